@@ -1,0 +1,35 @@
+package plan
+
+// Class is the broad kind of a Vulkan device.
+type Class uint8
+
+// The classes of device.
+const (
+	Discrete Class = iota + 1
+	Integrated
+	// Software is Vulkan on the processor, such as lavapipe.
+	Software
+)
+
+// Capabilities holds every limit and feature of a Vulkan device that the
+// compiler consults. Nothing reads them from anywhere else, so a profile can
+// make one device stand in for a weaker one.
+type Capabilities struct {
+	Class Class
+
+	MaxThreads        int   // invocations in a one-dimensional workgroup
+	MaxGroups         int   // workgroups along any axis of one dispatch
+	MaxSharedBytes    int   // shared memory per workgroup
+	MaxStorageBuffers int   // storage buffers that one kernel may bind
+	MaxBindingBytes   int64 // range of one storage buffer binding
+	// MaxLoopTrips is the number of loop iterations, summed over all loops, after
+	// which the device silently stops an invocation. Zero means no such limit.
+	MaxLoopTrips int64
+	SubgroupSize int
+
+	Storage8, Storage16 bool // narrow loads and stores in storage buffers
+	Int64, Float64      bool
+	// PreserveNaN32 and PreserveNaN64 say that a shader may ask for the
+	// SignedZeroInfNanPreserve mode, through SPV_KHR_float_controls.
+	PreserveNaN32, PreserveNaN64 bool
+}
