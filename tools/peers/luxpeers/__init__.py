@@ -1,0 +1,1 @@
+"""The programs that lux is benchmarked against."""

@@ -1,0 +1,3 @@
+from luxpeers.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Compiles Halide programs ahead of time into shared libraries, and caches those."""

@@ -1,0 +1,1 @@
+"""One module per peer. Each has `load(request, image) -> Runner`."""

@@ -1,0 +1,47 @@
+"""The child's side of the protocol: one line of JSON in, one line out."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import numpy as np
+
+from luxpeers import peer
+
+Message = dict[str, Any]
+
+
+def serve() -> None:
+    replies = take_stdout()
+    for reply in answer(json.loads(line) for line in sys.stdin):
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+def take_stdout() -> TextIO:
+    """Keeps standard output for replies: what a driver or compiler prints goes to standard error."""
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    return replies
+
+
+def answer(messages: Iterator[Message]) -> Iterator[Message]:
+    try:
+        runner = start(next(messages))
+        yield {"name": runner.name, "compile_ms": runner.compile_ms}
+        for message in messages:
+            yield {"ms": runner.time(message["runs"])}
+    except peer.UnavailableError as reason:
+        yield {"unavailable": str(reason)}
+    except (OSError, EOFError, ValueError) as error:
+        yield {"error": str(error)}
+
+
+def start(message: Message) -> peer.Runner:
+    source, destination = message.pop("input"), message.pop("output")
+    runner = peer.load(peer.Request(**message), np.load(source))
+    result = runner.result()
+    with open(destination, "wb") as file:  # given a name, np.save might add to it
+        np.save(file, np.ascontiguousarray(result))
+    return runner

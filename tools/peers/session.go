@@ -1,0 +1,59 @@
+package peers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrUnavailable marks a row that the peer cannot run. The error that wraps it gives the reason.
+var ErrUnavailable = errors.New("peer unavailable")
+
+// Request names one row of a benchmark.
+type Request struct {
+	Workload   string `json:"workload"`
+	Backend    string `json:"backend"`     // "cpu", "vulkan" or "cuda"
+	DeviceName string `json:"device_name"` // the Vulkan device that lux uses; the peer uses the same one
+	Software   bool   `json:"software"`    // whether that device is a software one, which has its own schedules
+	Input      string `json:"input"`       // an .npy file with axes (c, y, x)
+	Output     string `json:"output"`      // the .npy file to write the result to
+}
+
+// Session is a peer that has run once and holds its input resident. It uses no
+// processor time between calls. It is not safe for concurrent use.
+type Session struct {
+	Name      string  // "halide" or "halide-cuda"
+	CompileMS float64 // measured when the peer's library was built
+
+	child *child
+}
+
+// Start loads a peer in a child process, compiling it first if it is not cached,
+// runs it once and writes req.Output. Cancelling ctx ends the session.
+func (p *Peers) Start(ctx context.Context, req Request) (*Session, error) {
+	child, err := startChild(ctx, p)
+	if err != nil {
+		return nil, fmt.Errorf("starting the peer: %w", err)
+	}
+	ready, err := child.call(req)
+	if err != nil {
+		_ = child.stop() // The first error is the cause.
+		return nil, err
+	}
+	return &Session{Name: ready.Name, CompileMS: ready.CompileMS, child: child}, nil
+}
+
+// Time runs the workload that many times, and returns each run's milliseconds:
+// the call and the wait for the device, without transfers.
+func (s *Session) Time(runs int) ([]float64, error) {
+	if runs < 0 {
+		return nil, fmt.Errorf("cannot time %d runs", runs)
+	}
+	timed, err := s.child.call(map[string]int{"runs": runs})
+	return timed.MS, err
+}
+
+// Close ends the child process. It may be called more than once.
+func (s *Session) Close() error {
+	return s.child.stop()
+}
