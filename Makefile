@@ -1,0 +1,42 @@
+PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+
+# lux needs no cgo, and one setting everywhere lets all targets share Go's build cache.
+export CGO_ENABLED := 0
+
+# FILE reaches the shell through the environment, unexpanded, so any file name works.
+override FILE := $(value FILE)
+export FILE
+
+.PHONY: build demo test lint cross peers clean
+
+build:
+	go build -o build/lux ./tools/lux
+
+demo: build
+	@sh tools/setup/packages.sh run
+ifeq ($(FILE),)
+	go run ./tools/demo -o build/demo.dng
+endif
+	build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
+
+test:
+	@sh tools/setup/packages.sh test
+	go test ./...
+
+lint:
+	go vet ./...
+	sh tools/setup/linter.sh golangci-lint run ./...
+	sh tools/setup/linter.sh ruff check .
+	cd tools/peers && sh ../setup/linter.sh mypy .
+
+cross:
+	@set -e; for platform in $(PLATFORMS); do \
+		echo "go build ./... for $$platform"; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./...; \
+	done
+
+peers:
+	sh tools/peers/install.sh
+
+clean:
+	rm -rf build

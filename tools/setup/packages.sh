@@ -1,0 +1,81 @@
+#!/bin/sh
+# Installs the system packages that are missing, on Debian and Ubuntu. Elsewhere it says what to install.
+#
+#   packages.sh run    what running pipelines needs
+#   packages.sh test   the same, and what the tests need
+#   packages.sh venv   what Python virtual environments need
+set -eu
+
+purpose=${1:-}
+case $purpose in
+run | test | venv) ;;
+*)
+	echo "usage: $0 run|test|venv" >&2
+	exit 2
+	;;
+esac
+
+# newest PREFIX OLDEST prints the highest-numbered package PREFIX<number> that apt knows, from OLDEST on.
+# With none, it prints a description in place of a name, which counts as missing.
+newest() {
+	apt-cache pkgnames "$1" | sed -nE "s/^$1([0-9]{2})(t64)?\$/\1 &/p" | sort -n |
+		awk -v oldest="$2" -v name="$1$2-or-later" '$1 >= oldest { name = $2 } END { print name }'
+}
+
+wanted() {
+	if [ "$purpose" = venv ]; then
+		echo python3-venv
+		return
+	fi
+	echo libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
+	newest libllvm 15
+	newest libraw 20
+	if [ "$purpose" = test ]; then
+		echo libvulkan-dev spirv-headers gcc libc6-dev
+	fi
+}
+
+missing() {
+	for package in $(wanted); do
+		dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || printf '%s ' "$package"
+	done
+}
+
+apt_get() {
+	if [ "$(id -u)" -eq 0 ]; then
+		DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+	else
+		sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+	fi
+}
+
+advise() {
+	echo "Packages are installed automatically only on Debian and Ubuntu. On this system, install:"
+	if [ "$purpose" = venv ]; then
+		echo "  - Python 3 with its venv module"
+		return
+	fi
+	echo "  - the Vulkan loader and a driver (your GPU's, MoltenVK on macOS, or Mesa's lavapipe)"
+	echo "  - LLVM 15 or later, as a shared library"
+	echo "  - LibRaw 0.20 or later"
+	if [ "$purpose" = test ]; then
+		echo "  - the Vulkan headers and validation layers, SPIRV-Tools, SPIRV-Headers and a C compiler"
+	fi
+}
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+	advise >&2
+	exit 0
+fi
+[ -n "$(missing)" ] || exit 0
+if [ "$(id -u)" -ne 0 ] && ! command -v sudo >/dev/null; then
+	echo "Packages are missing, and there is no sudo. As root, run: sh $0 $purpose" >&2
+	exit 1
+fi
+
+# One unreachable third-party source fails the update, but need not stop the install.
+apt_get update || echo "apt-get update failed; using the package lists at hand." >&2
+packages=$(missing)
+echo "Installing $packages"
+# shellcheck disable=SC2086 # one word for each package
+apt_get install -y --no-install-recommends $packages
