@@ -96,3 +96,7 @@ func (t Type) String() string {
 	}
 	return "invalid"
 }
+
+// MaxCoordinate limits the magnitude of a coordinate, so that the difference of
+// two fits 32 bits.
+const MaxCoordinate = 1<<30 - 1

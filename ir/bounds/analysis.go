@@ -1,0 +1,159 @@
+package bounds
+
+import (
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/simplify"
+)
+
+// An Analysis holds what is known of one graph whatever its outputs' regions.
+type Analysis struct {
+	s *simplify.Simplifier
+	// values bounds what each Func holds, wherever it is read.
+	values map[*ir.Func]ir.Interval
+	// floaty marks the Funcs whose integer values are derived from floats.
+	floaty map[*ir.Func]bool
+	// FromFloats reports whether an integer expression is derived from floats.
+	FromFloats func(*ir.Expr) bool
+	cells      map[*ir.Stage][]*ir.Expr
+}
+
+// Analyze prepares to infer regions in g.
+func Analyze(s *simplify.Simplifier, g *ir.Graph) *Analysis {
+	a := newAnalysis(s)
+	for _, f := range g.Tables {
+		a.table(f)
+	}
+	for _, u := range g.Units {
+		if u.IsPure() {
+			a.define(u.Stages[0])
+		}
+	}
+	return a
+}
+
+func newAnalysis(s *simplify.Simplifier) *Analysis {
+	a := &Analysis{s: s, values: map[*ir.Func]ir.Interval{}, floaty: map[*ir.Func]bool{}, cells: map[*ir.Stage][]*ir.Expr{}}
+	a.FromFloats = ir.Contains(func(e *ir.Expr) bool {
+		return a.floaty[e.Func] || e.Op == ir.OpCast && e.Args[0].Type.IsFloat() && e.Type.IsInteger()
+	})
+	return a
+}
+
+// Scope makes a Scope that knows the bounds of the graph's values.
+func (a *Analysis) Scope(vars map[*ir.Var]ir.Interval) *Scope {
+	sc := NewScope(a.s, vars)
+	sc.values = a.values
+	return sc
+}
+
+func (a *Analysis) table(f *ir.Func) {
+	sc := a.Scope(nil)
+	i := sc.Of(ir.Const(f.Type, f.Table[0]))
+	for _, bits := range f.Table {
+		i = a.s.Interval(Union(i, sc.Of(ir.Const(f.Type, bits))))
+	}
+	a.values[f] = i
+}
+
+// define notes the bounds of the values of a Func that has only the stage s.
+func (a *Analysis) define(s *ir.Stage) {
+	w, anywhere := s.Writes[0], map[*ir.Var]ir.Interval{}
+	for _, v := range s.Vars {
+		anywhere[v] = ir.Interval{}
+	}
+	i := a.Scope(anywhere).Of(w.Value)
+	if !w.Func.Type.IsFloat() {
+		i = a.s.Interval(Intersect(i, typeInterval(w.Func.Type)))
+	}
+	a.values[w.Func] = i
+	a.floaty[w.Func] = i != a.s.Interval(typeInterval(w.Func.Type)) && a.FromFloats(w.Value)
+}
+
+// Normalize gives the form of g that is compiled and evaluated. In it every
+// coordinate and bound has type Index: the arithmetic that forms them is exact,
+// except where it involves data that could make it wrap.
+func Normalize(g *ir.Graph) *ir.Graph {
+	a := newAnalysis(simplify.New())
+	for _, f := range g.Tables {
+		a.table(f)
+	}
+	return g.Map(func(_ *ir.Graph, s *ir.Stage) *ir.Stage {
+		c := coordinates{a.Scope(nil), map[*ir.Expr]*ir.Expr{}}
+		n := s.Map(ir.BottomUp(func(e *ir.Expr) *ir.Expr {
+			if e.Op == ir.OpCall {
+				return e.With(ir.MapExprs(e.Args, c.of)...)
+			}
+			return e
+		}).Expr)
+		for i, r := range n.Ranges {
+			n.Ranges[i].Min, n.Ranges[i].Extent = c.of(r.Min), c.of(r.Extent)
+		}
+		for i, w := range n.Writes {
+			n.Writes[i].Args = ir.MapExprs(w.Args, c.of)
+		}
+		if g.Unit(n.Writes[0].Func).IsPure() {
+			a.define(n)
+		}
+		return n
+	})
+}
+
+// Coordinate converts an int32 expression of parameters and extents to an exact one.
+func Coordinate(e *ir.Expr) *ir.Expr {
+	return coordinates{NewScope(simplify.New(), nil), map[*ir.Expr]*ir.Expr{}}.of(e)
+}
+
+type coordinates struct {
+	scope *Scope
+	done  map[*ir.Expr]*ir.Expr
+}
+
+func (c coordinates) of(e *ir.Expr) *ir.Expr {
+	if c.done[e] == nil {
+		c.done[e] = c.convert(e)
+	}
+	return c.done[e]
+}
+
+func (c coordinates) convert(e *ir.Expr) *ir.Expr {
+	switch e.Op {
+	case ir.OpConst:
+		return ir.Const(ir.Index, e.Bits)
+	case ir.OpCast:
+		if e.Args[0].Type.IsIndex() {
+			return e.Args[0]
+		}
+	case ir.OpSelect:
+		return e.Args[0].Select(c.of(e.Args[1]), c.of(e.Args[2]))
+	case ir.OpAbs:
+		x := c.of(e.Args[0])
+		return c.unlessWrapping(e, x.Max(x.K(0).Sub(x)))
+	case ir.OpMin, ir.OpMax, ir.OpMod:
+		return ir.New(e.Op, c.of(e.Args[0]), c.of(e.Args[1]))
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv:
+		return c.unlessWrapping(e, ir.New(e.Op, c.of(e.Args[0]), c.of(e.Args[1])))
+	case ir.OpShl, ir.OpShr:
+		if n, ok := e.Args[1].AsInt(); ok && n >= 0 && n < 30 {
+			op := map[ir.Op]ir.Op{ir.OpShl: ir.OpMul, ir.OpShr: ir.OpDiv}[e.Op]
+			return c.unlessWrapping(e, ir.New(op, c.of(e.Args[0]), ir.Coord(1<<n)))
+		}
+	}
+	return ir.Cast(ir.Index, e)
+}
+
+// unlessWrapping is exact, the coordinate form of e, unless data alone can take
+// it out of range.
+func (c coordinates) unlessWrapping(e, exact *ir.Expr) *ir.Expr {
+	if !c.scope.varies(e) {
+		return exact
+	}
+	i := c.scope.Of(exact)
+	if i.Bounded() {
+		_, lo := c.scope.s.Offset(i.Min)
+		_, hi := c.scope.s.Offset(i.Max)
+		if max(-lo, hi) < ir.MaxCoordinate/2 {
+			return exact
+		}
+	}
+	return ir.Cast(ir.Index, e)
+}

@@ -1,0 +1,191 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
+
+// Regions is what bounds inference says of a graph. Run holds it to that.
+type Regions struct {
+	// Funcs gives the region of each Func that is read or written.
+	Funcs map[*ir.Func]ir.Box
+	// Stages gives the range of each stage's pure variables.
+	Stages map[*ir.Stage]ir.Box
+	// FromFloats reports whether a coordinate is derived from floats, and so is
+	// clamped to its region.
+	FromFloats func(*ir.Expr) bool
+}
+
+// Run computes g's outputs. The arrays are the caller's buffers, and env has the
+// parameters and shapes. An access outside an inferred region is an error.
+func Run(g *ir.Graph, regions Regions, env *Env, arrays map[*ir.Func]Array) error {
+	m := machine{regions: regions, env: env, values: map[*ir.Func]*Array{}}
+	for _, f := range g.Inputs {
+		m.values[f] = new(arrays[f])
+	}
+	for _, f := range g.Tables {
+		m.values[f] = new(TableArray(f))
+	}
+	lastUse := lastUses(g)
+	for _, u := range g.Units {
+		for _, f := range u.Funcs {
+			m.values[f] = new(newArray(f.Type, m.dims(regions.Funcs[f])))
+		}
+		for _, s := range u.Stages {
+			if m.stage(s); m.trap != nil {
+				return fmt.Errorf("%s: %w", s.Name, m.trap)
+			}
+		}
+		for _, f := range u.Funcs {
+			if out, ok := arrays[f]; ok {
+				copyRegion(&out, m.values[f])
+			}
+		}
+		for _, f := range lastUse[u] {
+			delete(m.values, f)
+		}
+	}
+	return nil
+}
+
+// lastUses lists, for each unit, the Funcs that nothing after it reads.
+func lastUses(g *ir.Graph) map[*ir.Unit][]*ir.Func {
+	last, seen := map[*ir.Unit][]*ir.Func{}, map[*ir.Func]bool{}
+	for _, u := range slices.Backward(g.Units) {
+		for _, s := range u.Stages {
+			for _, call := range s.Reads() {
+				if !seen[call.Func] {
+					seen[call.Func], last[u] = true, append(last[u], call.Func)
+				}
+			}
+		}
+	}
+	return last
+}
+
+func copyRegion(to, from *Array) {
+	eachPoint(to.Dims, func(at []int) bool {
+		to.set(to.offset(at), from.get(from.offset(at)))
+		return true
+	})
+}
+
+type machine struct {
+	regions Regions
+	env     *Env
+	values  map[*ir.Func]*Array
+	trap    error
+}
+
+func (m *machine) dims(box ir.Box) []Dim {
+	dims := make([]Dim, len(box))
+	for d, span := range box {
+		dims[d] = Dim{Min: int(m.env.Int(span.Min)), Extent: int(m.env.Int(span.Extent()))}
+	}
+	return dims
+}
+
+// rowWidth is how many independent points are evaluated together.
+const rowWidth = 256
+
+func (m *machine) stage(s *ir.Stage) {
+	// The loops, innermost first. The first is a pure variable, or a stand-in.
+	vars, dims := slices.Clone(s.Vars), m.dims(m.regions.Stages[s])
+	if len(vars) == 0 {
+		vars, dims = []*ir.Var{ir.NewVar("", ir.Index, ir.Pure)}, []Dim{{Extent: 1}}
+	}
+	row := dims[0]
+	dims[0] = Dim{Extent: (row.Extent + rowWidth - 1) / rowWidth}
+	pure := len(vars)
+	for _, r := range s.Ranges {
+		vars, dims = append(vars, r.Var), append(dims, m.dims(ir.Box{ir.Sized(r.Min, r.Extent)})...)
+	}
+
+	p := compile(min(rowWidth, max(row.Extent, 1)), m.reader, s.Exprs())
+	for _, e := range ir.Find(ir.OpVar, s.Exprs()...) {
+		if bits, ok := m.env.Lookup(e.Var); ok {
+			p.Fill(e, bits)
+		}
+	}
+	write := m.writer(s, p)
+	eachPoint(dims, func(at []int) bool {
+		n := min(rowWidth, row.Extent-at[0]*rowWidth)
+		for i, first := 0, p.Row(vars[0].Expr()); i < n; i++ {
+			first[i] = uint64(row.Min + at[0]*rowWidth + i)
+		}
+		for d := 1; d < len(vars); d++ {
+			v := at[d]
+			if d >= pure && s.Ranges[d-pure].Reversed {
+				v = 2*dims[d].Min + dims[d].Extent - 1 - v
+			}
+			p.Fill(vars[d].Expr(), uint64(v))
+		}
+		p.Run(n)
+		write(n)
+		return m.trap == nil
+	})
+}
+
+// writer returns the function that makes a stage's writes for the points in p.
+func (m *machine) writer(s *ir.Stage, p *Program) func(n int) {
+	var writes []func(n int)
+	for _, w := range s.Writes {
+		coords := make([][]uint64, len(w.Args))
+		for d, a := range w.Args {
+			coords[d] = p.Row(a)
+		}
+		locate, array, values := m.locator(w.Cell(), coords, p.width), m.values[w.Func], p.Row(w.Value)
+		writes = append(writes, func(n int) {
+			for i, offset := range locate(n) {
+				if s.Where == nil || p.Row(s.Where)[i] != 0 {
+					array.set(offset, values[i])
+				}
+			}
+		})
+	}
+	return func(n int) {
+		for _, write := range writes {
+			write(n)
+		}
+	}
+}
+
+func (m *machine) reader(call *ir.Expr, coords [][]uint64, out []uint64) func(n int) {
+	locate, array := m.locator(call, coords, len(out)), m.values[call.Func]
+	return func(n int) {
+		for i, offset := range locate(n) {
+			out[i] = array.get(offset)
+		}
+	}
+}
+
+// locator returns the function that turns a cell's coordinates into offsets. It
+// gives none once an access has left its region.
+func (m *machine) locator(cell *ir.Expr, coords [][]uint64, width int) func(n int) []int {
+	region, array := m.dims(m.regions.Funcs[cell.Func]), m.values[cell.Func]
+	offsets, clamped := make([]int, width), make([]bool, len(region))
+	for d, a := range cell.Args {
+		clamped[d] = m.regions.FromFloats(a)
+	}
+	return func(n int) []int {
+		clear(offsets)
+		for d, dim := range array.Dims {
+			lo := max(region[d].Min, dim.Min)
+			hi := min(region[d].Min+region[d].Extent, dim.Min+dim.Extent) - 1
+			for i, bits := range coords[d][:n] {
+				c := int(bits)
+				if clamped[d] {
+					c = min(max(c, lo), hi)
+				}
+				if c < lo || c > hi {
+					m.trap = fmt.Errorf("%s is accessed at %d in dimension %d, outside its inferred region %d…%d", cell.Func.Name, c, d, lo, hi)
+					return nil
+				}
+				offsets[i] += (c - dim.Min) * dim.Stride
+			}
+		}
+		return offsets[:n]
+	}
+}

@@ -1,0 +1,238 @@
+package ir
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// A Graph is a checked snapshot of everything that some outputs depend on.
+// Definitions that are added to its Funcs afterwards are not part of it.
+type Graph struct {
+	// Units come before the units that read them.
+	Units   []*Unit
+	Inputs  []*Func
+	Tables  []*Func
+	Outputs []*Func
+	Params  []*Var
+
+	units map[*Func]*Unit
+}
+
+// A Unit is a set of Funcs that updates tie together, so that they are computed
+// as one. Most have one Func.
+type Unit struct {
+	Funcs []*Func
+	// Stages are in the order in which they run.
+	Stages []*Stage
+}
+
+// Name is the name of u's first Func.
+func (u *Unit) Name() string { return u.Funcs[0].Name }
+
+// IsPure reports whether u is one Func with no updates.
+func (u *Unit) IsPure() bool { return len(u.Stages) == 1 }
+
+// Unit is the unit that defines f, or nil for an input or a table.
+func (g *Graph) Unit(f *Func) *Unit { return g.units[f] }
+
+// HasOutput reports whether one of u's Funcs is an output.
+func (g *Graph) HasOutput(u *Unit) bool {
+	return slices.ContainsFunc(u.Funcs, func(f *Func) bool { return slices.Contains(g.Outputs, f) })
+}
+
+// Producers lists the other units that s reads.
+func (g *Graph) Producers(s *Stage) []*Unit {
+	var list []*Unit
+	for _, call := range s.Reads() {
+		if u := g.units[call.Func]; u != nil && u != g.units[s.Writes[0].Func] && !slices.Contains(list, u) {
+			list = append(list, u)
+		}
+	}
+	return list
+}
+
+// Map is a copy of g with f applied to each stage, producers first. While f runs,
+// the copy that it is given holds the stages before that one.
+func (g *Graph) Map(f func(*Graph, *Stage) *Stage) *Graph {
+	n := *g
+	n.Units, n.units = nil, map[*Func]*Unit{}
+	for _, u := range g.Units {
+		copied := &Unit{Funcs: u.Funcs}
+		for _, s := range u.Stages {
+			copied.Stages = append(copied.Stages, f(&n, s))
+		}
+		n.add(copied)
+	}
+	return &n
+}
+
+func (g *Graph) add(u *Unit) {
+	g.Units = append(g.Units, u)
+	for _, f := range u.Funcs {
+		g.units[f] = u
+	}
+}
+
+// NewGraph takes the snapshot, and reports every mistake in the definitions.
+func NewGraph(outputs ...*Func) (*Graph, error) {
+	b := graphBuilder{
+		g:       &Graph{Outputs: outputs, units: map[*Func]*Unit{}},
+		state:   map[*Func]visit{},
+		noticed: map[*Expr]bool{},
+	}
+	for _, f := range outputs {
+		b.visit(f)
+	}
+	for _, f := range outputs {
+		b.collect(f.Size)
+	}
+	b.g.prune()
+	return b.g, errors.Join(b.errs...)
+}
+
+// prune drops the stages whose results nothing reads, as when a Func shares an
+// update with another and only the other is wanted.
+func (g *Graph) prune() {
+	needed := map[*Func]bool{}
+	for _, f := range g.Outputs {
+		needed[f] = true
+	}
+	for _, u := range slices.Backward(g.Units) {
+		for i, s := range slices.Backward(u.Stages) {
+			if !slices.ContainsFunc(s.Writes, func(w Write) bool { return needed[w.Func] }) {
+				u.Stages = slices.Delete(u.Stages, i, i+1)
+				continue
+			}
+			for _, cell := range s.Cells() {
+				needed[cell.Func] = true
+			}
+		}
+		u.Funcs = slices.DeleteFunc(u.Funcs, func(f *Func) bool { return !needed[f] })
+	}
+	g.Units = slices.DeleteFunc(g.Units, func(u *Unit) bool { return len(u.Funcs) == 0 })
+}
+
+type visit uint8
+
+const (
+	unseen visit = iota
+	open
+	closed
+)
+
+type graphBuilder struct {
+	g       *Graph
+	state   map[*Func]visit
+	noticed map[*Expr]bool
+	path    []*Stage
+	errs    []error
+}
+
+func (b *graphBuilder) visit(f *Func) {
+	switch {
+	case b.state[f] == open:
+		b.cycle(f)
+	case b.state[f] == closed:
+	case f.Table != nil:
+		b.g.Tables, b.state[f] = append(b.g.Tables, f), closed
+	case f.IsInput():
+		b.g.Inputs, b.state[f] = append(b.g.Inputs, f), closed
+	default:
+		b.unit(tied(f))
+	}
+}
+
+// tied lists f and the Funcs that share an update with it, directly or not.
+func tied(f *Func) []*Func {
+	funcs := []*Func{f}
+	for i := 0; i < len(funcs); i++ {
+		for _, s := range funcs[i].Stages {
+			for _, w := range s.Writes {
+				if !slices.Contains(funcs, w.Func) {
+					funcs = append(funcs, w.Func)
+				}
+			}
+		}
+	}
+	return funcs
+}
+
+func (b *graphBuilder) unit(funcs []*Func) {
+	u := &Unit{Funcs: funcs}
+	for _, f := range funcs {
+		b.state[f] = open
+	}
+	placed := map[*Stage]visit{}
+	for _, f := range funcs {
+		b.stage(u, f.Stages[len(f.Stages)-1], placed)
+	}
+	for _, f := range funcs {
+		b.state[f] = closed
+	}
+	b.g.add(u)
+}
+
+// stage adds s to u, after the stages and units that it depends on.
+func (b *graphBuilder) stage(u *Unit, s *Stage, placed map[*Stage]visit) {
+	if placed[s] == open {
+		b.cycle(s.Writes[0].Func)
+	}
+	if placed[s] != unseen {
+		return
+	}
+	placed[s], b.path = open, append(b.path, s)
+	for _, w := range s.Writes {
+		if i := slices.Index(w.Func.Stages, s); i > 0 {
+			b.stage(u, w.Func.Stages[i-1], placed)
+		}
+	}
+	for _, call := range s.Reads() {
+		if f := call.Func; !slices.Contains(u.Funcs, f) {
+			b.visit(f)
+		} else if !s.Sets(f) {
+			b.stage(u, f.Stages[len(f.Stages)-1], placed)
+		}
+	}
+	placed[s], b.path = closed, b.path[:len(b.path)-1]
+
+	var all []*Expr
+	copied := s.Map(func(e *Expr) *Expr {
+		all = append(all, e)
+		return e
+	})
+	copied.Source = s
+	u.Stages = append(u.Stages, copied)
+	b.collect(all)
+	b.errs = append(b.errs, checkStage(s)...)
+}
+
+// collect notes the parameters, buffers and mistakes that the expressions mention.
+func (b *graphBuilder) collect(list []*Expr) {
+	Walk(func(e *Expr) {
+		if e.Var == nil || b.noticed[e] {
+			return
+		}
+		b.noticed[e] = true
+		switch {
+		case e.Op == OpMistake:
+			b.errs = append(b.errs, &Error{e.Var.Pos, e.Var.Name})
+		case e.Var.Role == Param:
+			b.g.Params = append(b.g.Params, e.Var)
+			b.collect([]*Expr{e.Var.Default})
+		case e.Var.Role == Shape && e.Var.Owner.IsInput():
+			b.visit(e.Var.Owner)
+		}
+	}, list...)
+}
+
+func (b *graphBuilder) cycle(f *Func) {
+	start := slices.IndexFunc(b.path, func(s *Stage) bool { return slices.Contains(tied(f), s.Writes[0].Func) })
+	var names []string
+	for _, s := range b.path[start:] {
+		names = append(names, s.Name)
+	}
+	b.errs = append(b.errs, Errorf(b.path[start].Pos,
+		"%s depends on its own final value (%s → %s); only an update that writes a Func may read its earlier values, and not through another Func or a Sum",
+		f.Name, strings.Join(names, " → "), f.Name))
+}

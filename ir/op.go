@@ -1,0 +1,111 @@
+package ir
+
+// Op is what an expression node computes. Package eval defines each one.
+type Op uint8
+
+// The operations.
+const (
+	// OpMistake stands for an expression that the user built wrongly. Its Var
+	// holds the message and the position.
+	OpMistake Op = iota
+	OpConst
+	OpVar
+	OpCast
+	OpReinterpret
+
+	OpAdd
+	OpSub
+	OpMul
+	OpDiv
+	OpMod
+	OpMin
+	OpMax
+	OpAnd
+	OpOr
+	OpXor
+	OpShl
+	OpShr
+	OpPow
+
+	OpEq
+	OpNe
+	OpLt
+	OpLe
+
+	OpNot
+	OpNeg
+	OpAbs
+	OpSqrt
+	OpFloor
+	OpCeil
+	OpRound
+	OpTrunc
+	OpExp
+	OpLog
+	// OpLikely marks a condition that holds in the interior of an image.
+	OpLikely
+	// OpStrict stops a back end from fusing or reordering its operand's operation.
+	OpStrict
+
+	OpSelect
+	// OpCall reads a Func at coordinates.
+	OpCall
+	// OpLoad reads a Func's memory at a flat index, which counts lanes of the
+	// load's own type. A vector load with a scalar index counts whole vectors.
+	OpLoad
+
+	// OpRamp is the vector base, base+stride, base+2*stride...
+	OpRamp
+	OpBroadcast
+	// OpConcat joins scalars or vectors into one vector.
+	OpConcat
+	// OpShuffle picks lanes of its first operand; the others are constant lane numbers.
+	OpShuffle
+
+	opCount
+)
+
+var opNames = [opCount]string{
+	OpMistake: "mistake", OpConst: "const", OpVar: "var", OpCast: "cast", OpReinterpret: "reinterpret",
+	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpMod: "%", OpMin: "min", OpMax: "max",
+	OpAnd: "&", OpOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpPow: "pow",
+	OpEq: "==", OpNe: "!=", OpLt: "<", OpLe: "<=",
+	OpNot: "not", OpNeg: "neg", OpAbs: "abs", OpSqrt: "sqrt", OpFloor: "floor", OpCeil: "ceil",
+	OpRound: "round", OpTrunc: "trunc", OpExp: "exp", OpLog: "log", OpLikely: "likely", OpStrict: "strict",
+	OpSelect: "select", OpCall: "call", OpLoad: "load",
+	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// OpNamed finds the operation that prints as name.
+func OpNamed(name string) (Op, bool) {
+	for op, n := range opNames {
+		if n == name {
+			return Op(op), true
+		}
+	}
+	return OpMistake, false
+}
+
+// IsBinary reports whether op takes two operands of its result's type.
+func (op Op) IsBinary() bool { return OpAdd <= op && op <= OpPow }
+
+// IsCompare reports whether op compares two operands of one type.
+func (op Op) IsCompare() bool { return OpEq <= op && op <= OpLe }
+
+// IsUnary reports whether op takes one operand of its result's type.
+func (op Op) IsUnary() bool { return OpNot <= op && op <= OpStrict }
+
+// IsLanewise reports whether each lane of the result is a function of the same
+// lane of the operands alone.
+func (op Op) IsLanewise() bool { return OpCast <= op && op <= OpSelect }
+
+// Commutes reports whether op's two operands can be swapped.
+func (op Op) Commutes() bool {
+	switch op {
+	case OpAdd, OpMul, OpMin, OpMax, OpAnd, OpOr, OpXor, OpEq, OpNe:
+		return true
+	}
+	return false
+}

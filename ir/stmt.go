@@ -1,0 +1,164 @@
+package ir
+
+// A Stmt is an immutable statement node. An empty Block does nothing.
+type Stmt interface{ stmt() }
+
+// A Block runs statements in order.
+type Block []Stmt
+
+// Let evaluates Value once, before Body changes any memory that it reads.
+type Let struct {
+	Var   *Var
+	Value *Expr
+	Body  Stmt
+}
+
+// LoopKind says how a loop's iterations run.
+type LoopKind uint8
+
+// The kinds of loop.
+const (
+	Serial LoopKind = iota
+	Parallel
+	Vectorized
+	Unrolled
+	GPUBlock
+	GPUThread
+)
+
+func (k LoopKind) String() string {
+	return [...]string{"serial", "parallel", "vectorized", "unrolled", "gpu_block", "gpu_thread"}[k]
+}
+
+// Concurrent reports whether iterations may run at the same time.
+func (k LoopKind) Concurrent() bool { return k != Serial && k != Unrolled }
+
+// For runs Body with Var from Var.Min to Var.Max.
+type For struct {
+	Var  *Var
+	Kind LoopKind
+	// Ordered says that an iteration may depend on earlier ones.
+	Ordered bool
+	Body    Stmt
+}
+
+// Over is the same kind of loop as f, with another variable and body.
+func (f *For) Over(v *Var, body Stmt) *For { return &For{v, f.Kind, f.Ordered, body} }
+
+// If runs one of two statements. Else may be nil.
+type If struct {
+	Cond       *Expr
+	Then, Else Stmt
+}
+
+// Provide writes a Func at coordinates.
+type Provide Write
+
+// Store writes a Func's memory at a flat index, counted as OpLoad counts it.
+type Store struct {
+	Func         *Func
+	Index, Value *Expr
+	// Pred, if not nil, says which lanes are written. Index and Value are
+	// evaluated for all.
+	Pred *Expr
+	Mode StoreMode
+}
+
+// StoreMode says how a store reaches memory.
+type StoreMode uint8
+
+// The modes of a store.
+const (
+	Plain StoreMode = iota
+	// Streaming bypasses the cache where the address allows.
+	Streaming
+	AtomicAnd
+	AtomicOr
+)
+
+// Memory says where an allocation lives.
+type Memory uint8
+
+// The kinds of memory.
+const (
+	// Heap is planned by the executor, outside any kernel.
+	Heap Memory = iota
+	// Private belongs to one invocation or call: registers, or its stack.
+	Private
+	// Shared belongs to one workgroup.
+	Shared
+	// Scratch is lent to a host kernel by the worker that calls it.
+	Scratch
+)
+
+func (m Memory) String() string { return [...]string{"heap", "private", "shared", "scratch"}[m] }
+
+// Realize gives Func storage, for the length of Body, that holds Box.
+type Realize struct {
+	Func *Func
+	Box  Box
+	// Extents bound the box's extents by values that are fixed for a whole
+	// kernel. A Folded dimension holds a window of that many coordinates.
+	Extents []*Expr
+	Folded  []bool
+	Memory  Memory
+	Body    Stmt
+}
+
+// Allocate gives Func room for Size elements for the length of Body.
+type Allocate struct {
+	Func   *Func
+	Size   *Expr
+	Memory Memory
+	// Offset is the position of a Scratch allocation, in bytes.
+	Offset *Expr
+	Body   Stmt
+}
+
+// Assert refuses a run unless Cond holds. Format takes Args as integers.
+type Assert struct {
+	Cond *Expr
+	// About names the argument at fault, if there is one.
+	About  string
+	Format string
+	Args   []*Expr
+}
+
+// Barrier waits for all the workgroup's invocations and their shared memory.
+type Barrier struct{}
+
+func (Block) stmt()     {}
+func (*Let) stmt()      {}
+func (*For) stmt()      {}
+func (*If) stmt()       {}
+func (*Provide) stmt()  {}
+func (*Store) stmt()    {}
+func (*Realize) stmt()  {}
+func (*Allocate) stmt() {}
+func (*Assert) stmt()   {}
+func (Barrier) stmt()   {}
+func (*Launch) stmt()   {}
+
+// Seq joins statements, flattening blocks and dropping nil.
+func Seq(list ...Stmt) Stmt {
+	var out Block
+	for _, s := range list {
+		if b, ok := s.(Block); ok {
+			out = append(out, b...)
+		} else if s != nil {
+			out = append(out, s)
+		}
+	}
+	if len(out) == 1 {
+		return out[0]
+	}
+	return out
+}
+
+// Flat lists the statements of a block, or else s alone.
+func Flat(s Stmt) []Stmt {
+	if b, ok := s.(Block); ok || s == nil {
+		return b
+	}
+	return []Stmt{s}
+}
