@@ -1,0 +1,121 @@
+package buffer
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+const (
+	// maxSize bounds sizes and coordinates, far enough below the limit of int that
+	// sums of a few of them cannot overflow.
+	maxSize = 1 << 56
+
+	// Rows of paddedRow bytes or more are padded to a multiple of rowAlign, so that
+	// kernels can use wide accesses on every row.
+	paddedRow = 256
+	rowAlign  = 64
+	// A densest dimension up to this long counts as the channels of a pixel, not as a row.
+	pixelChannels = 4
+)
+
+// product multiplies sizes, and reports whether the result is at most maxSize.
+func product(a, b int) (int, bool) {
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	return int(low), high == 0 && low <= maxSize
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// checkDims refuses dimensions whose coordinates, count or span could overflow.
+func checkDims(dims []Dim, size int) error {
+	if len(dims) > MaxRank {
+		return fmt.Errorf("%w: %d dimensions, and the most is %d", ErrRank, len(dims), MaxRank)
+	}
+	bytes := size
+	for i, d := range dims {
+		if d.Extent < 0 {
+			return fmt.Errorf("%w: dimension %d has the negative extent %d", ErrShape, i, d.Extent)
+		}
+		var countFits bool
+		bytes, countFits = product(bytes, max(d.Extent, 1))
+		_, spanFits := product(max(d.Stride, -d.Stride), max(d.Extent-1, 1)*size)
+		if !countFits || !spanFits || d.Min < -maxSize || d.Min > maxSize {
+			return fmt.Errorf("%w: dimension %d (min %d, extent %d, stride %d) overflows",
+				ErrShape, i, d.Min, d.Extent, d.Stride)
+		}
+	}
+	return nil
+}
+
+// checkPermutation refuses an order that does not list each of rank dimensions once.
+func checkPermutation(order []int, rank int) error {
+	seen := 0
+	for _, dim := range order {
+		if dim >= 0 && dim < rank {
+			seen |= 1 << dim
+		}
+	}
+	if len(order) != rank || seen != 1<<rank-1 {
+		return fmt.Errorf("%w: the order %v does not list each of %d dimensions once",
+			ErrRank, append([]int{}, order...), rank)
+	}
+	return nil
+}
+
+// A layout places an array's elements one after another in a storage order.
+type layout struct {
+	dims  []Dim
+	order []int // densest first
+	bytes int
+	// rowRank of the densest dimensions make up a padded row. It is 0 without padding.
+	rowRank int
+}
+
+// newLayout takes a nil order to mean dimension 0 densest, and nil mins to mean zeros.
+func newLayout(size int, extents, mins, order []int, pad bool) (layout, error) {
+	if mins != nil && len(mins) != len(extents) {
+		return layout{}, fmt.Errorf("%w: %d minimums for %d extents", ErrRank, len(mins), len(extents))
+	}
+	l := layout{dims: make([]Dim, len(extents)), order: make([]int, len(extents))}
+	for i, extent := range extents {
+		l.dims[i].Extent, l.order[i] = extent, i
+		if mins != nil {
+			l.dims[i].Min = mins[i]
+		}
+	}
+	if err := checkDims(l.dims, size); err != nil {
+		return layout{}, err
+	}
+	if order != nil {
+		if err := checkPermutation(order, len(extents)); err != nil {
+			return layout{}, err
+		}
+		copy(l.order, order)
+	}
+	l.setStrides(size, pad)
+	return l, nil
+}
+
+func (l *layout) setStrides(size int, pad bool) {
+	rowRank := 1
+	if len(l.dims) > 2 && l.dims[l.order[0]].Extent <= pixelChannels {
+		rowRank = 2
+	}
+	l.bytes = size
+	for i, dim := range l.order {
+		if pad && i == rowRank && l.bytes >= paddedRow && l.bytes%rowAlign != 0 {
+			l.bytes, l.rowRank = roundUp(l.bytes, rowAlign), rowRank
+		}
+		l.dims[dim].Stride = l.bytes / size
+		l.bytes *= l.dims[dim].Extent
+	}
+}
+
+// interleavedOrder makes dimension 2 the densest of rank dimensions.
+func interleavedOrder(rank int) []int {
+	order := []int{2, 0, 1}
+	for dim := 3; dim < rank; dim++ {
+		order = append(order, dim)
+	}
+	return order
+}
