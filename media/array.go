@@ -1,0 +1,49 @@
+package media
+
+import (
+	"unsafe"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+)
+
+// array is dense elements with dimension 0 fastest. They are little-endian, like every host that lux runs on.
+type array struct {
+	elem    ir.Type
+	extents []int
+	data    []byte // aligned for elem
+}
+
+// arrayOf copies a buffer of any layout.
+func arrayOf(buf *buffer.Untyped) (array, error) {
+	if buf == nil {
+		return array{}, buffer.ErrClosed
+	}
+	data, err := buffer.HostBytes(buf.Len() * buf.Type().Bytes())
+	if err != nil {
+		return array{}, err
+	}
+	return array{buf.Type(), buf.Extents(), data}, buf.CopyTo(data)
+}
+
+// buffer shares a's memory.
+func (a array) buffer() (*buffer.Untyped, error) {
+	dims, stride := make([]buffer.Dim, len(a.extents)), 1
+	for i, extent := range a.extents {
+		dims[i] = buffer.Dim{Extent: extent, Stride: stride}
+		stride *= extent
+	}
+	return buffer.WrapBytes(a.elem, a.data, 0, dims...)
+}
+
+// buffer shares p's memory.
+func (p planes[T]) buffer() (*buffer.Untyped, error) {
+	return array{buffer.TypeOf[T](), p.extents(), reinterpret[byte](p.pix)}.buffer()
+}
+
+// reinterpret views a slice's memory as elements of another size.
+func reinterpret[To, From word | float32](from []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(from))), len(from)*sizeOf[From]()/sizeOf[To]())
+}
+
+func sizeOf[T word | float32]() int { return int(unsafe.Sizeof(T(0))) }

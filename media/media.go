@@ -1,0 +1,176 @@
+// Package media moves pictures, NumPy arrays and camera raw files in and out of buffers.
+//
+// [Read] recognises a file by its content, and [File.As] converts it to what a pipeline takes.
+// [Write] chooses a format by extension, and writes the file whole or not at all.
+// Every error names the file and the cause.
+package media
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/lux/lux/buffer"
+)
+
+// MaxPixels is the size of the largest picture or raw frame. A larger one is refused before it is decoded.
+const MaxPixels = 500_000_000
+
+// Kind says what a file holds.
+type Kind int
+
+// The kinds of file.
+const (
+	// KindPicture is upright sRGB, uint8 or uint16: grey as (x, y), colour as (x, y, c).
+	KindPicture Kind = iota + 1
+	// KindArray is a NumPy array with its axes reversed, so that NumPy's last is dimension 0.
+	KindArray
+	// KindRaw is an upright Bayer mosaic, uint16 (x, y).
+	KindRaw
+)
+
+// String names the kind for a message.
+func (k Kind) String() string {
+	return map[Kind]string{KindPicture: "picture", KindArray: "array", KindRaw: "raw frame"}[k]
+}
+
+// File is the content of a file. Its buffers wrap dense Go memory, with dimension 0 fastest.
+type File struct {
+	Path   string
+	Kind   Kind
+	Buffer *buffer.Untyped
+	// Alpha is a picture's straight alpha, (x, y), of Buffer's type. It is nil if every pixel is opaque.
+	Alpha *buffer.Untyped
+	// Raw says how to develop the mosaic. It is nil for other kinds.
+	Raw *Raw
+}
+
+// Options adjust reading. With the zero value, a file describes itself.
+type Options struct {
+	// Dump describes a headerless file of little-endian 16-bit samples, as WxH:PATTERN:BITS:
+	// for example "4056x3040:BGGR:12".
+	Dump string
+}
+
+// Read decodes the file at path, whatever its extension.
+func Read(path string, options Options) (*File, error) {
+	f, err := read(path, options)
+	if err != nil {
+		return nil, fileError("read", path, err)
+	}
+	f.Path = path
+	return f, nil
+}
+
+func read(path string, options Options) (f *File, err error) {
+	// Opening a pipe would block, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkRegular(info); err != nil {
+		return nil, err
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	defer func() {
+		// Some of the decoders index past the end of a damaged header.
+		if recover() != nil {
+			f, err = nil, errors.New("the file is truncated or damaged")
+		}
+	}()
+	file := io.NewSectionReader(opened, 0, info.Size())
+	if options.Dump != "" {
+		return readDump(file, options.Dump)
+	}
+	return readByContent(file)
+}
+
+// readers lists the formats by their first bytes, where ? is any byte.
+var readers = []struct {
+	magics []string
+	read   func(*io.SectionReader) (*File, error)
+}{
+	{[]string{"\x89PNG"}, pngCodec.read},
+	{[]string{"\xff\xd8\xff"}, jpegCodec.read},
+	{[]string{"II*\x00", "MM\x00*"}, readTIFF},
+	{[]string{"RIFF????WEBP"}, webpCodec.read},
+	{[]string{"BM????\x00\x00\x00\x00"}, bmpCodec.read},
+	{[]string{"P1", "P2", "P3", "P4", "P5", "P6"}, readPNM},
+	{[]string{npyMagic}, readNPY},
+}
+
+func readByContent(file *io.SectionReader) (*File, error) {
+	if file.Size() == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	for _, reader := range readers {
+		for _, magic := range reader.magics {
+			if hasMagic(file, magic) {
+				return reader.read(file)
+			}
+		}
+	}
+	// Cameras have dozens of containers, and only LibRaw knows them.
+	f, err := readRaw(file)
+	const unknown = "not a PNG, JPEG, TIFF, WebP, BMP, PNM, .npy"
+	switch {
+	case errors.Is(err, errUnknownRaw):
+		return nil, errors.New(unknown + " or camera raw file; for a headerless dump, give its WxH:PATTERN:BITS")
+	case errors.Is(err, ErrNoLibRaw):
+		return nil, fmt.Errorf("%s file, and %w", unknown, err)
+	}
+	return f, err
+}
+
+func hasMagic(file io.ReaderAt, magic string) bool {
+	head := make([]byte, len(magic))
+	if n, _ := file.ReadAt(head, 0); n < len(magic) {
+		return false
+	}
+	for i, b := range head {
+		if magic[i] != '?' && magic[i] != b {
+			return false
+		}
+	}
+	return true
+}
+
+// rewound is a new reader of the whole file.
+func rewound(file *io.SectionReader) *io.SectionReader {
+	return io.NewSectionReader(file, 0, file.Size())
+}
+
+func checkSize(width, height int) error {
+	switch {
+	case width < 1 || height < 1:
+		return fmt.Errorf("a picture of %dx%d has no pixels", width, height)
+	case width > MaxPixels/height:
+		return fmt.Errorf("%dx%d pixels is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
+	}
+	return nil
+}
+
+func checkRegular(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	}
+	return nil
+}
+
+// fileError names the file once, leaving out the system call and any temporary name.
+func fileError(verb, path string, err error) error {
+	switch err.(type) { //nolint:errorlint // only the outermost error is to be unwrapped
+	case *fs.PathError, *os.LinkError:
+		err = errors.Unwrap(err)
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
+}

@@ -1,0 +1,149 @@
+package media
+
+import (
+	"fmt"
+	"image/png"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kovidgoyal/imaging"
+	"golang.org/x/image/tiff"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+)
+
+// WriteOptions adjust how a picture is written. An .npy file ignores them.
+type WriteOptions struct {
+	// Source is the file that the picture was computed from, or nil. If it has alpha and the same size,
+	// its alpha is put back. If it is a 16-bit picture, floats are written in 16 bits rather than 8.
+	Source *File
+	// Bits is 8 or 16. The default, 0, gives 16 to integers wider than a byte. JPEG always has 8.
+	Bits int
+}
+
+// Write saves buf in the format that path's extension names. On failure, an existing file is untouched.
+//
+// A picture is (x, y), or (x, y, c) with 1, 3 or 4 channels, the fourth being straight alpha.
+// White is an integer type's largest value, or 1.0; values are rounded and saturated.
+func Write(path string, buf *buffer.Untyped, options WriteOptions) error {
+	if err := write(path, buf, options); err != nil {
+		return fileError("write", path, err)
+	}
+	return nil
+}
+
+func write(path string, buf *buffer.Untyped, options WriteOptions) error {
+	encode, err := formatFor(path)
+	if err != nil {
+		return err
+	}
+	a, err := arrayOf(buf)
+	if err != nil {
+		return err
+	}
+	return replace(path, func(w io.Writer) error { return encode(w, a, options) })
+}
+
+type encoder func(io.Writer, array, WriteOptions) error
+
+var encoders = map[string]encoder{
+	".npy": writeNPY,
+	".png": formatPNG.write,
+	".jpg": formatJPEG.write, ".jpeg": formatJPEG.write,
+	".tif": formatTIFF.write, ".tiff": formatTIFF.write,
+	".pgm": formatPGM.write, ".ppm": formatPPM.write, ".pnm": formatPNM.write,
+}
+
+func formatFor(path string) (encoder, error) {
+	extension := filepath.Ext(path)
+	if encode, ok := encoders[strings.ToLower(extension)]; ok {
+		return encode, nil
+	}
+	known := strings.Join(slices.Sorted(maps.Keys(encoders)), " ")
+	if extension == "" {
+		return nil, fmt.Errorf("the name has no extension; use one of %s", known)
+	}
+	return nil, fmt.Errorf("the extension %s is not supported; use one of %s", extension, known)
+}
+
+type pictureFormat int
+
+const (
+	formatPNG pictureFormat = iota
+	formatJPEG
+	formatTIFF
+	formatPGM
+	formatPPM
+	formatPNM
+)
+
+func (f pictureFormat) write(w io.Writer, a array, options WriteOptions) error {
+	if err := checkPicture(a.extents); err != nil {
+		return err
+	}
+	switch bits := options.bitsFor(a.elem); {
+	case bits != 8 && bits != 16:
+		return fmt.Errorf("a picture has 8 or 16 bits, not %d", bits)
+	case bits == 16 && f != formatJPEG:
+		return writePicture(w, f, quantize[uint16](a), options.Source)
+	}
+	return writePicture(w, f, quantize[uint8](a), options.Source)
+}
+
+func checkPicture(extents []int) error {
+	if len(extents) == 2 || len(extents) == 3 && slices.Contains([]int{1, 3, 4}, extents[2]) {
+		return checkSize(extents[0], extents[1])
+	}
+	return fmt.Errorf("a picture is (x, y), or (x, y, c) with 1, 3 or 4 channels, but the extents are %s; use .npy",
+		tuple(extents))
+}
+
+func (o WriteOptions) bitsFor(elem ir.Type) int {
+	if o.Bits != 0 {
+		return o.Bits
+	}
+	if !elem.IsFloat() {
+		return min(int(elem.Bits), 16)
+	}
+	if o.Source != nil && o.Source.Kind == KindPicture {
+		return int(o.Source.Buffer.Type().Bits)
+	}
+	return 8
+}
+
+func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], source *File) error {
+	switch f {
+	case formatJPEG:
+		return imaging.Encode(w, p.colour().image(), imaging.JPEG, imaging.JPEGQuality(95))
+	case formatPGM:
+		return writePNM(w, p.grey())
+	case formatPPM:
+		return writePNM(w, p.rgb())
+	case formatPNM:
+		return writePNM(w, p)
+	}
+	p, err := restoreAlpha(p, source)
+	if err != nil {
+		return err
+	}
+	if f == formatTIFF {
+		return tiff.Encode(w, p.image(), nil)
+	}
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, p.image())
+}
+
+// restoreAlpha gives p the source's alpha, unless p has its own or another size.
+func restoreAlpha[T sample](p planes[T], source *File) (planes[T], error) {
+	if source == nil || source.Alpha == nil || p.channels == 4 {
+		return p, nil
+	}
+	alpha, err := arrayOf(source.Alpha)
+	if err != nil || !slices.Equal(alpha.extents, []int{p.width, p.height}) {
+		return p, err
+	}
+	return p.withAlpha(quantize[T](alpha).pix), nil
+}
