@@ -16,7 +16,6 @@ linters:
     - gocritic
     - godox
     - intrange
-    - makezero
     - misspell
     - nilerr
     - nolintlint

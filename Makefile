@@ -4,6 +4,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 export CGO_ENABLED := 0
 
 # FILE reaches the shell through the environment, unexpanded, so any file name works.
+# Only some shells expand the ~ of FILE=~/photo.dng, so the recipe does.
 override FILE := $(value FILE)
 export FILE
 
@@ -17,7 +18,8 @@ demo: build
 ifeq ($(FILE),)
 	go run ./tools/demo -o build/demo.dng
 endif
-	build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
+	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??};; esac; \
+		build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
 
 test:
 	@sh tools/setup/packages.sh test
@@ -27,7 +29,7 @@ lint:
 	go vet ./...
 	sh tools/setup/linter.sh golangci-lint run ./...
 	sh tools/setup/linter.sh ruff check .
-	cd tools/peers && sh ../setup/linter.sh mypy .
+	cd tools/peers && sh ../setup/linter.sh mypy
 
 cross:
 	@set -e; for platform in $(PLATFORMS); do \

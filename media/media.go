@@ -99,8 +99,9 @@ var readers = []struct {
 	{[]string{"\x89PNG"}, pngCodec.read},
 	{[]string{"\xff\xd8\xff"}, jpegCodec.read},
 	{[]string{"II*\x00", "MM\x00*"}, readTIFF},
+	{[]string{"II+\x00", "MM\x00+"}, refuseBigTIFF},
 	{[]string{"RIFF????WEBP"}, webpCodec.read},
-	{[]string{"BM????\x00\x00\x00\x00"}, bmpCodec.read},
+	{[]string{"BM"}, bmpCodec.read},
 	{[]string{"P1", "P2", "P3", "P4", "P5", "P6"}, readPNM},
 	{[]string{npyMagic}, readNPY},
 }

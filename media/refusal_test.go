@@ -17,6 +17,7 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 	}{
 		{nil, "the file is empty"},
 		{[]byte("Dear diary"), "not a PNG, JPEG"},
+		{[]byte("II+\x00\x08\x00\x00\x00"), "BigTIFF is not supported"},
 		{hugePNG, "65536x65536 pixels is over the limit of 500 megapixels"},
 		{tiffWith(t, ramp[uint8](4, 4, 3), shortField(tagPlanarConfig, 2), nil), "separate planes"},
 		{[]byte("P5 99999999999999999999 9 255\n"), "over the limit"},

@@ -45,6 +45,10 @@ func readTIFF(file *io.SectionReader) (*File, error) {
 	return codec{"TIFF", tiff.DecodeConfig, dir.decode}.read(file)
 }
 
+func refuseBigTIFF(*io.SectionReader) (*File, error) {
+	return nil, errors.New("BigTIFF is not supported; save it as an ordinary TIFF")
+}
+
 func readTIFFDirectory(file *io.SectionReader) (*tiffDirectory, error) {
 	dir := &tiffDirectory{binary.LittleEndian, map[uint16]tiffField{}}
 	if hasMagic(file, "MM") {

@@ -6,9 +6,7 @@
 set -eu
 
 golangci_lint=v2.16.0
-ruff=0.17.8
-mypy=2.5.0
-
+peers=$(dirname "$0")/../peers # its requirements pin ruff, mypy and the packages whose types mypy reads
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/lux-tools
 tool=${1:-}
 
@@ -21,12 +19,12 @@ golangci-lint)
 	fi
 	;;
 ruff | mypy)
-	venv=$cache/ruff-$ruff-mypy-$mypy
+	venv=$cache/python-$(cat "$peers"/requirements*.txt | cksum | cut -d ' ' -f 1)
 	bin=$venv/bin
 	if [ ! -x "$bin/$tool" ]; then
 		python3 -c 'import ensurepip' 2>/dev/null || sh "$(dirname "$0")/packages.sh" venv
 		python3 -m venv --clear "$venv"
-		"$bin/python" -m pip install --quiet --disable-pip-version-check "ruff==$ruff" "mypy==$mypy"
+		"$bin/python" -m pip install --quiet --disable-pip-version-check -r "$peers/requirements-dev.txt"
 	fi
 	;;
 *)
