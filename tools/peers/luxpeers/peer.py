@@ -1,12 +1,17 @@
 """What every peer offers."""
 
 import importlib
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
 Image = NDArray[Any]
+
+TRIAL_ROUNDS = 4
+TRIAL_RUNS = 5
 
 
 class UnavailableError(Exception):
@@ -28,15 +33,25 @@ class Runner(Protocol):
     """A loaded program whose input is resident."""
 
     name: str
-    compile_ms: float
+    variants: dict[str, float]  # the ways it can run, such as schedules, and the compile ms of each
 
-    def time(self, runs: int) -> list[float]:
+    def time(self, variant: str, runs: int) -> list[float]:
         """Returns the milliseconds of each run, the wait for the device included."""
 
-    def result(self) -> Image:
+    def result(self, variant: str) -> Image:
         """Runs once and fetches the output."""
 
 
 def load(request: Request, image: Image) -> Runner:
     runner: Runner = importlib.import_module(f"luxpeers.peers.{request.peer}").load(request, image)
     return runner
+
+
+def fastest(runner: Runner) -> str:
+    """Lets the device choose among the variants. They take turns, so that noise hits all alike."""
+    best = dict.fromkeys(runner.variants, math.inf)
+    for _ in range(TRIAL_ROUNDS if len(best) > 1 else 0):
+        for variant in best:
+            with suppress(UnavailableError):  # such as an image smaller than this variant's tile
+                best[variant] = min(best[variant], *runner.time(variant, TRIAL_RUNS))
+    return min(best, key=best.__getitem__)

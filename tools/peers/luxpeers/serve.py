@@ -28,20 +28,22 @@ def take_stdout() -> TextIO:
 
 def answer(messages: Iterator[Message]) -> Iterator[Message]:
     try:
-        runner = start(next(messages))
-        yield {"name": runner.name, "compile_ms": runner.compile_ms}
+        request = next(messages, None)
+        if request is None:
+            return
+        source, destination = request.pop("input"), request.pop("output")
+        runner = peer.load(peer.Request(**request), np.load(source))
+        variant = peer.fastest(runner)
+        save(destination, runner.result(variant))
+        yield {"name": runner.name, "compile_ms": runner.variants[variant]}
         for message in messages:
-            yield {"ms": runner.time(message["runs"])}
+            yield {"ms": runner.time(variant, message["runs"])}
     except peer.UnavailableError as reason:
         yield {"unavailable": str(reason)}
     except (OSError, EOFError, ValueError) as error:
         yield {"error": str(error)}
 
 
-def start(message: Message) -> peer.Runner:
-    source, destination = message.pop("input"), message.pop("output")
-    runner = peer.load(peer.Request(**message), np.load(source))
-    result = runner.result()
-    with open(destination, "wb") as file:  # given a name, np.save might add to it
-        np.save(file, np.ascontiguousarray(result))
-    return runner
+def save(path: str, image: peer.Image) -> None:
+    with open(path, "wb") as file:  # given a name, np.save might add to it
+        np.save(file, np.ascontiguousarray(image))

@@ -1,5 +1,5 @@
-// Linked with one Halide pipeline: holds its buffers, and times it out of Python's reach.
-// Every exported function that returns an int returns 0, or sets peer_error.
+// Linked with the schedules of one Halide program: holds its buffers, and times it without Python.
+// An exported function that returns an int returns 0, or leaves a message in peer_error.
 
 #include <stdio.h>
 #include <string.h>
@@ -11,8 +11,9 @@
 const struct halide_device_interface_t *DEVICE_INTERFACE(void);
 #endif
 
-int pipeline_argv(void **arguments);
-const struct halide_filter_metadata_t *pipeline_metadata(void);
+// The schedules share one signature.
+const struct halide_filter_metadata_t *schedule0_metadata(void);
+typedef int (*schedule_t)(void **arguments);
 
 enum { MAX_ARGUMENTS = 32, MAX_RANK = 4 };
 
@@ -29,26 +30,49 @@ static void keep_error(void *context, const char *message) {
     }
 }
 
-const char *peer_error(void) {
-    return first_error;
+static void print_nothing(void *context, const char *message) {
 }
 
-// Gives the scalar arguments their defaults. They are still read at run time.
+// Returns the first error since the last call.
+const char *peer_error(void) {
+    static char taken[sizeof first_error];
+    strcpy(taken, first_error);
+    first_error[0] = 0;
+    return taken;
+}
+
+// A scalar argument is passed its estimate, which the compiled code knows nothing of.
 void peer_init(void) {
     halide_set_error_handler(keep_error);
+    halide_set_custom_print(print_nothing);
     halide_reuse_device_allocations(NULL, true);
-    const struct halide_filter_metadata_t *metadata = pipeline_metadata();
+    const struct halide_filter_metadata_t *metadata = schedule0_metadata();
     for (int i = 0; i < metadata->num_arguments; i++) {
         arguments[i] = (void *)metadata->arguments[i].scalar_estimate;
     }
 }
 
-static int make_resident(halide_buffer_t *buffer) {
+static int upload(halide_buffer_t *buffer) {
 #ifdef DEVICE_INTERFACE
+    buffer->flags = halide_buffer_flag_host_dirty;
     return halide_copy_to_device(NULL, buffer, DEVICE_INTERFACE());
 #else
     return 0;
 #endif
+}
+
+static int download(halide_buffer_t *buffer) {
+    return halide_copy_to_host(NULL, buffer);
+}
+
+// Allocates and copies rows with their padding. Without the last row's, Halide 21 on
+// Vulkan loses the end of a buffer.
+static int with_padding(int (*transfer)(halide_buffer_t *), halide_buffer_t *buffer) {
+    int32_t width = buffer->dim[0].extent;
+    buffer->dim[0].extent = buffer->dim[1].stride;
+    int status = transfer(buffer);
+    buffer->dim[0].extent = width;
+    return status;
 }
 
 // Binds the next buffer argument, inputs first. Extents and strides run from x outwards.
@@ -57,7 +81,7 @@ int peer_bind(uint8_t *host, const int32_t *extents, const int32_t *strides) {
     while (arguments[i]) {
         i++;
     }
-    const struct halide_filter_argument_t *argument = &pipeline_metadata()->arguments[i];
+    const struct halide_filter_argument_t *argument = &schedule0_metadata()->arguments[i];
     for (int d = 0; d < argument->dimensions; d++) {
         shapes[i][d] = (halide_dimension_t){.extent = extents[d], .stride = strides[d]};
     }
@@ -65,15 +89,13 @@ int peer_bind(uint8_t *host, const int32_t *extents, const int32_t *strides) {
         .host = host, .type = argument->type, .dimensions = argument->dimensions, .dim = shapes[i]};
     if (argument->kind == halide_argument_kind_output_buffer) {
         output = &buffers[i];
-    } else {
-        buffers[i].flags = halide_buffer_flag_host_dirty;
     }
     arguments[i] = &buffers[i];
-    return make_resident(&buffers[i]);
+    return with_padding(upload, &buffers[i]);
 }
 
-static int run(void) {
-    int status = pipeline_argv(arguments);
+static int run(schedule_t schedule) {
+    int status = schedule(arguments);
     return status || !output->device ? status : halide_device_sync(NULL, output);
 }
 
@@ -83,16 +105,23 @@ static double now_ms(void) {
     return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
 }
 
-int peer_time(int runs, double *ms) {
+int peer_time(schedule_t schedule, int runs, double *ms) {
     int status = 0;
     for (int i = 0; i < runs && !status; i++) {
         double start = now_ms();
-        status = run();
+        status = run(schedule);
         ms[i] = now_ms() - start;
     }
     return status;
 }
 
 int peer_fetch(void) {
-    return halide_copy_to_host(NULL, output);
+    return with_padding(download, output);
+}
+
+// Spoils the output, so that a run which leaves part of it unwritten cannot pass for correct.
+int peer_scribble(void) {
+    const halide_dimension_t *outer = &output->dim[output->dimensions - 1];
+    memset(output->host, 0xa5, (size_t)outer->extent * outer->stride * (output->type.bits / 8));
+    return with_padding(upload, output);
 }

@@ -1,0 +1,135 @@
+"""The commands: build, check and time for people, and serve for lux."""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from luxpeers import peer
+from luxpeers.aot import cache, targets
+from luxpeers.serve import serve
+from luxpeers.workloads import WORKLOADS
+
+# A back end's name on the command line, and its Request.backend and Request.software.
+BACKENDS = {
+    "cpu": ("cpu", False),
+    "vulkan": ("vulkan", False),
+    "vulkan-software": ("vulkan", True),
+    "cuda": ("cuda", False),
+}
+
+Command = Callable[[peer.Request, argparse.Namespace], bool]
+
+
+def build(request: peer.Request, _: argparse.Namespace) -> bool:
+    """Compile the Halide libraries that the cache lacks."""
+    report(
+        request, str(cache.library(request.workload, targets.find(request.backend, request.software)).path)
+    )
+    return True
+
+
+def check(request: peer.Request, _: argparse.Namespace) -> bool:
+    """Compare every variant's output with the expected one."""
+    workload = WORKLOADS[request.workload]
+    expected = read_data(f"{request.workload}.expected")
+    runner = peer.load(request, read_data(workload.sample))
+
+    def compare(variant: str) -> tuple[bool, str]:
+        fault = workload.disagreement(runner.result(variant), expected)
+        return not fault, f"WRONG: {fault}" if fault else "ok"
+
+    return each_variant(request, runner, compare)
+
+
+def measure(request: peer.Request, options: argparse.Namespace) -> bool:
+    """Print every variant's best time, on the sample input repeated to fill the size."""
+    sample = read_data(WORKLOADS[request.workload].sample)
+    width, height = options.size
+    rows = sample.take(range(height), axis=-2, mode="wrap")
+    runner = peer.load(request, rows.take(range(width), axis=-1, mode="wrap"))
+
+    def best(variant: str) -> tuple[bool, str]:
+        ms = runner.time(variant, 3)
+        deadline = time.monotonic() + options.seconds
+        while time.monotonic() < deadline:
+            ms += runner.time(variant, 3)
+        return True, f"{min(ms):9.3f} ms, best of {len(ms)}; compiled in {runner.variants[variant]:.0f} ms"
+
+    return each_variant(request, runner, best)
+
+
+def each_variant(request: peer.Request, runner: peer.Runner, job: Callable[[str], tuple[bool, str]]) -> bool:
+    """Prints what a job says of each variant, and returns whether all passed."""
+    all_passed = True
+    for variant in runner.variants:
+        try:
+            passed, text = job(variant)
+        except peer.UnavailableError as reason:
+            passed, text = False, f"unavailable: {reason}"
+        report(request, f"{variant:26} {text}")
+        all_passed &= passed
+    return all_passed
+
+
+COMMANDS: dict[str, Command] = {"build": build, "check": check, "time": measure}
+
+
+def read_data(name: str) -> peer.Image:
+    folder = Path(os.environ.get("LUX_TESTDATA") or "../shared/data")
+    image: peer.Image = np.load(folder / "workloads" / f"{name}.npy")
+    return image
+
+
+def report(request: peer.Request, text: str) -> None:
+    print(f"{request.workload:14} {request.backend:7} {text}", flush=True)
+
+
+def size(text: str) -> tuple[int, int]:
+    width, height = map(int, text.split("x"))
+    return width, height
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="luxpeers")
+    commands = top.add_subparsers(dest="command", required=True)
+    commands.add_parser("serve", help="Answer lux on standard input and output.")
+    for name, command in COMMANDS.items():
+        sub = commands.add_parser(name, help=command.__doc__)
+        sub.add_argument("backends", nargs="+", choices=BACKENDS)
+        sub.add_argument("--only", action="append", choices=WORKLOADS, help="a workload; by default, all")
+        sub.add_argument("--device", default="", help="part of a Vulkan device's name")
+    timing = commands.choices["time"]
+    timing.add_argument("--size", type=size, default="1536x2560", help="of the input, as WxH")
+    timing.add_argument("--seconds", type=float, default=2, help="how long to run each variant")
+    return top
+
+
+def run_row(request: peer.Request, options: argparse.Namespace) -> bool:
+    try:
+        return COMMANDS[options.command](request, options)
+    except peer.UnavailableError as reason:
+        report(request, f"unavailable: {reason}")
+        return False
+
+
+def main() -> int:
+    options = parser().parse_args()
+    if options.command == "serve":
+        serve()
+        return 0
+    rows = [
+        peer.Request(workload, backend, options.device, software)
+        for backend, software in map(BACKENDS.__getitem__, dict.fromkeys(options.backends))
+        for workload in dict.fromkeys(options.only or WORKLOADS)
+    ]
+    try:
+        passed = [run_row(request, options) for request in rows]
+    except (OSError, ValueError) as error:
+        print(f"luxpeers: {error}", file=sys.stderr)
+        return 1
+    return 0 if all(passed) else 1
