@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+)
+
+// The crew is the goroutines that help with host tasks. All executors share it,
+// as they share the processors.
+var crew struct {
+	sync.Mutex
+	open    []*hostLoop  // loops with seats left
+	posted  atomic.Int32 // len(open), for those who spin
+	wake    sync.Cond
+	workers int
+	parked  int
+}
+
+// Waking a parked thread takes tens of microseconds, so a worker stays awake for
+// this long after its last work, in case another task or run follows.
+const spinTime = 300 * time.Microsecond
+
+// A hostLoop is one host task in progress. It is reused from task to task.
+type hostLoop struct {
+	ctx     context.Context
+	task    *Task
+	buffers []unsafe.Pointer
+	args    []byte
+	scratch []byte // scratchStride bytes for each seat
+	seats   int
+	taken   int // seats, guarded by the crew
+
+	next    atomic.Int64 // the first iteration that nobody has claimed
+	working atomic.Int32
+	done    chan struct{} // from the last helper, if it outlasts the caller
+	failure atomic.Pointer[error]
+}
+
+// seatsFor is the number of goroutines that can work on a task.
+func seatsFor(t *Task) int {
+	if t.Count <= 1 {
+		return 1
+	}
+	return int(min(t.Count, int64(runtime.GOMAXPROCS(0))))
+}
+
+func scratchStride(t *Task) int { return padTo(int(t.ScratchBytes)+hostSpare, 2*hostAlign) }
+
+// run does all the iterations, with the crew's help, and returns once nobody is in a kernel.
+func (l *hostLoop) run() error {
+	if l.task.Count <= 0 {
+		return nil
+	}
+	if l.task.Count == 1 {
+		return l.call(0, 0, 1)
+	}
+	l.next.Store(0)
+	l.working.Store(1)
+	l.post()
+	l.work(0)
+	l.withdraw()
+	if l.working.Add(-1) != 0 {
+		spinUntil(func() bool { return len(l.done) > 0 })
+		<-l.done
+	}
+	if failure := l.failure.Swap(nil); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// work claims chunks until none is left. They shrink towards the end, so that
+// everyone finishes together.
+func (l *hostLoop) work(seat int) {
+	count, seats := l.task.Count, int64(l.seats)
+	for {
+		begin := l.next.Load()
+		if begin >= count {
+			return
+		}
+		end := begin + max(1, min((count-begin)/(2*seats), count/(8*seats)))
+		if !l.next.CompareAndSwap(begin, end) {
+			continue
+		}
+		if err := l.call(seat, begin, end); err != nil {
+			l.fail(err)
+		}
+	}
+}
+
+func (l *hostLoop) fail(err error) {
+	l.failure.CompareAndSwap(nil, &err)
+	l.next.Store(l.task.Count)
+}
+
+func (l *hostLoop) call(seat int, begin, end int64) (err error) {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	defer func() {
+		// On a worker, a panic would end the process with nobody to catch it.
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%s panicked: %v", l.task.Code.Name, p)
+		}
+	}()
+	scratch := unsafe.Pointer(&l.scratch[seat*scratchStride(l.task)])
+	return l.task.Code.Host(l.buffers, l.args, scratch, begin, end)
+}
+
+// post offers the loop's other seats to the crew.
+func (l *hostLoop) post() {
+	if l.seats == 1 {
+		return
+	}
+	if l.done == nil {
+		l.done = make(chan struct{}, 1)
+	}
+	crew.Lock()
+	defer crew.Unlock()
+	l.taken = 1
+	crew.open = append(crew.open, l)
+	crew.posted.Add(1)
+	if crew.workers == 0 {
+		crew.wake.L = &crew.Mutex
+	}
+	for ; crew.workers < l.seats-1; crew.workers++ {
+		go help()
+	}
+	for awake := crew.workers - crew.parked; crew.parked > 0 && awake < (l.seats-1)*len(crew.open); awake++ {
+		crew.parked--
+		crew.wake.Signal()
+	}
+}
+
+// withdraw stops more helpers from joining.
+func (l *hostLoop) withdraw() {
+	if l.seats > 1 {
+		crew.Lock()
+		l.unlist()
+		crew.Unlock()
+	}
+}
+
+func (l *hostLoop) unlist() {
+	if i := slices.Index(crew.open, l); i >= 0 {
+		crew.open = slices.Delete(crew.open, i, i+1)
+		crew.posted.Add(-1)
+	}
+}
+
+func help() {
+	for {
+		l, seat := takeSeat(spinUntil(func() bool { return crew.posted.Load() > 0 }))
+		if l == nil {
+			continue
+		}
+		l.work(seat)
+		if l.working.Add(-1) == 0 {
+			l.done <- struct{}{}
+		}
+	}
+}
+
+// takeSeat joins the oldest open loop. If there is none, it gives nil, after
+// parking unless the crew was busy a moment ago.
+func takeSeat(busy bool) (*hostLoop, int) {
+	crew.Lock()
+	defer crew.Unlock()
+	if len(crew.open) == 0 && !busy {
+		crew.parked++
+		crew.wake.Wait()
+	}
+	if len(crew.open) == 0 {
+		return nil, 0
+	}
+	l := crew.open[0]
+	l.working.Add(1)
+	if l.taken++; l.taken == l.seats {
+		l.unlist()
+	}
+	return l, l.taken - 1
+}
+
+// spinUntil reports whether ready came true within spinTime.
+func spinUntil(ready func() bool) bool {
+	for start := time.Now(); time.Since(start) < spinTime; runtime.Gosched() {
+		for range 4096 {
+			if ready() {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,159 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/buffer/strided"
+)
+
+// maxReplays bounds the sets of buffers for which a workspace keeps recordings.
+const maxReplays = 64
+
+// A workspace is the memory and the recordings of one run in flight. It serves
+// any Binding, and grows to fit the largest.
+type workspace struct {
+	device Device
+
+	args, arena, scratch []byte
+	loop                 hostLoop
+	places               []slotState                   // by slot
+	axes                 [strided.MaxRank]strided.Axis // room for one region
+
+	chunks   []held[buffer.Memory]
+	staged   []held[Staged] // by slot
+	uniforms held[Staged]
+	replays  []*replay // the most recently used first
+}
+
+// held is device memory with its size. The zero value is none.
+type held[M buffer.Memory] struct {
+	memory M
+	bytes  int
+}
+
+func (h *held[M]) free() {
+	if h.bytes > 0 {
+		h.memory.Free()
+	}
+	*h = held[M]{}
+}
+
+// A replay is a prepared Binding's recordings for one set of buffers.
+type replay struct {
+	prepared   *prepared
+	addresses  []Address   // of the caller's buffers
+	recordings []Recording // by leg, and nil for one on the host
+}
+
+func (r *replay) free() {
+	for _, recording := range r.recordings {
+		if recording != nil {
+			recording.Free()
+		}
+	}
+}
+
+func (r *replay) elapsed() (total time.Duration) {
+	for _, recording := range r.recordings {
+		if recording != nil {
+			total += recording.Elapsed()
+		}
+	}
+	return total
+}
+
+// growHost makes memory at least the given size, without keeping its contents.
+func growHost(memory *[]byte, bytes int) (err error) {
+	if len(*memory) < bytes {
+		*memory, err = buffer.HostBytes(grown(len(*memory), bytes))
+	}
+	return err
+}
+
+// growDevice is growHost on the device. The recordings name the old memory, so they go.
+func growDevice[M buffer.Memory](w *workspace, h *held[M], bytes int, malloc func(int) (M, error), cost *buffer.Traffic) error {
+	if h.bytes >= bytes {
+		return nil
+	}
+	if h.bytes > 0 {
+		w.dropReplays(func(*replay) bool { return true })
+	}
+	sizes := [2]int{grown(h.bytes, bytes), bytes}
+	h.free()
+	attempt := 0
+	return buffer.Allocate(func() (err error) {
+		if h.memory, err = malloc(sizes[attempt]); err == nil {
+			h.bytes = sizes[attempt]
+			cost.Allocations++
+		}
+		attempt++
+		return err
+	})
+}
+
+// grown leaves headroom for something that has outgrown its memory, so that a
+// slowly growing window does not allocate on every frame.
+func grown(have, need int) int { return max(need, have+have/4) }
+
+func (w *workspace) dropReplays(unwanted func(*replay) bool) {
+	w.replays = slices.DeleteFunc(w.replays, func(r *replay) bool {
+		if !unwanted(r) {
+			return false
+		}
+		r.free()
+		return true
+	})
+}
+
+// findReplay gives the recordings of p for the current buffers, or nil.
+func (w *workspace) findReplay(p *prepared) *replay {
+	same := func(a Address, s slotState) bool { return a == s.address }
+	for i, r := range w.replays {
+		if r.prepared == p && slices.EqualFunc(r.addresses, w.places[:p.buffers], same) {
+			copy(w.replays[1:], w.replays[:i])
+			w.replays[0] = r
+			return r
+		}
+	}
+	return nil
+}
+
+func (w *workspace) addReplay(r *replay) {
+	if len(w.replays) == maxReplays {
+		w.replays[maxReplays-1].free()
+		w.replays = w.replays[:maxReplays-1]
+	}
+	w.replays = slices.Insert(w.replays, 0, r)
+}
+
+// arenaBytes is the size of the workspace's arenas, on the host and the device together.
+func (w *workspace) arenaBytes() int {
+	bytes := len(w.arena)
+	for _, chunk := range w.chunks {
+		bytes += chunk.bytes
+	}
+	return bytes
+}
+
+// free leaves the workspace empty, but usable.
+func (w *workspace) free() {
+	w.dropReplays(func(*replay) bool { return true })
+	for i := range w.chunks {
+		w.chunks[i].free()
+	}
+	for i := range w.staged {
+		w.staged[i].free()
+	}
+	w.uniforms.free()
+	w.args, w.arena, w.scratch = nil, nil, nil
+}
+
+// lengthen extends s with zero values to at least n elements.
+func lengthen[T any](s []T, n int) []T {
+	if len(s) >= n {
+		return s
+	}
+	return append(s, make([]T, n-len(s))...)
+}

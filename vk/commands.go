@@ -1,0 +1,225 @@
+package vk
+
+import (
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk/internal/raw"
+)
+
+// A thread that sleeps on a fence wakes tens of microseconds late, which is as long
+// as a whole run on a fast card. So the wait polls for this long first.
+const pollTime = time.Millisecond
+
+// A submission is a command buffer with all that it takes to submit and time it.
+type submission struct {
+	d       *Device
+	buffer  raw.CommandBuffer
+	fence   raw.Fence
+	queries raw.QueryPool // two timestamps, made on first need
+	info    raw.SubmitInfo
+	// signalled says that the fence needs a reset before its next use.
+	signalled bool
+}
+
+// A commandPool makes submissions, and keeps them for reuse.
+type commandPool struct {
+	d      *Device
+	mu     sync.Mutex // Vulkan requires it while any of the pool's buffers is recorded
+	handle raw.CommandPool
+	all    []*submission
+	spare  []*submission
+}
+
+func (p *commandPool) start(d *Device) error {
+	p.d = d
+	info := raw.New(raw.CommandPoolCreateInfo{Flags: raw.CommandPoolCreateResetCommandBufferBit, QueueFamilyIndex: d.family})
+	return d.check("vkCreateCommandPool", d.api.CreateCommandPool(d.device, info, nil, &p.handle))
+}
+
+func (p *commandPool) get() (*submission, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if last := len(p.spare) - 1; last >= 0 {
+		s := p.spare[last]
+		p.spare = p.spare[:last]
+		return s, nil
+	}
+	d := p.d
+	s := &submission{d: d}
+	if err := d.check("vkCreateFence", d.api.CreateFence(d.device, raw.New(raw.FenceCreateInfo{}), nil, &s.fence)); err != nil {
+		return nil, err
+	}
+	p.all = append(p.all, s)
+	s.info = *raw.New(raw.SubmitInfo{CommandBufferCount: 1, PCommandBuffers: &s.buffer})
+	info := raw.New(raw.CommandBufferAllocateInfo{CommandPool: p.handle, CommandBufferCount: 1})
+	return s, d.check("vkAllocateCommandBuffers", d.api.AllocateCommandBuffers(d.device, info, &s.buffer))
+}
+
+func (p *commandPool) put(s *submission) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.spare = append(p.spare, s)
+}
+
+func (p *commandPool) destroy() {
+	d := p.d
+	d.api.DestroyCommandPool(d.device, p.handle, nil)
+	for _, s := range p.all {
+		d.api.DestroyFence(d.device, s.fence, nil)
+		d.api.DestroyQueryPool(d.device, s.queries, nil)
+	}
+}
+
+const (
+	ourStages = raw.PipelineStageComputeShaderBit | raw.PipelineStageTransferBit
+	ourWrites = raw.AccessShaderWriteBit | raw.AccessTransferWriteBit
+	anyAccess = raw.AccessMemoryReadBit | raw.AccessMemoryWriteBit
+)
+
+// A scope is one side of a barrier.
+type scope struct{ stages, access uint32 }
+
+func (d *Device) barrier(cb raw.CommandBuffer, before, after scope) {
+	b := raw.New(raw.MemoryBarrier{SrcAccessMask: before.access, DstAccessMask: after.access})
+	d.api.CmdPipelineBarrier(cb, before.stages, after.stages, 0, 1, b, 0, nil, 0, nil)
+}
+
+// record replaces the submission's commands.
+//
+// Lux submits work only after the host has seen the fences of all that it depends
+// on, and a submission makes earlier writes visible, so no barrier is needed first.
+// An application that shares the queue may rely on the order of submission alone.
+func (s *submission) record(flags uint32, commands func(raw.CommandBuffer)) error {
+	d := s.d
+	d.commands.mu.Lock()
+	defer d.commands.mu.Unlock()
+	begin := raw.New(raw.CommandBufferBeginInfo{Flags: flags})
+	if err := d.check("vkBeginCommandBuffer", d.api.BeginCommandBuffer(s.buffer, begin)); err != nil {
+		return err
+	}
+	// A fence alone does not make writes visible to the host.
+	after := scope{raw.PipelineStageHostBit, raw.AccessHostReadBit | raw.AccessHostWriteBit}
+	if d.adopted {
+		everything := scope{raw.PipelineStageAllCommandsBit, anyAccess}
+		d.barrier(s.buffer, everything, everything)
+		after = scope{after.stages | everything.stages, after.access | everything.access}
+	}
+	commands(s.buffer)
+	d.barrier(s.buffer, scope{ourStages, ourWrites}, after)
+	return d.check("vkEndCommandBuffer", d.api.EndCommandBuffer(s.buffer))
+}
+
+func (s *submission) submit() error { return s.submitInfo(&s.info) }
+
+func (s *submission) submitInfo(info *raw.SubmitInfo) error {
+	d := s.d
+	if s.signalled {
+		if err := d.check("vkResetFences", d.api.ResetFences(d.device, 1, &s.fence)); err != nil {
+			return err
+		}
+		s.signalled = false
+	}
+	d.queueLock.Lock()
+	result := d.api.QueueSubmit(d.queue, 1, info, s.fence)
+	d.queueLock.Unlock()
+	d.submissions.Add(1)
+	return d.check("vkQueueSubmit", result)
+}
+
+func (s *submission) wait() error {
+	d := s.d
+	s.signalled = true
+	if d.info.Limits.Class != plan.Software { // there, polling would take a core from the kernels
+		for start := time.Now(); time.Since(start) < pollTime; {
+			if result := d.api.GetFenceStatus(d.device, s.fence); result != raw.NotReady {
+				return d.checkWait(result)
+			}
+		}
+	}
+	for {
+		if result := d.api.WaitForFences(d.device, 1, &s.fence, 1, uint64(time.Hour)); result != raw.Timeout {
+			return d.checkWait(result)
+		}
+	}
+}
+
+// checkWait gives the device up after any failed wait, since its work may still be running.
+func (d *Device) checkWait(result raw.Result) error {
+	if result < 0 {
+		result = raw.ErrorDeviceLost
+	}
+	return d.check("vkWaitForFences", result)
+}
+
+func (s *submission) run() error {
+	if err := s.submit(); err != nil {
+		return err
+	}
+	return s.wait()
+}
+
+// once records some commands, submits them and waits.
+func (d *Device) once(commands func(raw.CommandBuffer)) error {
+	s, err := d.commands.get()
+	if err != nil {
+		return err
+	}
+	defer d.commands.put(s)
+	if err := s.record(raw.CommandBufferUsageOneTimeSubmitBit, commands); err != nil {
+		return err
+	}
+	return s.run()
+}
+
+// clockBits is the width of the queue's timestamps, or 0 if they are not to be used.
+// Software has only the host's clock, and its timestamps double the cost of a small run.
+func (d *Device) clockBits() uint32 {
+	if d.options.NoTimestamps || d.info.Limits.Class == plan.Software && !d.options.Validate {
+		return 0
+	}
+	return d.families[d.family].TimestampValidBits
+}
+
+// makeClock gives the submission its timestamps, if the queue has a clock.
+func (s *submission) makeClock() error {
+	d := s.d
+	if s.queries != 0 || d.clockBits() == 0 {
+		return nil
+	}
+	var queries raw.QueryPool
+	info := raw.New(raw.QueryPoolCreateInfo{QueryType: raw.QueryTypeTimestamp, QueryCount: 2})
+	if err := d.check("vkCreateQueryPool", d.api.CreateQueryPool(d.device, info, nil, &queries)); err != nil {
+		return err
+	}
+	s.queries = queries
+	return nil
+}
+
+// timed records some commands between two timestamps.
+func (s *submission) timed(commands func()) {
+	if s.queries == 0 {
+		commands()
+		return
+	}
+	s.d.api.CmdResetQueryPool(s.buffer, s.queries, 0, 2)
+	s.d.api.CmdWriteTimestamp(s.buffer, raw.PipelineStageTopOfPipeBit, s.queries, 0)
+	commands()
+	s.d.api.CmdWriteTimestamp(s.buffer, raw.PipelineStageBottomOfPipeBit, s.queries, 1)
+}
+
+// elapsed reads the timestamps of a run that has finished.
+func (s *submission) elapsed() time.Duration {
+	d := s.d
+	var ticks [2]uint64
+	d.queueLock.Lock() // lavapipe waits for its queue in this call
+	result := d.api.GetQueryPoolResults(d.device, s.queries, 0, 2, unsafe.Sizeof(ticks), unsafe.Pointer(&ticks), 8, raw.QueryResult64Bit)
+	d.queueLock.Unlock()
+	if result != raw.Success {
+		return 0
+	}
+	mask := uint64(1)<<d.clockBits() - 1
+	return time.Duration(float64((ticks[1]-ticks[0])&mask) * float64(d.limits.TimestampPeriod))
+}

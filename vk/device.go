@@ -1,0 +1,250 @@
+// Package vk runs lux's kernels on Vulkan, and keeps buffers in a device's memory.
+// It loads Vulkan at run time, without cgo.
+package vk
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk/internal/raw"
+)
+
+// A Device is an open Vulkan device with one queue. It implements [plan.Device],
+// and its methods may be called from many goroutines.
+type Device struct {
+	*adapter
+	instance *instance
+	api      *raw.Commands
+	device   raw.Device
+	options  Options
+	adopted  bool // the application made it
+
+	family    uint32
+	queue     raw.Queue
+	queueLock sync.Locker
+
+	heap     heap
+	commands commandPool
+
+	closeMu sync.Mutex   // lets one Close work at a time
+	gate    sync.RWMutex // read-locked by every call that uses the VkDevice
+	closing atomic.Bool  // no new work is accepted
+	closed  bool         // guarded by gate
+	lost    atomic.Bool
+
+	mu       sync.Mutex
+	layouts  map[int]shaderLayout // by number of storage bindings
+	children map[child]struct{}
+
+	submissions, uploaded, downloaded atomic.Int64
+}
+
+var _ plan.Device = (*Device)(nil)
+
+// A child is a Vulkan object that must be destroyed before its device.
+type child interface{ destroy() }
+
+// Open opens a device. Each call makes a separate one, with its own memory.
+func Open(options Options) (*Device, error) {
+	in, err := plainInstance()
+	if err == nil && options.Validate {
+		in, err = newInstance(true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d, err := in.open(options)
+	if err != nil {
+		in.release()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (in *instance) open(options Options) (*Device, error) {
+	adapters, err := in.adapters()
+	if err != nil {
+		return nil, err
+	}
+	a, err := choose(adapters, options.Select)
+	if err != nil {
+		return nil, err
+	}
+	if err := options.apply(&a.info.Limits); err != nil {
+		return nil, err
+	}
+	d := &Device{adapter: a, instance: in, options: options, family: uint32(a.computeFamily()), queueLock: new(sync.Mutex)}
+	if err := check("vkCreateDevice", in.api.CreateDevice(a.handle, d.createInfo(), nil, &d.device)); err != nil {
+		return nil, err
+	}
+	d.api = in.api.ForDevice(d.device)
+	d.api.GetDeviceQueue(d.device, d.family, 0, &d.queue)
+	if err := d.start(); err != nil {
+		d.api.DestroyDevice(d.device, nil)
+		return nil, err
+	}
+	return d, nil
+}
+
+// createInfo enables exactly the features that the capabilities name.
+func (d *Device) createInfo() *raw.DeviceCreateInfo {
+	c := d.info.Limits
+	features := newFeatureChain(c.Storage8)
+	features.bits8.StorageBuffer8BitAccess = bool32(c.Storage8)
+	features.bits16.StorageBuffer16BitAccess = bool32(c.Storage16)
+	features.core.Features.ShaderInt64 = bool32(c.Int64)
+	features.core.Features.ShaderFloat64 = bool32(c.Float64)
+	var extensions []string
+	if c.Storage8 {
+		extensions = append(extensions, raw.KHR8bitStorageExtensionName)
+	}
+	if c.PreserveNaN32 || c.PreserveNaN64 {
+		extensions = append(extensions, raw.KHRShaderFloatControlsExtensionName)
+	}
+	if d.has(raw.KHRPortabilitySubsetExtensionName) {
+		extensions = append(extensions, raw.KHRPortabilitySubsetExtensionName)
+	}
+	info := raw.New(raw.DeviceCreateInfo{
+		PNext:                unsafe.Pointer(features.core),
+		QueueCreateInfoCount: 1,
+		PQueueCreateInfos: raw.New(raw.DeviceQueueCreateInfo{
+			QueueFamilyIndex: d.family, QueueCount: 1, PQueuePriorities: new(float32(1)),
+		}),
+	})
+	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
+	return info
+}
+
+func bool32(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// start sets up what lux needs on a VkDevice.
+func (d *Device) start() error {
+	d.layouts, d.children = map[int]shaderLayout{}, map[child]struct{}{}
+	if err := d.heap.start(d); err != nil {
+		return err
+	}
+	return d.commands.start(d)
+}
+
+// Info describes the device.
+func (d *Device) Info() Info { return d.info }
+
+// Capabilities gives the limits and features that kernels may use.
+func (d *Device) Capabilities() plan.Capabilities { return d.info.Limits }
+
+// Stats counts what a device has done, for all its users.
+type Stats struct {
+	Submissions int64
+	Uploaded    int64 // bytes
+	Downloaded  int64 // bytes
+	Allocations int64 // made so far
+	BytesInUse  int64 // by the allocations that are not freed
+	BytesHeld   int64 // from the driver, for those and for later ones
+}
+
+// Stats gives the counts so far.
+func (d *Device) Stats() Stats {
+	s := d.heap.stats()
+	s.Submissions, s.Uploaded, s.Downloaded = d.submissions.Load(), d.uploaded.Load(), d.downloaded.Load()
+	return s
+}
+
+// enter begins a call that uses the VkDevice, and leave ends it. Calls do not nest.
+// While the device closes, only those that drain it are let in.
+func (d *Device) enter(draining bool) error {
+	d.gate.RLock()
+	switch {
+	case d.closed || !draining && d.closing.Load():
+		d.gate.RUnlock()
+		return errClosed
+	case d.lost.Load():
+		d.gate.RUnlock()
+		return plan.ErrDeviceLost
+	}
+	return nil
+}
+
+func (d *Device) leave() { d.gate.RUnlock() }
+
+// check is the package's check, and remembers a loss.
+func (d *Device) check(command string, result raw.Result) error {
+	if result == raw.ErrorDeviceLost {
+		d.lost.Store(true)
+	}
+	return check(command, result)
+}
+
+func (d *Device) adopt(c child) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.children[c] = struct{}{}
+}
+
+// disown destroys a child, unless that has been done.
+func (d *Device) disown(c child) {
+	d.gate.RLock()
+	defer d.gate.RUnlock()
+	d.mu.Lock()
+	_, alive := d.children[c]
+	delete(d.children, c)
+	d.mu.Unlock()
+	if alive {
+		c.destroy()
+	}
+}
+
+// Sync waits for everything submitted to the device's queue.
+func (d *Device) Sync() error {
+	if err := d.enter(true); err != nil {
+		return err
+	}
+	defer d.leave()
+	// An empty submission's fence covers all before it, without holding the queue's lock meanwhile.
+	return d.once(func(raw.CommandBuffer) {})
+}
+
+// Close waits for work in flight, moves to the host the values of buffers that are
+// only on this device, and frees everything. Those buffers stay usable; pipelines on
+// the device do not. While one of its buffers is lent, Close fails and the device stays open.
+func (d *Device) Close() error {
+	d.closeMu.Lock()
+	defer d.closeMu.Unlock()
+	if d.closing.Swap(true) {
+		return nil
+	}
+	err := buffer.Release(d)
+	if errors.Is(err, buffer.ErrBorrowed) {
+		d.closing.Store(false)
+		return err
+	}
+	d.gate.Lock()
+	defer d.gate.Unlock()
+	d.closed = true
+	d.destroy()
+	return err
+}
+
+func (d *Device) destroy() {
+	for c := range d.children {
+		c.destroy()
+	}
+	clear(d.children)
+	for _, l := range d.layouts {
+		d.destroyLayout(l)
+	}
+	d.commands.destroy()
+	d.heap.destroy()
+	if !d.adopted {
+		d.api.DestroyDevice(d.device, nil)
+		d.instance.release()
+	}
+}

@@ -1,0 +1,221 @@
+package vk
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk/internal/raw"
+)
+
+// Info describes a device.
+type Info struct {
+	Index         int    `json:"index"`
+	Name          string `json:"name"`
+	Class         string `json:"class"` // "discrete", "integrated" or "software"
+	Driver        string `json:"driver"`
+	DriverVersion string `json:"driver_version"`
+	APIVersion    string `json:"api_version"`
+	VendorID      uint32 `json:"vendor_id"`
+	DeviceID      uint32 `json:"device_id"`
+	MemoryBytes   int64  `json:"memory_bytes"` // of its largest local heap
+	// Limits is what the compiler may use. For an open device, the profile applies.
+	Limits plan.Capabilities `json:"limits"`
+}
+
+// Devices lists the devices that lux can use. If there are none, the error says what to install.
+func Devices() ([]Info, error) {
+	in, err := plainInstance()
+	if err != nil {
+		return nil, err
+	}
+	adapters, err := in.adapters()
+	var infos []Info
+	for _, a := range adapters {
+		infos = append(infos, a.info)
+	}
+	return infos, err
+}
+
+// An adapter is a physical device, with all that lux asks about it.
+type adapter struct {
+	handle     raw.PhysicalDevice
+	info       Info
+	extensions []string
+	limits     raw.PhysicalDeviceLimits
+	memory     raw.PhysicalDeviceMemoryProperties
+	families   []raw.QueueFamilyProperties
+	maxMalloc  uint64
+}
+
+func (in *instance) adapters() ([]*adapter, error) {
+	handles, err := enumerate("vkEnumeratePhysicalDevices", func(count *uint32, items *raw.PhysicalDevice) raw.Result {
+		return in.api.EnumeratePhysicalDevices(in.handle, count, items)
+	})
+	if err != nil { // drivers without their hardware fail here
+		return nil, fmt.Errorf("%w (%w)", noDriver(), err)
+	}
+	var adapters []*adapter
+	for _, handle := range handles {
+		if a := in.describe(handle); a != nil && a.computeFamily() >= 0 {
+			a.info.Index = len(adapters)
+			adapters = append(adapters, a)
+		}
+	}
+	if len(adapters) == 0 {
+		return nil, noDriver()
+	}
+	return adapters, nil
+}
+
+// describe gives nil for a device that is too old, or does not answer.
+func (in *instance) describe(handle raw.PhysicalDevice) *adapter {
+	var p raw.PhysicalDeviceProperties
+	in.api.GetPhysicalDeviceProperties(handle, &p)
+	extensions, err := extensionNames(func(count *uint32, items *raw.ExtensionProperties) raw.Result {
+		return in.api.EnumerateDeviceExtensionProperties(handle, nil, count, items)
+	})
+	if p.ApiVersion < apiVersion || err != nil {
+		return nil
+	}
+	a := &adapter{handle: handle, extensions: extensions, limits: p.Limits}
+	a.info = Info{
+		Name: raw.GoString(&p.DeviceName[0]), VendorID: p.VendorID, DeviceID: p.DeviceID,
+		APIVersion: versionString(p.ApiVersion), DriverVersion: versionString(p.DriverVersion),
+		Limits: capabilitiesOf(&p.Limits),
+	}
+	a.info.Class, a.info.Limits.Class = classOf(p.DeviceType)
+	a.readProperties(in.api)
+	a.readFeatures(in.api)
+	a.readMemoryAndQueues(in.api)
+	return a
+}
+
+func versionString(v uint32) string { return fmt.Sprintf("%d.%d.%d", v>>22, v>>12&0x3ff, v&0xfff) }
+
+func classOf(deviceType uint32) (string, plan.Class) {
+	switch deviceType {
+	case raw.PhysicalDeviceTypeCpu:
+		return "software", plan.Software
+	case raw.PhysicalDeviceTypeIntegratedGpu:
+		return "integrated", plan.Integrated
+	}
+	return "discrete", plan.Discrete
+}
+
+func capabilitiesOf(l *raw.PhysicalDeviceLimits) plan.Capabilities {
+	return plan.Capabilities{
+		MaxThreads:     int(min(l.MaxComputeWorkGroupInvocations, l.MaxComputeWorkGroupSize[0])),
+		MaxGroups:      int(min(slices.Min(l.MaxComputeWorkGroupCount[:]), math.MaxInt32)),
+		MaxSharedBytes: int(l.MaxComputeSharedMemorySize),
+		// The uniform buffer is one of a stage's resources.
+		MaxStorageBuffers: int(min(l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers,
+			l.MaxPerStageResources-1)),
+		MaxBindingBytes: int64(l.MaxStorageBufferRange) &^ (plan.BindingAlign - 1),
+	}
+}
+
+func (a *adapter) has(extension string) bool { return slices.Contains(a.extensions, extension) }
+
+// lavapipeLoopTrips is the count at which lavapipe silently ends an invocation's loops.
+const lavapipeLoopTrips = 65535
+
+func (a *adapter) readProperties(api *raw.Commands) {
+	all := raw.New(raw.PhysicalDeviceProperties2{})
+	subgroup := raw.New(raw.PhysicalDeviceSubgroupProperties{})
+	sizes := raw.New(raw.PhysicalDeviceMaintenance3Properties{})
+	driver := raw.New(raw.PhysicalDeviceDriverProperties{})
+	floats := raw.New(raw.PhysicalDeviceFloatControlsProperties{})
+	chain(&all.PNext, subgroup, &subgroup.PNext)
+	chain(&all.PNext, sizes, &sizes.PNext)
+	if a.has(raw.KHRDriverPropertiesExtensionName) {
+		chain(&all.PNext, driver, &driver.PNext)
+	}
+	if a.has(raw.KHRShaderFloatControlsExtensionName) {
+		chain(&all.PNext, floats, &floats.PNext)
+	}
+	api.GetPhysicalDeviceProperties2(a.handle, all)
+
+	a.maxMalloc = sizes.MaxMemoryAllocationSize
+	a.info.Driver = raw.GoString(&driver.DriverName[0])
+	a.info.DriverVersion = cmp.Or(raw.GoString(&driver.DriverInfo[0]), a.info.DriverVersion)
+	c := &a.info.Limits
+	c.SubgroupSize = int(subgroup.SubgroupSize)
+	c.PreserveNaN32 = floats.ShaderSignedZeroInfNanPreserveFloat32 != 0
+	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
+	if driver.DriverID == raw.DriverIdMesaLlvmpipe {
+		c.MaxLoopTrips = lavapipeLoopTrips
+	}
+}
+
+func (a *adapter) readFeatures(api *raw.Commands) {
+	f := newFeatureChain(a.has(raw.KHR8bitStorageExtensionName))
+	api.GetPhysicalDeviceFeatures2(a.handle, f.core)
+	c := &a.info.Limits
+	c.Storage8, c.Storage16 = f.bits8.StorageBuffer8BitAccess != 0, f.bits16.StorageBuffer16BitAccess != 0
+	c.Int64, c.Float64 = f.core.Features.ShaderInt64 != 0, f.core.Features.ShaderFloat64 != 0
+}
+
+// A featureChain holds the optional features of plan.Capabilities, to query or to enable.
+type featureChain struct {
+	core   *raw.PhysicalDeviceFeatures2
+	bits8  *raw.PhysicalDevice8BitStorageFeatures
+	bits16 *raw.PhysicalDevice16BitStorageFeatures
+}
+
+func newFeatureChain(with8 bool) featureChain {
+	f := featureChain{
+		raw.New(raw.PhysicalDeviceFeatures2{}),
+		raw.New(raw.PhysicalDevice8BitStorageFeatures{}),
+		raw.New(raw.PhysicalDevice16BitStorageFeatures{}),
+	}
+	chain(&f.core.PNext, f.bits16, &f.bits16.PNext)
+	if with8 {
+		chain(&f.core.PNext, f.bits8, &f.bits8.PNext)
+	}
+	return f
+}
+
+func (a *adapter) readMemoryAndQueues(api *raw.Commands) {
+	api.GetPhysicalDeviceMemoryProperties(a.handle, &a.memory)
+	for _, heap := range a.memory.MemoryHeaps[:a.memory.MemoryHeapCount] {
+		if heap.Flags&raw.MemoryHeapDeviceLocalBit != 0 {
+			a.info.MemoryBytes = max(a.info.MemoryBytes, int64(heap.Size))
+		}
+	}
+	a.families, _ = enumerate("", func(count *uint32, items *raw.QueueFamilyProperties) raw.Result {
+		api.GetPhysicalDeviceQueueFamilyProperties(a.handle, count, items) // cannot fail
+		return raw.Success
+	})
+}
+
+// computeFamily gives the first queue family that can compute, or -1.
+func (a *adapter) computeFamily() int { return slices.IndexFunc(a.families, canCompute) }
+
+func canCompute(f raw.QueueFamilyProperties) bool { return f.QueueFlags&raw.QueueComputeBit != 0 }
+
+// choose applies Options.Select.
+func choose(adapters []*adapter, selector string) (*adapter, error) {
+	index, err := strconv.Atoi(selector)
+	if err == nil && index >= 0 && index < len(adapters) {
+		return adapters[index], nil
+	}
+	isIndex := err == nil && len(selector) < 3 // a longer number, such as 4090, is part of a name
+	var best *adapter
+	var names []string
+	for _, a := range adapters {
+		names = append(names, fmt.Sprintf("%d: %s", a.info.Index, a.info.Name))
+		matches := !isIndex && strings.Contains(strings.ToLower(a.info.Name), strings.ToLower(selector))
+		if matches && (best == nil || a.info.Limits.Class < best.info.Limits.Class) {
+			best = a
+		}
+	}
+	if best == nil {
+		return nil, fmt.Errorf("%w: no device matches %q among %s", ErrUnavailable, selector, strings.Join(names, ", "))
+	}
+	return best, nil
+}

@@ -1,0 +1,118 @@
+package vk
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/lux/lux/internal/dynlib"
+	"github.com/lux/lux/vk/internal/raw"
+)
+
+// apiVersion is Vulkan 1.1, the first with SPIR-V 1.3. Anything newer comes through extensions.
+const apiVersion = 1<<22 | 1<<12
+
+// An instance is a VkInstance with its commands.
+type instance struct {
+	handle raw.Instance
+	api    *raw.Commands
+	log    *messageLog // set if lux made it with the validation layer
+}
+
+// loader gives the address of vkGetInstanceProcAddr.
+var loader = sync.OnceValues(func() (uintptr, error) {
+	names := []string{"libvulkan.so.1", "libvulkan.so"}
+	switch runtime.GOOS {
+	case "darwin":
+		names = []string{"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib",
+			"/opt/homebrew/lib/libvulkan.1.dylib", "libMoltenVK.dylib"}
+	case "windows":
+		names = []string{"vulkan-1.dll"}
+	}
+	library, err := dynlib.Open(names...)
+	if err != nil {
+		return 0, missing("the loader "+names[0]+" was not found", "libvulkan1")
+	}
+	return library.Symbol("vkGetInstanceProcAddr")
+})
+
+// plainInstance serves every device without validation, and is never destroyed.
+// That keeps the drivers loaded: some do not survive being loaded over and over.
+var plainInstance = sync.OnceValues(func() (*instance, error) { return newInstance(false) })
+
+func newInstance(validate bool) (*instance, error) {
+	getProc, err := loader()
+	if err != nil {
+		return nil, err
+	}
+	global := raw.Load(getProc, 0)
+	available, err := extensionNames(func(count *uint32, items *raw.ExtensionProperties) raw.Result {
+		return global.EnumerateInstanceExtensionProperties(nil, count, items)
+	})
+	if err != nil {
+		return nil, err
+	}
+	info := raw.New(raw.InstanceCreateInfo{
+		PApplicationInfo: raw.New(raw.ApplicationInfo{PEngineName: raw.CString("lux"), ApiVersion: apiVersion}),
+	})
+	var extensions []string
+	if slices.Contains(available, raw.KHRPortabilityEnumerationExtensionName) {
+		extensions = append(extensions, raw.KHRPortabilityEnumerationExtensionName)
+		info.Flags = raw.InstanceCreateEnumeratePortabilityBitKHR
+	}
+	if validate {
+		extensions = append(extensions, requestValidation(info)...)
+	}
+	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
+
+	in := new(instance)
+	switch result := global.CreateInstance(info, nil, &in.handle); {
+	case result == raw.ErrorLayerNotPresent:
+		return nil, missing("the validation layer was not found", "vulkan-validationlayers")
+	case result == raw.ErrorIncompatibleDriver:
+		return nil, noDriver()
+	case result < 0:
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, check("vkCreateInstance", result))
+	}
+	in.api = raw.Load(getProc, in.handle)
+	if validate {
+		if err := in.startLog(); err != nil {
+			in.api.DestroyInstance(in.handle, nil)
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+// release destroys an instance that belongs to one device, as those with validation do.
+func (in *instance) release() {
+	if in.log != nil {
+		in.stopLog()
+		in.api.DestroyInstance(in.handle, nil)
+	}
+}
+
+func extensionNames(call func(*uint32, *raw.ExtensionProperties) raw.Result) ([]string, error) {
+	properties, err := enumerate("listing extensions", call)
+	names := make([]string, len(properties))
+	for i := range properties {
+		names[i] = raw.GoString(&properties[i].ExtensionName[0])
+	}
+	return names, err
+}
+
+// cStrings gives the count and the address of an array of C strings.
+func cStrings(strings []string) (uint32, **byte) {
+	var pointers []*byte
+	for _, s := range strings {
+		pointers = append(pointers, raw.CString(s))
+	}
+	return uint32(len(pointers)), unsafe.SliceData(pointers)
+}
+
+// chain adds a structure, whose own pNext is next, to the front of a pNext chain.
+func chain[T any](head *unsafe.Pointer, s *T, next *unsafe.Pointer) {
+	*next, *head = *head, unsafe.Pointer(s)
+}
