@@ -28,9 +28,9 @@ func wellTyped(e *Expr) bool {
 	}
 	switch {
 	case e.Op.IsBinary():
-		return len(args) == 2 && all(t, args) && accepts(e.Op, t)
+		return len(args) == 2 && all(t, args) && Accepts(e.Op, t)
 	case e.Op.IsUnary():
-		return len(args) == 1 && all(t, args) && accepts(e.Op, t)
+		return len(args) == 1 && all(t, args) && Accepts(e.Op, t)
 	case e.Op.IsCompare():
 		return len(args) == 2 && all(args[0].Type, args) && t == Bool.WithLanes(int(args[0].Type.Lanes))
 	}
@@ -63,8 +63,11 @@ func indexes(index *Expr, t Type) bool {
 	return index.Type == Index || index.Type == Index.WithLanes(int(t.Lanes))
 }
 
-func accepts(op Op, t Type) bool {
+// Accepts reports whether an arithmetic or comparing operation applies to operands of type t.
+func Accepts(op Op, t Type) bool {
 	switch op {
+	case OpEq, OpNe:
+		return true
 	case OpAnd, OpOr, OpXor, OpNot:
 		return !t.IsFloat()
 	case OpMod, OpShl, OpShr:

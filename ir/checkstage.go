@@ -9,7 +9,7 @@ func checkStage(s *Stage) []error {
 		errs = append(errs, Errorf(s.Pos, "%s: "+format, append([]any{s.Name}, args...)...))
 	}
 	bound := slices.Clone(s.Vars)
-	varies := Contains(func(e *Expr) bool { return e.Func != nil || isCoordinate(e) })
+	varies := Varies()
 	for _, r := range s.Ranges {
 		bound = append(bound, r.Var)
 		if varies(r.Min) || varies(r.Extent) {
@@ -40,6 +40,11 @@ func checkStage(s *Stage) []error {
 		}
 	}
 	return errs
+}
+
+// Varies returns a predicate for whether an algorithm's expression can differ from point to point.
+func Varies() func(*Expr) bool {
+	return Contains(func(e *Expr) bool { return e.Func != nil || isCoordinate(e) })
 }
 
 func isCoordinate(e *Expr) bool {

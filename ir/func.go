@@ -17,11 +17,17 @@ type Func struct {
 	Stages []*Stage
 	// Table holds the values of a one-dimensional constant.
 	Table []uint64
-	// Size gives the extents that the user declared, as int32 expressions.
-	Size []*Expr
+	// Starts and Sizes give the minima and extents that the user declared, if any,
+	// as int32 expressions.
+	Starts, Sizes []*Expr
+	// Loose lists where the user made a write to the Func that is in no update.
+	Loose []*Pos
 	// Reduction marks the Func behind a Sum or the like, which is computed
 	// where it is used unless it is scheduled.
 	Reduction bool
+	// Copies, if not nil, is the Func that this output merely copies out. The two
+	// share memory when they need the same region.
+	Copies *Func
 }
 
 // A Dim names one dimension of a caller's buffer.

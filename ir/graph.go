@@ -36,9 +36,9 @@ func (u *Unit) IsPure() bool { return len(u.Stages) == 1 }
 // Unit is the unit that defines f, or nil for an input or a table.
 func (g *Graph) Unit(f *Func) *Unit { return g.units[f] }
 
-// HasOutput reports whether one of u's Funcs is an output.
+// HasOutput reports whether one of u's Funcs is an output, or is copied to one.
 func (g *Graph) HasOutput(u *Unit) bool {
-	return slices.ContainsFunc(u.Funcs, func(f *Func) bool { return slices.Contains(g.Outputs, f) })
+	return slices.ContainsFunc(g.Outputs, func(f *Func) bool { return g.units[f] == u || g.units[f.Copies] == u })
 }
 
 // Producers lists the other units that s reads.
@@ -52,15 +52,14 @@ func (g *Graph) Producers(s *Stage) []*Unit {
 	return list
 }
 
-// Map is a copy of g with f applied to each stage, producers first. While f runs,
-// the copy that it is given holds the stages before that one.
-func (g *Graph) Map(f func(*Graph, *Stage) *Stage) *Graph {
+// Map is a copy of g with f applied to each stage, producers first.
+func (g *Graph) Map(f func(*Stage) *Stage) *Graph {
 	n := *g
 	n.Units, n.units = nil, map[*Func]*Unit{}
 	for _, u := range g.Units {
 		copied := &Unit{Funcs: u.Funcs}
 		for _, s := range u.Stages {
-			copied.Stages = append(copied.Stages, f(&n, s))
+			copied.Stages = append(copied.Stages, f(s))
 		}
 		n.add(copied)
 	}
@@ -85,7 +84,7 @@ func NewGraph(outputs ...*Func) (*Graph, error) {
 		b.visit(f)
 	}
 	for _, f := range outputs {
-		b.collect(f.Size)
+		b.collect(slices.Concat(f.Starts, f.Sizes))
 	}
 	b.g.prune()
 	return b.g, errors.Join(b.errs...)
@@ -169,6 +168,9 @@ func (b *graphBuilder) unit(funcs []*Func) {
 	}
 	for _, f := range funcs {
 		b.state[f] = closed
+		for _, pos := range f.Loose {
+			b.errs = append(b.errs, Errorf(*pos, "this write to %s is in no update, so it would never happen; pass it to lux.Update", f.Name))
+		}
 	}
 	b.g.add(u)
 }
@@ -220,6 +222,9 @@ func (b *graphBuilder) collect(list []*Expr) {
 		case e.Var.Role == Param:
 			b.g.Params = append(b.g.Params, e.Var)
 			b.collect([]*Expr{e.Var.Default})
+			for _, v := range e.Var.Array {
+				b.collect([]*Expr{v.Expr()})
+			}
 		case e.Var.Role == Shape && e.Var.Owner.IsInput():
 			b.visit(e.Var.Owner)
 		}

@@ -76,6 +76,9 @@ const (
 	AtomicOr
 )
 
+// StreamAlign is the alignment, and the unit of size, of a Streaming store, in bytes.
+const StreamAlign = 32
+
 // Memory says where an allocation lives.
 type Memory uint8
 

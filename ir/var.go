@@ -28,6 +28,8 @@ type Var struct {
 	Min, Max *Expr
 	// Default is the value of a Param that a run leaves out.
 	Default *Expr
+	// Array lists, for a Param that is an element of an array, all the elements.
+	Array []*Var
 	// Owner is the buffer that a Shape variable describes.
 	Owner *Func
 

@@ -77,7 +77,7 @@ func Normalize(g *ir.Graph) *ir.Graph {
 	for _, f := range g.Tables {
 		a.table(f)
 	}
-	return g.Map(func(_ *ir.Graph, s *ir.Stage) *ir.Stage {
+	return g.Map(func(s *ir.Stage) *ir.Stage {
 		c := coordinates{a.Scope(nil), map[*ir.Expr]*ir.Expr{}}
 		n := s.Map(ir.BottomUp(func(e *ir.Expr) *ir.Expr {
 			if e.Op == ir.OpCall {

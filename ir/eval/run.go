@@ -18,15 +18,12 @@ type Regions struct {
 	FromFloats func(*ir.Expr) bool
 }
 
-// Run computes g's outputs. The arrays are the caller's buffers, and env has the
+// Run computes g's outputs. The arrays are its inputs, outputs and tables, and env has the
 // parameters and shapes. An access outside an inferred region is an error.
 func Run(g *ir.Graph, regions Regions, env *Env, arrays map[*ir.Func]Array) error {
 	m := machine{regions: regions, env: env, values: map[*ir.Func]*Array{}}
-	for _, f := range g.Inputs {
+	for _, f := range slices.Concat(g.Inputs, g.Tables) {
 		m.values[f] = new(arrays[f])
-	}
-	for _, f := range g.Tables {
-		m.values[f] = new(TableArray(f))
 	}
 	lastUse := lastUses(g)
 	for _, u := range g.Units {

@@ -1,0 +1,158 @@
+package lux
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/lower"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/eval"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/schedule"
+	"github.com/lux/lux/schedule/auto"
+	"github.com/lux/lux/vk"
+)
+
+// Options says how to compile. The zero value picks the best device and a schedule.
+type Options struct {
+	// Target is "vulkan", "vulkan:N" (an index, or part of a device's name), "cpu"
+	// or "eval". If it is empty, LUX_TARGET is used, or else a real GPU, LLVM,
+	// software Vulkan or the evaluator, whichever is found first.
+	Target string
+	// Device, if not nil, is the Vulkan device to run on. Closing a pipeline leaves it open.
+	Device *vk.Device
+	// Schedule fixes as much of the loops as it mentions.
+	Schedule *schedule.Schedule
+	// Dynamic compiles for any size at once, rather than first for the sizes of the first run.
+	Dynamic bool
+	// Observe, if not nil, sees the program after each pass of each compile. An
+	// error from it stops that compile.
+	Observe func(pass string, program ir.Stmt) error
+}
+
+// A Program is an algorithm with the schedules that were written for it.
+type Program struct {
+	Outputs []Output
+	// GPU and CPU make the schedule for each kind of machine. Either may be nil.
+	GPU, CPU func(schedule.Machine) *schedule.Schedule
+}
+
+// Compile checks an algorithm and its schedule, and reports every mistake in
+// them. It takes a snapshot: later changes to either do not affect the Pipeline.
+// Code is generated once the shapes of the buffers are known, by Prepare or Run.
+func Compile(opts Options, outputs ...Output) (*Pipeline, error) {
+	return Program{Outputs: outputs}.Compile(opts)
+}
+
+// Compile is the function [Compile], with the program's own schedule for the
+// target unless the options give one.
+func (prog Program) Compile(opts Options) (*Pipeline, error) {
+	p := &Pipeline{dynamic: opts.Dynamic, observe: opts.Observe}
+	if err := p.snapshot(prog.Outputs); err != nil {
+		return nil, err
+	}
+	_, unbounded := lower.Lower(lower.Config{Graph: p.graph})
+	var err error
+	if p.target, err = openTarget(opts); err != nil {
+		return nil, errors.Join(unbounded, err)
+	}
+	machine := p.target.machine()
+	if manual := map[bool]func(schedule.Machine) *schedule.Schedule{true: prog.GPU, false: prog.CPU}[machine.GPU]; opts.Schedule == nil && manual != nil {
+		opts.Schedule = manual(machine)
+	}
+	p.schedule, err = auto.Complete(p.graph, opts.Schedule, machine).Resolve(p.graph)
+	if err := errors.Join(unbounded, err); err != nil {
+		return nil, err
+	}
+	if p.executor = plan.NewExecutor(nil); p.target.device != nil {
+		p.executor = plan.NewExecutor(p.target.device)
+	}
+	return p, nil
+}
+
+// snapshot fills in the graph, and what it takes.
+func (p *Pipeline) snapshot(outputs []Output) error {
+	funcs, err := outputFuncs(outputs)
+	if err != nil {
+		return err
+	}
+	g, err := ir.NewGraph(funcs...)
+	if err != nil {
+		return err
+	}
+	if g, err = ir.NewGraph(withCopies(g)...); err != nil {
+		return err
+	}
+	p.graph = bounds.Normalize(g)
+	p.signature = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
+	for _, f := range funcs {
+		p.declared = append(p.declared, declaredRegion(f))
+	}
+	for _, f := range g.Tables {
+		memory := unsafe.Slice((*byte)(eval.TableArray(f).Data), len(f.Table)*f.Type.Bytes())
+		table, err := buffer.WrapBytes(f.Type, memory, 0, buffer.Dim{Extent: len(f.Table), Stride: 1})
+		if err == nil {
+			// A copy is lux's own, so it is uploaded once rather than for every run.
+			table, err = table.Copy()
+		}
+		if err != nil {
+			return err
+		}
+		p.tables = append(p.tables, table)
+	}
+	return nil
+}
+
+func outputFuncs(outputs []Output) (funcs []*ir.Func, err error) {
+	if len(outputs) == 0 {
+		return nil, ir.Errorf(ir.Caller(), "there are no outputs to compile")
+	}
+	for i, out := range outputs {
+		if out == nil || out.IRStage() == nil {
+			return nil, ir.Errorf(ir.Caller(), "output %d is nil", i)
+		}
+		f := out.IRStage().Writes[0].Func
+		if slices.Contains(funcs, f) {
+			return nil, ir.Errorf(ir.Caller(), "%s is listed twice as an output", f.Name)
+		}
+		funcs = append(funcs, f)
+	}
+	return funcs, nil
+}
+
+// withCopies lists g's outputs, with a copy in the place of each that updates or
+// readers could need more of than its buffer holds.
+func withCopies(g *ir.Graph) []*ir.Func {
+	read := map[*ir.Func]bool{}
+	for _, u := range g.Units {
+		for _, s := range u.Stages {
+			for _, call := range s.Reads() {
+				read[call.Func] = true
+			}
+		}
+	}
+	outputs := slices.Clone(g.Outputs)
+	for i, f := range outputs {
+		if read[f] || len(f.Stages) > 1 {
+			outputs[i] = copyOf(f)
+		}
+	}
+	return outputs
+}
+
+func copyOf(f *ir.Func) *ir.Func {
+	out := ir.NewFunc(f.Name, f.Type, f.Rank(), f.Pos)
+	stage, write := &ir.Stage{Name: f.Name + " (copied out)", Pos: f.Pos}, ir.Write{Func: out}
+	for d := range f.Rank() {
+		v := NewVar(fmt.Sprint("d", d))
+		stage.Vars, write.Args = append(stage.Vars, v.v), append(write.Args, v.node)
+	}
+	write.Value = ir.Call(f, write.Args...)
+	stage.Writes = []ir.Write{write}
+	out.Stages, out.Copies, out.Starts, out.Sizes = []*ir.Stage{stage}, f, f.Starts, f.Sizes
+	return out
+}

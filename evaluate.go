@@ -1,0 +1,52 @@
+package lux
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/eval"
+	"github.com/lux/lux/ir/simplify"
+	"github.com/lux/lux/plan"
+)
+
+// addEvaluation gives a binding that has no tasks the one that runs the evaluator.
+func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
+	const align = 16
+	task := plan.Task{Count: 1, ArgBytes: (len(p.params)*ir.ScalarBytes/align + 1) * align}
+	for i, slot := range b.Slots {
+		task.Uses = append(task.Uses, plan.Use{Slot: i, Read: slot.Role == plan.Input, Write: slot.Role == plan.Output})
+	}
+	task.Code = &plan.Code{Name: "the evaluator", Host: func(memory []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64) error {
+		scalars := make([]uint64, len(p.params))
+		if _, err := binary.Decode(args, binary.LittleEndian, scalars); err != nil {
+			return err
+		}
+		return p.evaluate(memory, shapes, scalars)
+	}}
+	b.Tasks, b.ArgBytes = []plan.Task{task}, task.ArgBytes
+	b.WriteArgs = func(block []byte, scalars []uint64) {
+		for i, bits := range scalars {
+			binary.LittleEndian.PutUint64(block[i*ir.ScalarBytes:], bits)
+		}
+	}
+}
+
+func (p *Pipeline) evaluate(memory []unsafe.Pointer, shapes []plan.Shape, scalars []uint64) error {
+	funcs, arrays := p.planBuffers(), map[*ir.Func]eval.Array{}
+	for i, f := range funcs {
+		a := eval.Array{Type: f.Type, Data: memory[i]}
+		for _, dim := range shapes[i].Dims {
+			a.Dims = append(a.Dims, eval.Dim(dim))
+		}
+		arrays[f] = a
+	}
+	analysis := bounds.Analyze(simplify.New(), p.graph)
+	regions, err := analysis.Infer(p.graph, (*ir.Func).Extents)
+	if err != nil {
+		return err
+	}
+	return eval.Run(p.graph, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats},
+		p.env(funcs, shapes, scalars), arrays)
+}

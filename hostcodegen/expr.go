@@ -1,0 +1,170 @@
+package hostcodegen
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/lux/lux/ir"
+)
+
+// bitsOf is the width of a lane. A scalar coordinate has that of an address, which
+// lets LLVM step pointers through loops.
+func bitsOf(t ir.Type) int {
+	switch {
+	case t.IsBool():
+		return 1
+	case t == ir.Index:
+		return 64
+	}
+	return int(t.Bits)
+}
+
+func laneType(t ir.Type) string {
+	if t.IsFloat() {
+		return map[uint8]string{32: "float", 64: "double"}[t.Bits]
+	}
+	return "i" + strconv.Itoa(bitsOf(t))
+}
+
+func typeOf(t ir.Type) string {
+	if t.IsVector() {
+		return fmt.Sprintf("<%d x %s>", t.Lanes, laneType(t))
+	}
+	return laneType(t)
+}
+
+// suffix tells apart the overloads of an intrinsic.
+func suffix(t ir.Type) string {
+	lane := fmt.Sprint("i", bitsOf(t))
+	if t.IsFloat() {
+		lane = fmt.Sprint("f", t.Bits)
+	}
+	if t.IsVector() {
+		return fmt.Sprintf(".v%d%s", t.Lanes, lane)
+	}
+	return "." + lane
+}
+
+// A choice holds the instruction for each family of operand.
+type choice struct{ float, signed, unsigned string }
+
+func (c choice) of(t ir.Type) string {
+	switch {
+	case t.IsFloat():
+		return c.float
+	case t.IsSigned():
+		return c.signed
+	}
+	return c.unsigned
+}
+
+var instructions = map[ir.Op]choice{
+	ir.OpAdd: {"fadd contract", "add", "add"},
+	ir.OpSub: {"fsub contract", "sub", "sub"},
+	ir.OpMul: {"fmul contract", "mul", "mul"},
+	ir.OpDiv: {"fdiv", "", "udiv"},
+	ir.OpAnd: {"", "and", "and"},
+	ir.OpOr:  {"", "or", "or"},
+	ir.OpXor: {"", "xor", "xor"},
+	ir.OpShl: {"", "shl", "shl"},
+	ir.OpShr: {"", "ashr", "lshr"},
+	ir.OpEq:  {"fcmp oeq", "icmp eq", "icmp eq"},
+	ir.OpNe:  {"fcmp une", "icmp ne", "icmp ne"},
+	ir.OpLt:  {"fcmp olt", "icmp slt", "icmp ult"},
+	ir.OpLe:  {"fcmp ole", "icmp sle", "icmp ule"},
+}
+
+var intrinsics = map[ir.Op]choice{
+	ir.OpMin:   {"minnum", "smin", "umin"},
+	ir.OpMax:   {"maxnum", "smax", "umax"},
+	ir.OpAbs:   {float: "fabs"},
+	ir.OpSqrt:  {float: "sqrt"},
+	ir.OpFloor: {float: "floor"},
+	ir.OpCeil:  {float: "ceil"},
+	ir.OpRound: {float: "nearbyint"},
+	ir.OpTrunc: {float: "trunc"},
+}
+
+func (f *function) expr(e *ir.Expr) value { return f.values.Get(e, f.emit) }
+
+func (f *function) emit(e *ir.Expr) value {
+	switch e.Op {
+	case ir.OpConst:
+		return constant(e)
+	case ir.OpLoad:
+		return f.load(e)
+	case ir.OpStrict:
+		x := e.Args[0]
+		if op, ok := strings.CutSuffix(instructions[x.Op].float, " contract"); ok {
+			return f.inst(typeOf(e.Type), "%s %v, %s", op, f.expr(x.Args[0]), f.expr(x.Args[1]).name)
+		}
+		return f.expr(x)
+	case ir.OpRamp, ir.OpBroadcast, ir.OpConcat, ir.OpShuffle:
+		return f.vector(e)
+	}
+	var args []value
+	for _, a := range e.Args {
+		args = append(args, f.expr(a))
+	}
+	if len(args) == 0 {
+		panic("hostcodegen: " + e.String() + " has no value")
+	}
+	return f.operation(e, args)
+}
+
+func constant(e *ir.Expr) value {
+	if c, ok := e.AsFloat(); ok {
+		return value{typeOf(e.Type), fmt.Sprintf("0x%016X", math.Float64bits(c))}
+	}
+	spare := 64 - bitsOf(e.Type)
+	return value{typeOf(e.Type), strconv.FormatInt(int64(e.Bits<<spare)>>spare, 10)}
+}
+
+func (f *function) operation(e *ir.Expr, args []value) value {
+	t, from := typeOf(e.Type), e.Args[0].Type
+	op := instructions[e.Op].of(from)
+	switch {
+	case e.Type == ir.Index && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul):
+		return f.inst(t, "%s nsw %v, %s", op, args[0], args[1].name)
+	case op != "":
+		return f.inst(t, "%s %v, %s", op, args[0], args[1].name)
+	case intrinsics[e.Op].of(from) != "":
+		return f.intrinsic(t, intrinsics[e.Op].of(from)+suffix(e.Type), args...)
+	}
+	switch e.Op {
+	case ir.OpSelect:
+		return f.inst(t, "select %s", join(args, value.String))
+	case ir.OpNot:
+		return f.inst(t, "xor %v, %s", args[0], f.expr(e.K(-1)).name)
+	case ir.OpNeg:
+		return f.inst(t, "fneg %v", args[0])
+	case ir.OpAbs:
+		if !from.IsSigned() {
+			return args[0]
+		}
+		return f.intrinsic(t, "abs"+suffix(from), args[0], value{"i1", "false"})
+	case ir.OpCast, ir.OpReinterpret:
+		if t == args[0].t {
+			return args[0]
+		}
+		return f.inst(t, "%s %v to %s", conversion(e), args[0], t)
+	}
+	panic(fmt.Sprintf("hostcodegen: %v of %v was not lowered", e.Op, from))
+}
+
+func conversion(e *ir.Expr) string {
+	from, to := e.Args[0].Type, e.Type
+	switch {
+	case e.Op == ir.OpReinterpret:
+		return "bitcast"
+	case to.IsFloat() && !from.IsFloat():
+		return choice{"", "sitofp", "uitofp"}.of(from)
+	case from.IsFloat() && !to.IsFloat():
+		return choice{"", "fptosi", "fptoui"}.of(to)
+	case bitsOf(to) < bitsOf(from):
+		return choice{"fptrunc", "trunc", "trunc"}.of(from)
+	}
+	return choice{"fpext", "sext", "zext"}.of(from)
+}

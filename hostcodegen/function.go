@@ -1,0 +1,106 @@
+package hostcodegen
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lux/lux/ir"
+)
+
+// symbol is the name of every kernel's function. No text of the user's reaches LLVM.
+const symbol = "kernel"
+
+// A value is an operand in LLVM's text form.
+type value struct{ t, name string }
+
+func (v value) String() string { return v.t + " " + v.name }
+
+// A function is the text of one kernel, as it is written.
+type function struct {
+	host         *Host
+	entry, code  strings.Builder
+	declarations map[string]bool
+	next         int
+	values       *ir.Values[value]
+	memory       map[*ir.Func]value
+	streams      bool
+}
+
+func (f *function) name(prefix string) string {
+	f.next++
+	return fmt.Sprint(prefix, f.next)
+}
+
+func (f *function) line(format string, args ...any) { fmt.Fprintf(&f.code, "  "+format+"\n", args...) }
+
+func (f *function) label(name string) { fmt.Fprintf(&f.code, "%s:\n", name) }
+
+// inst adds an instruction whose result has type t.
+func (f *function) inst(t, format string, args ...any) value {
+	v := value{t, f.name("%v")}
+	f.line("%s = %s", v.name, fmt.Sprintf(format, args...))
+	return v
+}
+
+func join(list []value, part func(value) string) string {
+	parts := make([]string, len(list))
+	for i, v := range list {
+		parts[i] = part(v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// intrinsic calls one of LLVM's own functions.
+func (f *function) intrinsic(t, name string, args ...value) value {
+	f.declarations[fmt.Sprintf("declare %s @llvm.%s(%s)", t, name, join(args, func(v value) string { return v.t }))] = true
+	return f.inst(t, "call %s @llvm.%s(%s)", t, name, join(args, value.String))
+}
+
+// Source gives a kernel as a module in LLVM's text form.
+func (h *Host) Source(k *ir.Kernel) string {
+	f := &function{host: h, declarations: map[string]bool{}, values: ir.NewValues[value](k.Body), memory: map[*ir.Func]value{}}
+	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
+	var buffers []value
+	var wrapper strings.Builder
+	for i, buf := range k.Buffers {
+		v := value{"ptr", fmt.Sprintf("%%buffer%d", i)}
+		f.memory[buf.Func], buffers = v, append(buffers, v)
+		fmt.Fprintf(&wrapper, "  %s.at = getelementptr ptr, ptr %%buffers, i64 %d\n  %[1]s = load ptr, ptr %[1]s.at\n", v.name, i)
+	}
+	for i, v := range k.Scalars {
+		at, t := f.inst("ptr", "getelementptr i8, ptr %%scalars, i64 %d", i*ir.ScalarBytes), typeOf(v.Type)
+		f.values.Set(v.Expr(), f.inst(t, "load %s, %v, align 1", t, at))
+	}
+	f.values.Set(k.Spans[0].First.Expr(), value{"i64", "%begin"})
+	f.values.Set(k.Spans[0].Last.Expr(), f.inst("i64", "add nsw i64 %%end, -1"))
+	f.stmt(k.Body)
+	if f.streams {
+		// Streaming stores are not ordered with the others.
+		f.line("fence seq_cst")
+	}
+
+	const rest = "ptr noalias %scalars, ptr noalias %scratch, i64 %begin, i64 %end"
+	unaliased := join(buffers, func(v value) string { return "ptr noalias " + v.name })
+	return fmt.Sprintf(moduleText, unaliased, rest, &f.entry, &f.code, symbol, &wrapper,
+		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes())
+}
+
+// moduleText forbids calls to the C library, as nothing would link them, and
+// LLVM's own vectorizing and unrolling, which are the schedule's to choose.
+const moduleText = `define internal void @body(%[1]s, %[2]s) alwaysinline #0 {
+%[3]s%[4]s  ret void
+}
+
+define void @%[5]s(ptr %%buffers, %[2]s) #0 {
+%[6]s  call void @body(%[1]s, %[2]s)
+  ret void
+}
+
+%[7]s
+
+attributes #0 = { nounwind "no-builtins" "no-stack-arg-probe" "prefer-vector-width"="%[8]d" }
+!0 = !{i32 1}
+!1 = distinct !{!1, !{!"llvm.loop.disable_nonforced"}}
+`

@@ -1,0 +1,89 @@
+// Package hostcodegen turns one lowered kernel into machine code for this
+// processor, through LLVM.
+//
+// A kernel becomes the C function
+//
+//	void kernel(void **buffers, const void *scalars, void *scratch, int64_t begin, int64_t end);
+//
+// which runs iterations begin to end-1 of its grid and imports no symbols.
+package hostcodegen
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/lux/lux/hostcodegen/internal/llvm"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+)
+
+// A Host compiles for the processor that it runs on. Its methods may be called
+// from many goroutines.
+type Host struct{ llvm *llvm.LLVM }
+
+// Open loads LLVM. If there is none, the error says what to install.
+func Open() (*Host, error) {
+	l, err := llvm.Load()
+	if err != nil {
+		return nil, err
+	}
+	return &Host{l}, nil
+}
+
+// String names the processor and the library.
+func (h *Host) String() string { return fmt.Sprintf("%s (%s)", h.llvm.CPU, h.llvm.Library) }
+
+func (h *Host) has(feature string) bool {
+	return slices.Contains(strings.Split(h.llvm.Features, ","), "+"+feature)
+}
+
+// VectorBytes is the width of the processor's vector registers.
+func (h *Host) VectorBytes() int {
+	switch {
+	case h.has("avx512bw"):
+		return 64
+	case h.has("avx2"):
+		return 32
+	}
+	return 16
+}
+
+// passes leaves out LLVM's vectorizers, which are off unless asked for: lowering has done that work.
+const passes = "default<O2>"
+
+func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
+	code, err := h.llvm.Compile(h.Source(k), passes, output)
+	if err != nil {
+		return nil, fmt.Errorf("compiling %s: %w", k.Name, err)
+	}
+	return code, nil
+}
+
+// Assembly gives the text of a kernel's machine code.
+func (h *Host) Assembly(k *ir.Kernel) (string, error) {
+	text, err := h.generate(k, llvm.Assembly)
+	return string(text), err
+}
+
+// Compile makes a kernel callable. Its memory is freed when the Code is unreachable.
+func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
+	object, err := h.generate(k, llvm.Object)
+	if err != nil {
+		return nil, err
+	}
+	f, err := h.llvm.Link(object, symbol)
+	if err != nil {
+		return nil, fmt.Errorf("loading %s: %w", k.Name, err)
+	}
+	return &plan.Code{Name: k.Name, Host: func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error {
+		// purego runs it on the system stack, where it neither overflows a goroutine's nor stalls the collector.
+		purego.SyscallN(f.Address, uintptr(unsafe.Pointer(&buffers[0])), uintptr(unsafe.Pointer(&args[0])), uintptr(scratch), uintptr(begin), uintptr(end))
+		runtime.KeepAlive(f)
+		return nil
+	}}, nil
+}

@@ -1,0 +1,77 @@
+package hostcodegen
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/lux/lux/ir"
+)
+
+// vector emits the operations that move values between lanes.
+func (f *function) vector(e *ir.Expr) value {
+	t, lanes := e.Type, int(e.Type.Lanes)
+	switch e.Op {
+	case ir.OpBroadcast:
+		return f.broadcast(t, e.Args[0])
+	case ir.OpRamp:
+		steps := f.inst(typeOf(t), "mul %v, %s", f.broadcast(t, e.Args[1]), integers(laneType(t), upTo(lanes)).name)
+		return f.inst(typeOf(t), "add %v, %s", f.broadcast(t, e.Args[0]), steps.name)
+	case ir.OpShuffle:
+		v := f.expr(e.Args[0])
+		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
+	}
+	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))
+}
+
+func (f *function) broadcast(t ir.Type, scalar *ir.Expr) value {
+	v := f.expr(scalar)
+	if v.t != laneType(t) {
+		v = f.inst(laneType(t), "trunc %v to %s", v, laneType(t))
+	}
+	one := f.inst(typeOf(t), "insertelement %s poison, %v, i32 0", typeOf(t), v)
+	return f.shuffle(t, one, value{one.t, "poison"}, make([]int, t.Lanes))
+}
+
+// concat joins vectors into one of the given length, whose spare lanes are undefined.
+func (f *function) concat(parts []*ir.Expr, lanes int) value {
+	t := parts[0].Type
+	half, width := (len(parts)+1)/2, int(t.Lanes)
+	if len(parts) == 1 && lanes == width {
+		return f.expr(parts[0])
+	}
+	var a, b value
+	if len(parts) == 1 {
+		a = f.expr(parts[0])
+		b = value{a.t, "poison"}
+	} else {
+		a, b = f.concat(parts[:half], half*width), f.concat(parts[half:], half*width)
+	}
+	picks := upTo(lanes)
+	for i := len(parts) * width; i < lanes; i++ {
+		picks[i] = -1
+	}
+	return f.shuffle(t.WithLanes(lanes), a, b, picks)
+}
+
+func (f *function) shuffle(t ir.Type, a, b value, picks []int) value {
+	return f.inst(typeOf(t), "shufflevector %v, %v, %v", a, b, integers("i32", picks))
+}
+
+func upTo(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
+
+// integers is a constant vector, in which a negative number is an undefined lane.
+func integers(lane string, list []int) value {
+	lanes := make([]value, len(list))
+	for i, n := range list {
+		if lanes[i] = (value{lane, strconv.Itoa(n)}); n < 0 {
+			lanes[i].name = "undef"
+		}
+	}
+	return value{fmt.Sprintf("<%d x %s>", len(list), lane), "<" + join(lanes, value.String) + ">"}
+}

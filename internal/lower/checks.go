@@ -1,0 +1,88 @@
+package lower
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+)
+
+// inferRegions specializes the graph and finds what each Func must cover. It
+// returns the checks that make those regions safe, which no schedule affects.
+func (l *lowering) inferRegions() (ir.Stmt, error) {
+	l.shapes = ir.Substitution()
+	for v, known := range l.Known {
+		l.shapes.Replace(v.Expr(), known)
+	}
+	l.Graph = l.Graph.Map(func(s *ir.Stage) *ir.Stage { return s.Map(l.shapes.Expr) })
+	l.analysis = bounds.Analyze(l.s, l.Graph)
+	var err error
+	if l.regions, err = l.analysis.Infer(l.Graph, l.bufferBox); err != nil {
+		return nil, err
+	}
+	var checks []ir.Stmt
+	for _, u := range l.Graph.Units {
+		for _, s := range u.Stages {
+			checks = append(checks, l.checkExact(s))
+		}
+	}
+	for _, f := range l.Graph.Inputs {
+		checks = append(checks, l.checkCovers(f, l.bufferBox(f), "the input"))
+	}
+	for _, f := range l.Graph.Tables {
+		checks = append(checks, l.checkCovers(f, tableBox(f), "the table"))
+	}
+	for _, u := range l.Graph.Units {
+		for _, f := range u.Funcs {
+			checks = append(checks, l.checkExtents(f))
+		}
+	}
+	return l.s.Stmt(ir.Seq(checks...)), nil
+}
+
+// bufferBox is the region of the caller's buffer for f.
+func (l *lowering) bufferBox(f *ir.Func) ir.Box { return f.Extents().Map(l.shapes.Expr).Map(l.s.Expr) }
+
+func tableBox(f *ir.Func) ir.Box { return ir.Box{ir.Sized(ir.Coord(0), ir.Coord(len(f.Table)))} }
+
+// literal keeps a user's text from being read as part of a format.
+func literal(text string) string { return strings.ReplaceAll(text, "%", "%%") }
+
+func inRange(i ir.Interval) *ir.Expr {
+	return ir.Coord(-ir.MaxCoordinate).Le(i.Min).And(i.Max.Le(ir.Coord(ir.MaxCoordinate)))
+}
+
+func (l *lowering) checkExact(s *ir.Stage) ir.Stmt {
+	reach := l.regions.Reach(s)
+	return &ir.Assert{Cond: inRange(reach), Args: []*ir.Expr{reach.Min, reach.Max}, Format: fmt.Sprintf(
+		"%s computes coordinates from %%d to %%d, past the limit of ±%d", literal(s.Pos.String()+": "+s.Name), ir.MaxCoordinate)}
+}
+
+// checkExtents refuses a region that data takes out of range.
+func (l *lowering) checkExtents(f *ir.Func) ir.Stmt {
+	var checks []ir.Stmt
+	for d, i := range l.regions.Funcs[f] {
+		checks = append(checks, &ir.Assert{Cond: inRange(i), Args: []*ir.Expr{i.Min, i.Max}, Format: fmt.Sprintf(
+			"%s is needed from %%d to %%d in dimension %d, past the limit of ±%d", literal(f.Name), d, ir.MaxCoordinate)})
+	}
+	return ir.Seq(checks...)
+}
+
+func (l *lowering) checkCovers(f *ir.Func, have ir.Box, what string) ir.Stmt {
+	need := l.regions.Funcs[f]
+	if len(need) == 0 {
+		return nil
+	}
+	covered := ir.True
+	var haveEnds, needEnds []*ir.Expr
+	for d, n := range need {
+		covered = covered.And(have[d].Min.Le(n.Min)).And(n.Max.Le(have[d].Max))
+		haveEnds, needEnds = append(haveEnds, have[d].Min, have[d].Max), append(needEnds, n.Min, n.Max)
+	}
+	box := "[" + strings.Repeat(", %d..%d", len(need))[2:] + "]"
+	return &ir.Assert{
+		Cond: covered, About: f.Name, Args: append(haveEnds, needEnds...),
+		Format: what + " is too small: it covers " + box + ", but " + box + " is needed; crop the output, or add a boundary condition such as lux.RepeatEdge",
+	}
+}

@@ -1,0 +1,127 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/lux/lux/ir"
+)
+
+// A layout maps a Func's coordinates to a flat index into some Func's memory.
+type layout struct {
+	memory        *ir.Func
+	mins, strides []*ir.Expr
+	// windows holds the size of a folded dimension, and nil for the others.
+	windows []*ir.Expr
+	// origin is the index of the first element, and last the highest index in use.
+	origin, last *ir.Expr
+	// global says that the memory is bound to kernels, not allocated inside one.
+	global bool
+}
+
+func (y *layout) index(coords []*ir.Expr) *ir.Expr {
+	index := y.origin
+	for d, c := range coords {
+		c = c.Sub(y.mins[d])
+		if y.windows[d] != nil {
+			c = c.Mod(y.windows[d])
+		}
+		index = index.Add(c.Mul(y.strides[d]))
+	}
+	return index
+}
+
+// storageType is what memory holds for a value of type t.
+func storageType(t ir.Type) ir.Type {
+	if t.IsBool() {
+		return t.WithKind(ir.KindUint)
+	}
+	return t
+}
+
+// flatten replaces coordinates by indices into memory.
+func flatten(l *lowering, program ir.Stmt) ir.Stmt {
+	for _, f := range l.Graph.Inputs {
+		l.layouts[f] = l.callersLayout(f)
+	}
+	for _, f := range l.Graph.Outputs {
+		if l.layouts[f] = l.callersLayout(f); l.isSharedCopy(f) {
+			l.layouts[f.Copies] = l.layouts[f]
+		}
+	}
+	for _, f := range l.Graph.Tables {
+		l.layouts[f], _ = l.denseLayout(&ir.Realize{Func: f, Box: tableBox(f), Extents: []*ir.Expr{ir.Coord(len(f.Table))}, Folded: []bool{false}})
+	}
+	loads := ir.BottomUp(func(e *ir.Expr) *ir.Expr {
+		if e.Op != ir.OpCall {
+			return e
+		}
+		y := l.layouts[e.Func]
+		return ir.Cast(e.Type, ir.Load(storageType(e.Type), y.memory, y.index(e.Args)))
+	})
+	var checks []ir.Stmt
+	var flat func(ir.Stmt) ir.Stmt
+	flat = func(s ir.Stmt) ir.Stmt {
+		switch s := loads.Own(s).(type) {
+		case *ir.Realize:
+			y, size := l.denseLayout(s)
+			l.layouts[s.Func], checks = y, append(checks, checkSize(s))
+			return &ir.Allocate{Func: s.Func, Size: size, Memory: s.Memory, Body: flat(s.Body)}
+		case *ir.Provide:
+			y := l.layouts[s.Func]
+			return &ir.Store{Func: y.memory, Index: y.index(s.Args), Value: ir.Cast(storageType(s.Value.Type), s.Value)}
+		default:
+			return ir.MapChildren(s, flat)
+		}
+	}
+	program = flat(l.s.Stmt(program))
+	return l.s.Stmt(ir.Seq(append(checks, program)...))
+}
+
+func (l *lowering) callersLayout(f *ir.Func) *layout {
+	y := &layout{memory: f, windows: make([]*ir.Expr, f.Rank()), origin: l.shapes.Expr(f.Origin.Expr()), global: true}
+	if l.Device == nil {
+		y.origin = ir.Coord(0) // the host is handed the address of the first element
+	}
+	y.last = y.origin
+	for _, dim := range f.Dims {
+		stride := l.shapes.Expr(dim.Stride.Expr())
+		y.mins, y.strides = append(y.mins, l.shapes.Expr(dim.Min.Expr())), append(y.strides, stride)
+		y.last = y.last.Add(l.shapes.Expr(dim.Extent.Expr()).AddK(-1).Mul(stride).Max(ir.Coord(0)))
+	}
+	return y
+}
+
+// rowAlign is the multiple of bytes that a long row is padded to: a cache line,
+// and more than any GPU access needs.
+const rowAlign = 64
+
+func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
+	y = &layout{memory: s.Func, origin: ir.Coord(0), global: s.Memory == ir.Heap}
+	size = ir.Coord(1)
+	for d, extent := range s.Extents {
+		var window *ir.Expr
+		if s.Folded[d] {
+			window = extent
+		}
+		y.mins, y.strides, y.windows = append(y.mins, s.Box[d].Min), append(y.strides, size), append(y.windows, window)
+		if unit := int64(rowAlign / s.Func.Type.Bytes()); d == 0 && len(s.Extents) > 1 && l.s.Range(extent).Max > 4*unit {
+			extent = extent.CeilDiv(unit).MulK(unit)
+		}
+		size = l.s.Expr(size.Mul(extent))
+	}
+	y.last = size.AddK(-1).Max(ir.Coord(0))
+	return y, size
+}
+
+// checkSize refuses storage that a 32-bit index cannot reach.
+func checkSize(s *ir.Realize) ir.Stmt {
+	limit, size := ir.Coord(math.MaxInt32), ir.Coord(1)
+	for d, extent := range s.Extents {
+		if d == 0 && len(s.Extents) > 1 {
+			extent = extent.AddK(rowAlign)
+		}
+		size = size.Mul(extent).Min(limit)
+	}
+	return &ir.Assert{Cond: size.Lt(limit), Format: literal(s.Func.Name) +
+		" needs storage for 2³¹ elements or more; compute it in tiles with ComputeAt, or narrow the coordinates at which it is read"}
+}

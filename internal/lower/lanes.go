@@ -1,0 +1,95 @@
+package lower
+
+import "github.com/lux/lux/ir"
+
+// A scalarizer takes vectors apart. The lanes that it gives are simplified, so
+// neighbouring lanes share whatever they have in common.
+type scalarizer struct {
+	*lowering
+	known map[laneOf]*ir.Expr
+}
+
+type laneOf struct {
+	e    *ir.Expr
+	lane int
+}
+
+func (l *lowering) newScalarizer() *scalarizer { return &scalarizer{l, map[laneOf]*ir.Expr{}} }
+
+func (sc *scalarizer) lane(e *ir.Expr, i int) *ir.Expr {
+	if !e.Type.IsVector() {
+		return e
+	}
+	key := laneOf{e, i}
+	if sc.known[key] == nil {
+		sc.known[key] = sc.s.Expr(sc.extract(e, i))
+	}
+	return sc.known[key]
+}
+
+func (sc *scalarizer) extract(e *ir.Expr, i int) *ir.Expr {
+	switch e.Op {
+	case ir.OpBroadcast:
+		return e.Args[0]
+	case ir.OpRamp:
+		return e.Args[0].Add(e.Args[1].MulK(int64(i)))
+	case ir.OpVar:
+		return ir.NewVar(e.Var.Name, e.Type.Elem(), ir.Local).Expr()
+	}
+	n := *e
+	n.Type, n.Args = e.Type.Elem(), ir.MapExprs(e.Args, func(a *ir.Expr) *ir.Expr { return sc.lane(a, i) })
+	return &n
+}
+
+// storeRuns rewrites each run of neighbouring stores to one Func in s. The stores
+// of a run write different places and do not read the Func, so they can be
+// reordered and merged; a store that is not like that is a run of its own.
+func (l *lowering) storeRuns(s ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.Stmt {
+	var out []ir.Stmt
+	var run []*ir.Store
+	flush := func() {
+		if len(run) > 0 {
+			out, run = append(out, merge(run)), nil
+		}
+	}
+	for _, c := range ir.Flat(s) {
+		store, ok := c.(*ir.Store)
+		if !ok || len(run) > 0 && (store.Func != run[0].Func || !l.isWrittenOnce(store.Func)) {
+			flush()
+		}
+		if ok {
+			run = append(run, store)
+		} else {
+			out = append(out, ir.MapChildren(c, func(c ir.Stmt) ir.Stmt { return l.storeRuns(c, merge) }))
+		}
+	}
+	flush()
+	return ir.Seq(out...)
+}
+
+// isWrittenOnce reports whether memory belongs to a Func with no updates.
+func (l *lowering) isWrittenOnce(memory *ir.Func) bool {
+	if memory.Copies != nil {
+		memory = memory.Copies
+	}
+	u := l.Graph.Unit(memory)
+	return u != nil && u.IsPure()
+}
+
+// A row is the indices into one Func's memory that differ only by a constant.
+type row struct {
+	f    *ir.Func
+	base *ir.Expr
+}
+
+func (l *lowering) rowOf(f *ir.Func, index *ir.Expr) (row, int64) {
+	base, offset := l.s.Offset(index)
+	return row{f, base}, offset
+}
+
+func runExprs(run []*ir.Store) (list []*ir.Expr) {
+	for _, s := range run {
+		list = append(list, ir.OwnExprs(s)...)
+	}
+	return list
+}

@@ -1,0 +1,138 @@
+// Package lower turns an algorithm, a schedule, buffer shapes and a device's
+// capabilities into the statement that a plan runs: checks, allocations and
+// launches of kernels.
+package lower
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/simplify"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/schedule"
+)
+
+// Config is what lowering starts from.
+type Config struct {
+	// Graph is normalized.
+	Graph *ir.Graph
+	// Schedule is nil if only the checks are wanted.
+	Schedule *schedule.Resolved
+	// Known gives what is known of shapes: for a Shape variable, a constant or a
+	// form that shows what it is a multiple of.
+	Known map[*ir.Var]*ir.Expr
+	// Device is nil if everything runs on the host.
+	Device *plan.Capabilities
+	// Observe, if not nil, sees the program after each pass, and may stop lowering.
+	Observe func(pass string, program ir.Stmt) error
+}
+
+// A pass either rewrites the whole program, or each kernel that it applies to.
+type pass struct {
+	name    string
+	program func(*lowering, ir.Stmt) ir.Stmt
+	kernel  func(*lowering, *ir.Launch)
+	only    side
+}
+
+type side uint8
+
+const (
+	anywhere side = iota
+	onHost
+	onDevice
+)
+
+var passes = []pass{
+	{name: "nest", program: nest},
+	{name: "flatten", program: flatten},
+	{name: "kernels", program: extractKernels},
+	{name: "threads", kernel: mapThreads, only: onDevice},
+	{name: "spans", kernel: addSpans, only: onDevice},
+	// Partitioning needs the loops that unrolling and vectorizing remove.
+	{name: "partition grid", program: partitionGrids},
+	{name: "partition loops", kernel: partitionLoops, only: onHost},
+	{name: "predicate", kernel: predicateTails, only: onDevice},
+	{name: "unroll", kernel: unroll},
+	{name: "reciprocals", kernel: useReciprocals},
+	{name: "vectorize", kernel: vectorize},
+	{name: "dense loads", kernel: densifyLoads, only: onHost},
+	{name: "interleave", kernel: interleaveStores, only: onHost},
+	{name: "stream", kernel: streamStores, only: onHost},
+	{name: "words", kernel: accessWords, only: onDevice},
+	// Casts saturate at their own type's limits, which widening forgets.
+	{name: "casts", kernel: expandCasts},
+	{name: "widen", kernel: widen, only: onDevice},
+	{name: "memory", kernel: placeMemory},
+	{name: "trips", kernel: countTrips, only: onDevice},
+	// Hoisting hides what is known of shapes, so it follows all that needs that. It
+	// precedes the expansions, so that the host computes uniform values exactly.
+	{name: "hoist", kernel: hoistScalars},
+	{name: "maths", kernel: expandMaths},
+	{name: "division", kernel: expandDivision},
+	{name: "buffers", kernel: listBuffers},
+}
+
+type lowering struct {
+	Config
+	s        *simplify.Simplifier
+	shapes   *ir.Rewriter
+	analysis *bounds.Analysis
+	regions  *bounds.Regions
+	// layouts says how each Func that has memory is laid out in it.
+	layouts map[*ir.Func]*layout
+	// hostVars are the variables of loops outside kernels.
+	hostVars map[*ir.Var]bool
+	errs     []error
+}
+
+func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
+	l.errs = append(l.errs, ir.Errorf(pos, format, args...))
+}
+
+// Lower runs the passes.
+func Lower(cfg Config) (ir.Stmt, error) {
+	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, hostVars: map[*ir.Var]bool{}}
+	checks, err := l.inferRegions()
+	if err != nil || cfg.Schedule == nil {
+		return checks, err
+	}
+	var program ir.Stmt
+	for _, p := range passes {
+		program = l.run(p, program)
+		if len(l.errs) > 0 {
+			return nil, errors.Join(l.errs...)
+		}
+		if cfg.Observe != nil {
+			if err := cfg.Observe(p.name, program); err != nil {
+				return nil, fmt.Errorf("after pass %q: %w", p.name, err)
+			}
+		}
+	}
+	return ir.Seq(checks, program), nil
+}
+
+func (l *lowering) run(p pass, program ir.Stmt) ir.Stmt {
+	if p.program != nil {
+		return p.program(l, program)
+	}
+	for _, launch := range ir.All[*ir.Launch](program) {
+		if p.only == anywhere || (p.only == onDevice) == launch.Kernel.Device {
+			p.kernel(l, launch)
+		}
+	}
+	return program
+}
+
+// constant gives a coordinate's value, if it has only one.
+func (l *lowering) constant(e *ir.Expr) (int64, bool) { return l.s.Expr(e).AsInt() }
+
+// substitute simplifies s with value in the place of v.
+func (l *lowering) substitute(s ir.Stmt, v *ir.Var, value *ir.Expr) ir.Stmt {
+	return l.s.Substituted(s, map[*ir.Expr]*ir.Expr{v.Expr(): value})
+}
+
+// rewrite applies rule to every expression of a kernel, operands first.
+func rewrite(k *ir.Kernel, rule func(*ir.Expr) *ir.Expr) { k.Body = ir.BottomUp(rule).Stmt(k.Body) }

@@ -1,0 +1,111 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+)
+
+// partitionLoops gives a host kernel's inner loops an interior with no clamps or guards.
+func partitionLoops(l *lowering, launch *ir.Launch) {
+	launch.Kernel.Body = l.partition(launch.Kernel.Body)
+}
+
+func (l *lowering) partition(s ir.Stmt) ir.Stmt {
+	loop, ok := s.(*ir.For)
+	if ok && loop.Kind == ir.Vectorized {
+		return s
+	}
+	if !ok || loop.Kind != ir.Serial {
+		return ir.MapChildren(s, l.partition)
+	}
+	in := l.newInterior([]*ir.Var{loop.Var}, worthInLoop(loop))
+	fast := in.body(loop.Body, false)
+	if !in.found {
+		return ir.MapChildren(s, l.partition)
+	}
+	piece := func(span ir.Interval, body ir.Stmt, value func(*ir.Expr) *ir.Expr) ir.Stmt {
+		if l.s.Proves(span.Max.Lt(span.Min)) {
+			return nil
+		}
+		v := ir.NewLoopVar(loop.Var.Name, l.s.Interval(span))
+		return l.s.Stmt(loop.Over(v, l.partition(l.substitute(body, loop.Var, value(v.Expr())))))
+	}
+	same := func(i *ir.Expr) *ir.Expr { return i }
+	before, inside, after := in.pieces(0)
+	if loop.Ordered || l.s.Proves(before.Max.Lt(before.Min).Or(after.Max.Lt(after.Min))) {
+		return ir.Seq(piece(before, loop.Body, same), piece(inside, fast, same), piece(after, loop.Body, same))
+	}
+	// One loop serves both edges, which saves a copy of the slow code.
+	gap := after.Min.Sub(before.Max).AddK(-1)
+	edges := piece(ir.Interval{Min: before.Min, Max: after.Max.Sub(gap)}, loop.Body,
+		func(i *ir.Expr) *ir.Expr { return i.Le(before.Max).Select(i, i.Add(gap)) })
+	return ir.Seq(piece(inside, fast, same), edges)
+}
+
+// worthInLoop picks the conditions that loop should remove: those that would
+// otherwise be tested for each lane or in the innermost loop, and that no loop
+// further in can remove more precisely.
+func worthInLoop(loop *ir.For) func([]innerLoop, bool) bool {
+	innermost := true
+	ir.WalkStmt(loop.Body, func(s ir.Stmt) bool {
+		inner, ok := s.(*ir.For)
+		innermost = innermost && (!ok || inner.Kind != ir.Serial)
+		return !ok || inner.Kind != ir.Vectorized
+	})
+	return func(uses []innerLoop, isGuard bool) bool {
+		if slices.ContainsFunc(uses, func(u innerLoop) bool { return u.kind == ir.Serial && !u.inVector }) {
+			return false
+		}
+		return innermost || slices.ContainsFunc(uses, func(u innerLoop) bool {
+			return u.kind == ir.Vectorized || u.kind == ir.Unrolled && isGuard
+		})
+	}
+}
+
+// partitionGrids gives each device kernel an interior of workgroups with no clamps or guards.
+func partitionGrids(l *lowering, program ir.Stmt) ir.Stmt {
+	return ir.Transform(program, func(s ir.Stmt) ir.Stmt {
+		launch, ok := s.(*ir.Launch)
+		if !ok || !launch.Kernel.Device {
+			return s
+		}
+		k := launch.Kernel
+		in := l.newInterior(k.Blocks, func([]innerLoop, bool) bool { return true })
+		in.inner = []innerLoop{{v: k.Thread, kind: ir.GPUThread}}
+		fast := l.s.Stmt(in.body(k.Body, false))
+		switch {
+		case !in.found:
+			return s
+		case l.Device.Class == plan.Software:
+			return splitDispatch(launch, in, fast)
+		}
+		inside := ir.True
+		for i, v := range k.Blocks {
+			inside = inside.And(in.spans[i].Min.Le(v.Expr())).And(v.Expr().Le(in.spans[i].Max))
+		}
+		k.Body = l.s.Stmt(&ir.If{Cond: inside, Then: fast, Else: k.Body})
+		return s
+	})
+}
+
+// splitDispatch makes the interior a kernel of its own, for a device that runs
+// both sides of every branch.
+func splitDispatch(border *ir.Launch, in *interior, fast ir.Stmt) ir.Stmt {
+	inner, k := *border, *border.Kernel
+	inner.Kernel, inner.Blocks, k.Body = &k, []ir.Box{in.spans}, fast
+
+	box := border.Blocks[0]
+	border.Blocks, border.Disjoint = nil, true
+	border.Kernel.Name += ".border"
+	for i := range slices.Backward(box) {
+		before, inside, after := in.pieces(i)
+		for _, span := range []ir.Interval{before, after} {
+			box[i] = span
+			border.Blocks = append(border.Blocks, slices.Clone(box))
+		}
+		box[i] = inside
+	}
+	return ir.Seq(&inner, border)
+}

@@ -1,0 +1,94 @@
+package lower
+
+import "github.com/lux/lux/ir"
+
+func isNarrow(t ir.Type) bool { return t.IsInteger() && t.Bits < 32 }
+
+// A widener holds 8- and 16-bit integers in 32 bits. Sums and products need only
+// their operands' low bits, so a value is cut back to size only where it matters.
+type widener struct {
+	*lowering
+	// exact gives each value as it is; loose may leave rubbish in the high bits.
+	exact, loose *ir.Rewriter
+}
+
+// widen leaves a device kernel no narrow arithmetic. Narrow values remain only as
+// parameters, which are hoisted, and as a cast of what a store writes to a buffer.
+func widen(l *lowering, launch *ir.Launch) {
+	w := &widener{lowering: l}
+	w.exact, w.loose = ir.NewRewriter(w.exactly), ir.NewRewriter(w.loosely)
+	launch.Kernel.Body = w.stmt(launch.Kernel.Body)
+}
+
+func (w *widener) stmt(s ir.Stmt) ir.Stmt {
+	if let, ok := s.(*ir.Let); ok && isNarrow(let.Var.Type) {
+		held := ir.NewVar(let.Var.Name, let.Var.Type.WithBits(32), ir.Local)
+		w.exact.Replace(let.Var.Expr(), held.Expr())
+		return &ir.Let{Var: held, Value: w.exact.Expr(let.Value), Body: w.stmt(let.Body)}
+	}
+	out := ir.MapChildren(w.exact.Own(s), w.stmt)
+	if store, ok := s.(*ir.Store); ok && isNarrow(store.Value.Type) && w.layouts[store.Func].global {
+		out.(*ir.Store).Value = ir.Cast(store.Value.Type, w.loose.Expr(store.Value))
+	}
+	return out
+}
+
+// lowBitsOnly reports whether the low bits of op's result depend only on its operands' low bits.
+func lowBitsOnly(op ir.Op) bool {
+	switch op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpNot, ir.OpCast, ir.OpReinterpret:
+		return true
+	}
+	return false
+}
+
+// inWord is e's operation on 32 bits, with operands from r.
+func inWord(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
+	t := e.Type.WithBits(32)
+	switch e.Op {
+	case ir.OpConst:
+		return ir.Const(t, e.Bits)
+	case ir.OpVar:
+		return ir.Cast(t, e)
+	case ir.OpCast, ir.OpReinterpret:
+		return ir.Cast(t, r.Expr(e.Args[0]))
+	}
+	return &ir.Expr{Op: e.Op, Type: t, Args: ir.MapExprs(e.Args, r.Expr), Func: e.Func}
+}
+
+func (w *widener) loosely(_ *ir.Rewriter, e *ir.Expr) *ir.Expr {
+	switch {
+	case !isNarrow(e.Type), e.Op == ir.OpVar:
+		return w.exact.Expr(e)
+	case e.Op == ir.OpCast && e.Args[0].Type.Bits < e.Type.Bits, !lowBitsOnly(e.Op), w.cannotWrap(e):
+		return inWord(e, w.exact)
+	}
+	return inWord(e, w.loose)
+}
+
+func (w *widener) cannotWrap(e *ir.Expr) bool {
+	switch e.Op {
+	case ir.OpConst, ir.OpVar, ir.OpLoad, ir.OpSelect, ir.OpMin, ir.OpMax, ir.OpMod:
+		return true
+	case ir.OpReinterpret, ir.OpNot:
+		return false
+	}
+	return w.s.Exact(e).Fits(e.Type)
+}
+
+func (w *widener) exactly(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+	switch {
+	case !isNarrow(e.Type) && e.Op == ir.OpCast:
+		return ir.Cast(e.Type, r.Expr(e.Args[0]))
+	case !isNarrow(e.Type):
+		return r.Operands(e)
+	case w.cannotWrap(e):
+		return inWord(e, r)
+	}
+	value := w.loose.Expr(e)
+	if !e.Type.IsSigned() {
+		return value.And(value.K(1<<e.Type.Bits - 1))
+	}
+	spare := value.K(int64(32 - e.Type.Bits))
+	return value.Shl(spare).Shr(spare)
+}

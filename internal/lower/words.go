@@ -1,0 +1,166 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/eval"
+)
+
+const (
+	wordBytes = 4
+	quadWords = 4
+)
+
+var quadType = ir.Uint32.WithLanes(quadWords)
+
+// accessWords takes a device kernel's vectors apart, and then gathers its
+// accesses to buffers into words and 16-byte quads. Narrow types need no optional
+// feature, since they are unpacked with shifts.
+func accessWords(l *lowering, launch *ir.Launch) {
+	sc := l.newScalarizer()
+	body := ir.Transform(launch.Kernel.Body, func(s ir.Stmt) ir.Stmt {
+		if let, ok := s.(*ir.Let); ok {
+			return sc.let(let)
+		}
+		return s
+	})
+	body = l.storeRuns(body, func(run []*ir.Store) ir.Stmt { return l.packStores(sc.elements(run)) })
+	launch.Kernel.Body = l.s.Stmt(body)
+}
+
+// let holds each lane of a value in a variable of its own.
+func (sc *scalarizer) let(s *ir.Let) ir.Stmt {
+	var values []*ir.Expr
+	for i := range int(s.Value.Type.Lanes) {
+		values = append(values, sc.lane(s.Value, i))
+	}
+	loads, body := sc.newWordLoader(values, false), s.Body
+	for i, value := range slices.Backward(values) {
+		body = &ir.Let{Var: sc.lane(s.Var.Expr(), i).Var, Value: loads.Expr(value), Body: body}
+	}
+	return body
+}
+
+// elements lists the scalar stores that a run makes, with their loads in words.
+func (sc *scalarizer) elements(run []*ir.Store) (list []*ir.Store) {
+	speculative := false
+	for _, s := range run {
+		for i := range int(s.Value.Type.Lanes) {
+			e := &ir.Store{Func: s.Func, Index: sc.lane(s.Index, i), Value: sc.lane(s.Value, i), Pred: ir.True}
+			if s.Pred != nil {
+				e.Pred = sc.lane(s.Pred, i)
+			}
+			if !e.Pred.IsInt(0) {
+				list, speculative = append(list, e), speculative || !e.Pred.IsInt(1)
+			}
+		}
+	}
+	loads := sc.newWordLoader(runExprs(list), speculative)
+	for _, e := range list {
+		e.Index, e.Value = sc.s.Expr(loads.Expr(e.Index)), loads.Expr(e.Value)
+	}
+	return list
+}
+
+// inWords reports whether f's elements are reached through 32-bit words.
+func (l *lowering) inWords(f *ir.Func) bool {
+	return l.layouts[f].global && f.Type.Bytes() <= wordBytes
+}
+
+func perWord(f *ir.Func) int64 { return int64(wordBytes / f.Type.Bytes()) }
+
+// aligned reports whether r starts at a multiple of the given number of words.
+func (l *lowering) aligned(r row, words int64) bool {
+	_, ok := l.s.Residue(r.base, words*perWord(r.f))
+	return ok
+}
+
+// locate gives the word that holds an element at any index, and the element's
+// position in it, in bits.
+func locate(f *ir.Func, index *ir.Expr) (word, shift *ir.Expr) {
+	// Parts of an index may overflow where the whole does not, so it is shifted whole.
+	i, per := ir.Cast(ir.Uint32, index), perWord(f)
+	return ir.Cast(ir.Index, ir.Cast(ir.Int32, i).Shr(ir.Int(ir.Int32, per/2))), i.And(i.K(per - 1)).MulK(int64(f.Type.Bits))
+}
+
+// A wordLoader rewrites the loads of some straight-line code.
+type wordLoader struct {
+	*lowering
+	// offsets lists what is loaded from each row.
+	offsets map[row][]int64
+	// speculative says that some indices are for points past the end.
+	speculative bool
+}
+
+func (l *lowering) newWordLoader(exprs []*ir.Expr, speculative bool) *ir.Rewriter {
+	w := wordLoader{l, map[row][]int64{}, speculative}
+	for _, load := range ir.Find(ir.OpLoad, exprs...) {
+		r, offset := l.rowOf(load.Func, load.Args[0])
+		w.offsets[r] = append(w.offsets[r], offset)
+	}
+	return ir.NewRewriter(func(rw *ir.Rewriter, e *ir.Expr) *ir.Expr {
+		if e.Op != ir.OpLoad {
+			return rw.Operands(e)
+		}
+		if !l.inWords(e.Func) {
+			return w.load(e.Type, e.Func, rw.Expr(e.Args[0]), 1, speculative)
+		}
+		r, offset := l.rowOf(e.Func, e.Args[0])
+		siblings := w.offsets[r]
+		r.base = rw.Expr(r.base)
+		bits := w.element(r, offset, siblings)
+		if e.Type.IsFloat() {
+			return ir.Reinterpret(e.Type, bits)
+		}
+		return ir.Cast(e.Type, bits)
+	})
+}
+
+// load reads the index'th unit of the given number of elements.
+func (w *wordLoader) load(t ir.Type, f *ir.Func, index *ir.Expr, unit int64, clamp bool) *ir.Expr {
+	if clamp {
+		index = index.Clamp(ir.Coord(0), w.layouts[f].last.DivK(unit))
+	}
+	return ir.Load(t, f, index)
+}
+
+// element gives a word whose low bits are the element at offset in r.
+func (w *wordLoader) element(r row, offset int64, siblings []int64) *ir.Expr {
+	per := perWord(r.f)
+	word, within := eval.Div(offset, per), eval.Mod(offset, per)
+	var bits *ir.Expr
+	switch {
+	case w.aligned(r, quadWords) && sharesQuad(word, siblings, per):
+		quad := w.load(quadType, r.f, r.base.DivK(quadWords*per).AddK(eval.Div(word, quadWords)), quadWords*per, w.speculative)
+		bits = ir.Shuffle(quad, int(eval.Mod(word, quadWords)))
+	case w.aligned(r, 1):
+		bits = w.load(ir.Uint32, r.f, r.base.DivK(per).AddK(word), per, w.speculative)
+	case len(siblings) > 2:
+		bits = w.straddling(r, word, siblings)
+	default:
+		at, shift := locate(r.f, r.base.AddK(offset))
+		return w.load(ir.Uint32, r.f, at, per, w.speculative).Shr(shift)
+	}
+	return bits.Shr(bits.K(within * int64(r.f.Type.Bits)))
+}
+
+// sharesQuad reports whether another word of the same quad is loaded too.
+func sharesQuad(word int64, offsets []int64, per int64) bool {
+	return slices.ContainsFunc(offsets, func(offset int64) bool {
+		other := eval.Div(offset, per)
+		return other != word && eval.Div(other, quadWords) == eval.Div(word, quadWords)
+	})
+}
+
+// straddling gives a word of a row whose alignment is not known, from the two
+// words of memory that it overlaps. One of them may hold nothing that is wanted,
+// and lie outside the buffer.
+func (w *wordLoader) straddling(r row, word int64, siblings []int64) *ir.Expr {
+	per := perWord(r.f)
+	start := eval.Div(slices.Min(siblings), per)
+	first, shift := locate(r.f, r.base.AddK(start*per))
+	low := w.load(ir.Uint32, r.f, first.AddK(word-start), per, true)
+	high := w.load(ir.Uint32, r.f, first.AddK(word-start+1), per, true)
+	return low.Shr(shift).Or(high.Shl(high.K(1)).Shl(shift.K(31).Sub(shift)))
+}

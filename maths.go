@@ -1,0 +1,143 @@
+package lux
+
+import "github.com/lux/lux/ir"
+
+// Cast converts v to type To. Between integers it wraps. From a float to an
+// integer it truncates and saturates, and NaN gives 0. To bool it is v != 0.
+func Cast[To, From Scalar](v Value[From]) Expr[To] { return Expr[To]{ir.Cast(typeOf[To](), node(v))} }
+
+// SaturatingCast converts v to the nearest value that type To has.
+func SaturatingCast[To, From Integer](v Value[From]) Expr[To] {
+	e, from, to := node(v), typeOf[From](), typeOf[To]()
+	fromLo, fromHi := from.Limits()
+	toLo, toHi := to.Limits()
+	if toLo > fromLo {
+		e = e.Max(e.K(toLo))
+	}
+	if toHi < fromHi || from == ir.Uint64 && to == ir.Int64 {
+		e = e.Min(e.K(toHi))
+	}
+	return Expr[To]{ir.Cast(to, e)}
+}
+
+// Reinterpret reads the bits of v as a type of the same size.
+func Reinterpret[To, From Number](v Value[From]) Expr[To] {
+	if from, to := typeOf[From](), typeOf[To](); from.Bits != to.Bits {
+		return mistake[To]("Reinterpret needs types of one size, not %v and %v; convert values with lux.Cast", from, to)
+	}
+	return Expr[To]{ir.Reinterpret(typeOf[To](), node(v))}
+}
+
+// fullScale is the value of type T that stands for 1.
+func fullScale[T Number]() *ir.Expr {
+	t := typeOf[T]()
+	lo, _ := t.Limits()
+	return ir.Cast(ir.Float32, ir.Int(t, lo-1))
+}
+
+// ToUnit maps a pixel to 0…1: an integer is divided by its type's greatest value.
+func ToUnit[T Number](v Value[T]) Expr[float32] {
+	if typeOf[T]().IsFloat() {
+		return Cast[float32](v)
+	}
+	return Cast[float32](v).Div(Expr[float32]{fullScale[T]()})
+}
+
+// FromUnit is the inverse of ToUnit. For an integer type it rounds and saturates.
+func FromUnit[T Number](v Value[float32]) Expr[T] {
+	if typeOf[T]().IsFloat() {
+		return Cast[T](v)
+	}
+	return Cast[T](ClampK(v, 0, 1).Mul(Expr[float32]{fullScale[T]()}).AddK(0.5))
+}
+
+// Select is a where cond is true and b elsewhere. Both are evaluated, so both
+// count towards the region of input that is needed.
+func Select[T Scalar](cond Value[bool], a, b Value[T]) Expr[T] {
+	return Expr[T]{node(cond).Select(node(a), node(b))}
+}
+
+// Mux is the i'th of the values; the first if i is negative, the last if it is too large.
+func Mux[T Scalar](i Value[int32], values ...Value[T]) Expr[T] {
+	switch len(values) {
+	case 0:
+		return mistake[T]("Mux has no values to choose from")
+	case 1:
+		return Expr[T]{node(values[0])}
+	}
+	return Expr[T]{choose(node(i), 0, nodes(values))}
+}
+
+// choose picks among values, numbered from first, with a balanced tree.
+func choose(i *ir.Expr, first int, values []*ir.Expr) *ir.Expr {
+	half := len(values) / 2
+	if half == 0 {
+		return values[0]
+	}
+	return i.Lt(i.K(int64(first+half))).Select(choose(i, first, values[:half]), choose(i, first+half, values[half:]))
+}
+
+// Min is the least of its operands. A NaN loses to any number.
+func Min[T Number](a Value[T], others ...Value[T]) Expr[T] {
+	return Expr[T]{node(a)}.fold("Min", ir.OpMin, others)
+}
+
+// Max is the greatest of its operands. A NaN loses to any number.
+func Max[T Number](a Value[T], others ...Value[T]) Expr[T] {
+	return Expr[T]{node(a)}.fold("Max", ir.OpMax, others)
+}
+
+// Clamp limits v to lo…hi. NaN gives lo.
+func Clamp[T Number](v, lo, hi Value[T]) Expr[T] { return Min(Max(v, lo), hi) }
+
+// ClampK is Clamp with constant limits.
+func ClampK[T Number](v Value[T], lo, hi T) Expr[T] { return Clamp(v, K(lo), K(hi)) }
+
+// Abs is v without its sign. That of a signed type's least value wraps to itself.
+func Abs[T Number](v Value[T]) Expr[T] { return apply[T]("Abs", ir.OpAbs, v) }
+
+// AbsDiff is the distance between a and b. It cannot wrap for an unsigned type.
+func AbsDiff[T Number](a, b Value[T]) Expr[T] {
+	if typeOf[T]().IsFloat() {
+		return Abs(Expr[T]{node(a)}.Sub(b))
+	}
+	return Max(a, b).Sub(Min(a, b))
+}
+
+// Average is (a + b + 1) / 2, rounded down, computed without overflow.
+func Average[T Integer](a, b Value[T]) Expr[T] {
+	x, y, t := node(a), node(b), typeOf[T]()
+	if t.Bits >= 32 {
+		return Expr[T]{x.Or(y).Sub(x.Xor(y).Shr(x.K(1)))}
+	}
+	wide := t.WithBits(32)
+	return Expr[T]{ir.Cast(t, ir.Cast(wide, x).Add(ir.Cast(wide, y)).AddK(1).DivK(2))}
+}
+
+// Lerp is a + (b - a) * t.
+func Lerp[T Float](a, b, t Value[T]) Expr[T] { return Expr[T]{node(b)}.Sub(a).Mul(t).Add(a) }
+
+// Floor rounds down to a whole number.
+func Floor[T Float](v Value[T]) Expr[T] { return apply[T]("Floor", ir.OpFloor, v) }
+
+// Ceil rounds up to a whole number.
+func Ceil[T Float](v Value[T]) Expr[T] { return apply[T]("Ceil", ir.OpCeil, v) }
+
+// Round rounds to the nearest whole number, ties to even.
+func Round[T Float](v Value[T]) Expr[T] { return apply[T]("Round", ir.OpRound, v) }
+
+// Trunc rounds towards zero.
+func Trunc[T Float](v Value[T]) Expr[T] { return apply[T]("Trunc", ir.OpTrunc, v) }
+
+// Sqrt is the square root, to within 4 units in the last place.
+func Sqrt[T Float](v Value[T]) Expr[T] { return apply[T]("Sqrt", ir.OpSqrt, v) }
+
+// Exp is e to the power v, to within 4 units in the last place.
+func Exp[T Float](v Value[T]) Expr[T] { return apply[T]("Exp", ir.OpExp, v) }
+
+// Log is the natural logarithm, to within 6 units in the last place.
+func Log[T Float](v Value[T]) Expr[T] { return apply[T]("Log", ir.OpLog, v) }
+
+// Pow is x to the power y, with the special cases of Go's math.Pow. It is within
+// 4 + 8·|y·ln x| units in the last place.
+func Pow[T Float](x, y Value[T]) Expr[T] { return apply[T]("Pow", ir.OpPow, x, y) }

@@ -1,0 +1,93 @@
+package lux
+
+import (
+	"fmt"
+
+	"github.com/lux/lux/ir"
+)
+
+// A Param is a scalar that each run may set. A new value never causes a compile.
+type Param[T Scalar] struct{ Expr[T] }
+
+// NewParam declares a parameter, with the value that it has in a run that leaves it out.
+func NewParam[T Scalar](name string, fallback T) Param[T] {
+	return Param[T]{Expr[T]{newParam(name, K(fallback).node).Expr()}}
+}
+
+func newParam(name string, fallback *ir.Expr) *ir.Var {
+	v := ir.NewVar(name, fallback.Type, ir.Param)
+	v.Pos, v.Default = ir.Caller(), fallback
+	return v
+}
+
+// Within returns a parameter like p that a run refuses outside lo…hi. The range
+// also bounds the coordinates that are computed from it.
+func (p Param[T]) Within(lo, hi T) Param[T] {
+	old := node(p).Var
+	if old.Role != ir.Param {
+		return Param[T]{Expr[T]{node(p)}}
+	}
+	v := newParam(old.Name, old.Default)
+	v.Min, v.Max = K(lo).node, K(hi).node
+	if v.Default.Op == ir.OpConst {
+		if err := checkRange(v, v.Default.Bits); err != nil {
+			v.Default = mistake[T]("the default of %s: %v", v.Name, err).node
+		}
+	}
+	return Param[T]{Expr[T]{v.Expr()}}
+}
+
+// Bind sets the parameter for one run.
+func (p Param[T]) Bind(value T) Arg { return Arg{param: node(p).Var, bits: bitsOf(value)} }
+
+func checkRange(v *ir.Var, bits uint64) error {
+	if v.Min == nil || lessOrEqual(v.Type, v.Min.Bits, bits) && lessOrEqual(v.Type, bits, v.Max.Bits) {
+		return nil
+	}
+	return fmt.Errorf("%s is outside its range, %v to %v", v.Type.Format(bits), v.Min, v.Max)
+}
+
+func lessOrEqual(t ir.Type, a, b uint64) bool {
+	switch {
+	case t.IsFloat():
+		return t.FloatOf(a) <= t.FloatOf(b)
+	case t.IsSigned():
+		return int64(a) <= int64(b)
+	}
+	return a <= b
+}
+
+// maxParamArray is the most elements of a ParamArray. Longer arrays are inputs.
+const maxParamArray = 256
+
+// A ParamArray is a small array that each run may set, such as a colour matrix.
+type ParamArray[T Scalar] struct{ elements []Value[T] }
+
+// NewParamArray declares an array, with the values that it has in a run that leaves it out.
+func NewParamArray[T Scalar](name string, fallback ...T) ParamArray[T] {
+	if len(fallback) == 0 || len(fallback) > maxParamArray {
+		return ParamArray[T]{[]Value[T]{mistake[T]("%s has %d values; it may have 1 to %d, and more belong in an Input", name, len(fallback), maxParamArray)}}
+	}
+	var a ParamArray[T]
+	vars := make([]*ir.Var, len(fallback))
+	for i, k := range fallback {
+		vars[i] = newParam(name, K(k).node)
+		vars[i].Array, a.elements = vars, append(a.elements, Expr[T]{vars[i].Expr()})
+	}
+	return a
+}
+
+// At is the i'th element. An index outside the array gives the nearest one.
+func (a ParamArray[T]) At(i Value[int32]) Expr[T] { return Mux(i, a.elements...) }
+
+// Bind sets all the elements for one run.
+func (a ParamArray[T]) Bind(values ...T) Arg {
+	if len(a.elements) == 0 {
+		return Arg{}
+	}
+	arg := Arg{param: node(a.elements[0]).Var, array: make([]uint64, len(values))}
+	for i, v := range values {
+		arg.array[i] = bitsOf(v)
+	}
+	return arg
+}

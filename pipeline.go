@@ -1,0 +1,135 @@
+package lux
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/schedule"
+)
+
+var (
+	// ErrDeviceLost means that the driver gave up on the device. Compile again to open a new one.
+	ErrDeviceLost = plan.ErrDeviceLost
+	// ErrClosed is the use of a pipeline after its Close.
+	ErrClosed = plan.ErrClosed
+)
+
+// A Pipeline is a compiled algorithm. Its methods may be called from many goroutines.
+type Pipeline struct {
+	signature
+	graph    *ir.Graph
+	declared []ir.Box // the region that each output was sized to, or nil
+	schedule *schedule.Resolved
+	target   target
+	dynamic  bool
+	observe  func(string, ir.Stmt) error
+	executor *plan.Executor
+
+	// variants is replaced whole, under compiling, so that runs never wait for a compile of other shapes.
+	variants  atomic.Pointer[[]*variant]
+	compiling sync.Mutex
+	compiles  atomic.Int64
+	calls     sync.Pool
+	closed    atomic.Bool
+}
+
+// Run computes the outputs, and returns when they are complete. Every input and
+// output needs an Arg; a parameter without one takes its default.
+func (p *Pipeline) Run(ctx context.Context, args ...Arg) error {
+	return p.with(args, func(b *plan.Binding, c *call) error { return p.executor.Run(ctx, b, c.buffers, c.scalars) })
+}
+
+// Prepare compiles for the shapes of args, so that the first run need not. It
+// neither reads nor writes the buffers.
+func (p *Pipeline) Prepare(args ...Arg) error {
+	return p.with(args, func(b *plan.Binding, _ *call) error { return p.executor.Prepare(b) })
+}
+
+// A Job is a run in the background.
+type Job struct {
+	p   *Pipeline
+	job *plan.Job
+}
+
+// Start is Run without the wait. Whatever is later done to the buffers takes
+// effect after the job, but wrapped memory must be left alone until Wait returns.
+func (p *Pipeline) Start(ctx context.Context, args ...Arg) (*Job, error) {
+	j := &Job{p: p}
+	err := p.with(args, func(b *plan.Binding, c *call) (err error) {
+		j.job, err = p.executor.Start(ctx, b, c.buffers, c.scalars)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// Wait returns the result of the job, once it has ended.
+func (j *Job) Wait() error { return j.p.report(j.job.Wait()) }
+
+// with checks args, and calls use with the binding for them.
+func (p *Pipeline) with(args []Arg, use func(*plan.Binding, *call) error) error {
+	if p.closed.Load() {
+		return ErrClosed
+	}
+	c, ok := p.calls.Get().(*call)
+	if !ok {
+		c = p.newCall()
+	}
+	defer func() {
+		clear(c.buffers)
+		p.calls.Put(c)
+	}()
+	if err := p.fill(c, args, len(p.buffers)); err != nil {
+		return err
+	}
+	b, err := p.binding(c)
+	if err == nil {
+		err = use(b, c)
+	}
+	return p.report(err)
+}
+
+// report puts an error in this package's terms.
+func (p *Pipeline) report(err error) error {
+	if err == nil {
+		return nil
+	}
+	if slot, ok := errors.AsType[*plan.SlotError](err); ok {
+		return &ArgError{slot.Name, slot.Err}
+	}
+	if errors.Is(err, ErrDeviceLost) {
+		forgetLost(p.target.device)
+	}
+	return err
+}
+
+// Target gives the kind of target that was chosen, "vulkan", "cpu" or "eval", and the name of its device.
+func (p *Pipeline) Target() (kind, device string) { return p.target.names() }
+
+// Stats counts what a pipeline has done.
+type Stats struct {
+	plan.Stats
+	// Compiles is the number of times that code was generated for new shapes.
+	Compiles int64
+}
+
+// Stats gives the counts so far, for runs that have ended.
+func (p *Pipeline) Stats() Stats { return Stats{p.executor.Stats(), p.compiles.Load()} }
+
+// Close waits for runs in flight and frees what the pipeline holds. The buffers
+// that it wrote stay valid. Closing twice does nothing.
+func (p *Pipeline) Close() error {
+	p.closed.Store(true)
+	errs := []error{p.executor.Close()}
+	p.variants.Store(nil)
+	for _, table := range p.tables {
+		errs = append(errs, table.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,172 @@
+package schedule
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
+
+// A Site is the inside of one loop of a stage. The zero Site is the root.
+type Site struct {
+	Nest *Nest
+	Loop *Dim
+}
+
+// IsRoot reports whether s is outside all loops.
+func (s Site) IsRoot() bool { return s.Nest == nil }
+
+// A Place says where a unit is computed and stored.
+type Place struct {
+	Inline         bool
+	Compute, Store Site
+
+	pos, storePos ir.Pos
+	stored        bool // a directive gave Store
+}
+
+// Resolved is a legal schedule for one graph, and for copies of it.
+type Resolved struct {
+	nests  map[*ir.Stage]*Nest
+	places map[*ir.Func]*Place
+}
+
+// Nest gives the loops of a graph's stage.
+func (r *Resolved) Nest(s *ir.Stage) *Nest { return r.nests[s.Source] }
+
+// Place says where u goes.
+func (r *Resolved) Place(u *ir.Unit) *Place { return r.places[u.Funcs[0]] }
+
+// Path lists the loops around and including site, innermost first.
+func (r *Resolved) Path(site Site) []Site {
+	var path []Site
+	// The second condition ends a circle of misplaced Funcs, which Resolve reports.
+	for !site.IsRoot() && !slices.Contains(path, site) {
+		loops := site.Nest.Loops
+		for _, d := range loops[slices.Index(loops, site.Loop):] {
+			path = append(path, Site{site.Nest, d})
+		}
+		site = r.places[site.Nest.stage.Writes[0].Func].Compute
+	}
+	return path
+}
+
+// Encloses reports whether inner is at or within outer.
+func (r *Resolved) Encloses(outer, inner Site) bool {
+	return outer.IsRoot() || slices.Contains(r.Path(inner), outer)
+}
+
+type resolver struct {
+	*Resolved
+	g    *ir.Graph
+	errs []error
+}
+
+func (r *resolver) fail(pos ir.Pos, format string, args ...any) {
+	r.errs = append(r.errs, ir.Errorf(pos, format, args...))
+}
+
+// Resolve applies s to g, and reports every directive that is illegal there.
+func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
+	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}}, g: g}
+	for _, u := range g.Units {
+		place := &Place{Inline: s.Inlines(g, u), pos: u.Funcs[0].Pos}
+		for _, f := range u.Funcs {
+			r.places[f] = place
+		}
+		for _, stage := range u.Stages {
+			r.nests[stage.Source] = newNest(stage)
+		}
+	}
+	stages := slices.DeleteFunc(slices.Clone(s.stages), r.isForeign)
+	// Loops come first, since a place may name a loop that a later line makes.
+	for _, placing := range []bool{false, true} {
+		for _, st := range stages {
+			r.directives(st, placing)
+		}
+	}
+	if len(r.errs) == 0 {
+		r.checkPlaces()
+	}
+	if len(r.errs) == 0 {
+		r.checkLoops()
+	}
+	return r.Resolved, errors.Join(r.errs...)
+}
+
+func (r *resolver) isForeign(st *Stage) bool {
+	switch {
+	case st.def == nil:
+		r.fail(st.pos, "the schedule names a Func or an update that is nil")
+	case r.nests[st.def] == nil:
+		r.fail(st.pos, "the schedule names %s, which none of the outputs needs; remove its directives, or compile it too", st.def.Name)
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *resolver) directives(st *Stage, placing bool) {
+	for _, d := range st.directives {
+		var err error
+		switch {
+		case d.verb.places() != placing:
+		case slices.Contains(d.vars, nil):
+			err = errors.New("a Var is not set; make it with lux.NewVar")
+		case placing:
+			err = r.place(st.def, d)
+		case r.places[st.def.Writes[0].Func].Inline:
+			err = errors.New("an inlined Func has no loops; remove this, or the Inline")
+		default:
+			err = r.nests[st.def].apply(d)
+		}
+		if err != nil {
+			r.fail(d.pos, "%s of %s: %v", d.name, st.def.Name, err)
+			return // what follows would fail because of this
+		}
+	}
+}
+
+func (r *resolver) place(def *ir.Stage, d directive) error {
+	u := r.g.Unit(def.Writes[0].Func)
+	place := r.Place(u)
+	site, err := r.site(d)
+	switch {
+	case err != nil:
+		return err
+	case def.Update:
+		return fmt.Errorf("an update is computed with its Func; place %s instead", u.Name())
+	case d.verb == inline && !canInline(r.g, u):
+		return errors.New("an output, or a Func with updates, needs storage; use ComputeRoot")
+	case place.Inline != (d.verb == inline):
+		return errors.New("it is also inlined; keep one of the two")
+	case !site.IsRoot() && r.g.HasOutput(u):
+		return errors.New("an output is computed and stored at the root; remove this")
+	case d.verb == storeAt || d.verb == storeRoot:
+		place.Store, place.storePos, place.stored = site, d.pos, true
+	case place.pos != u.Funcs[0].Pos && place.Compute != site:
+		return fmt.Errorf("it is already computed elsewhere, by %v; keep one of the two", place.pos)
+	default:
+		place.Compute, place.pos = site, d.pos
+	}
+	if !place.stored {
+		place.Store = place.Compute
+	}
+	return nil
+}
+
+func (r *resolver) site(d directive) (Site, error) {
+	if d.verb != computeAt && d.verb != storeAt {
+		return Site{}, nil
+	}
+	nest := r.nests[d.consumer]
+	switch {
+	case nest == nil:
+		return Site{}, errors.New("the consumer is not part of this pipeline")
+	case r.places[d.consumer.Writes[0].Func].Inline:
+		return Site{}, fmt.Errorf("%s is inlined, so it has no loops; give it ComputeRoot or ComputeAt", d.consumer.Name)
+	}
+	loop, err := nest.loop(d.vars[0])
+	return Site{nest, loop}, err
+}

@@ -1,0 +1,117 @@
+package spirv
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/lux/lux/ir"
+)
+
+// An array is an allocation inside a kernel.
+type array struct {
+	variable id
+	class    uint32
+}
+
+func (e *emitter) allocate(s *ir.Allocate) {
+	a := array{class: storageClassFunction}
+	if s.Memory == ir.Shared {
+		// Copies of one allocation never run in the same workgroup, so they share.
+		if _, ok := e.arrays[s.Func]; ok {
+			return
+		}
+		a.class = storageClassWorkgroup
+	}
+	t := s.Func.Type.WithBits(max(int(s.Func.Type.Bits), 32))
+	if t.IsBool() {
+		t = ir.Uint32
+	}
+	size, _ := s.Size.AsInt()
+	a.variable = e.variable(a.class, e.declareType(opTypeArray, e.typeOf(t), e.word(int(max(size, 1)))))
+	e.arrays[s.Func] = a
+}
+
+// view is a binding seen as an array of t. One binding may have several.
+func (e *emitter) view(buf ir.KernelBuffer, binding int, t ir.Type) id {
+	element := e.typeOf(t)
+	return e.once(fmt.Sprint("view", binding, element), func() id {
+		list := e.once(fmt.Sprint("list", element), func() id {
+			list := e.newType(opTypeRuntimeArray, element)
+			e.decorate(list, decorationArrayStride, uint32(t.Bytes())*uint32(t.Lanes))
+			return list
+		})
+		v := e.block(storageClassStorageBuffer, 0, list)
+		e.bind(v, binding)
+		if buf.Write {
+			e.decorate(v, decorationAliased)
+		} else {
+			e.decorate(v, decorationNonWritable)
+		}
+		return v
+	})
+}
+
+// access calls use with a pointer to the index'th value of type t in f's memory.
+// If that is divided among bindings, use is called in one branch for each.
+func (e *emitter) access(f *ir.Func, t ir.Type, index id, use func(pointer id)) {
+	if a, ok := e.arrays[f]; ok {
+		use(e.value(opAccessChain, e.pointerTo(a.class, e.typeOf(t)), a.variable, index))
+		return
+	}
+	buf, binding := e.bufferOf(f)
+	at := func(part int, index id) {
+		use(e.value(opAccessChain, e.pointerTo(storageClassStorageBuffer, e.typeOf(t)), e.view(buf, binding+part, t), e.word(0), index))
+	}
+	if buf.Parts == 1 {
+		at(0, index)
+		return
+	}
+	word, perPart := e.typeOf(ir.Uint32), int(buf.PartBytes)/(t.Bytes()*int(t.Lanes))
+	part := e.value(opShiftRightLogical, word, index, e.word(bits.TrailingZeros(uint(perPart))))
+	within := e.value(opBitwiseAnd, word, index, e.word(perPart-1))
+	for p := range buf.Parts {
+		e.branch(e.value(opIEqual, e.typeOf(ir.Bool), part, e.word(p)), func() { at(p, within) }, func() {})
+	}
+}
+
+// bufferOf finds f among the kernel's buffers, and its first binding.
+func (e *emitter) bufferOf(f *ir.Func) (ir.KernelBuffer, int) {
+	binding := 1
+	for _, buf := range e.kernel.Buffers {
+		if buf.Func == f {
+			return buf, binding
+		}
+		binding += buf.Parts
+	}
+	return ir.KernelBuffer{Parts: 1}, 0
+}
+
+func (e *emitter) load(x *ir.Expr) (result id) {
+	t, index := e.typeOf(x.Type), e.expr(x.Args[0])
+	if buf, _ := e.bufferOf(x.Func); buf.Parts == 1 {
+		e.access(x.Func, x.Type, index, func(pointer id) { result = e.value(opLoad, t, pointer) })
+		return result
+	}
+	held := e.variable(storageClassFunction, t)
+	e.access(x.Func, x.Type, index, func(pointer id) { e.code.add(opStore, held, e.value(opLoad, t, pointer)) })
+	return e.value(opLoad, t, held)
+}
+
+func (e *emitter) store(s *ir.Store) {
+	index, value := e.expr(s.Index), e.expr(s.Value)
+	write := func() {
+		e.access(s.Func, s.Value.Type, index, func(pointer id) {
+			if atomic, ok := map[ir.StoreMode]uint32{ir.AtomicAnd: opAtomicAnd, ir.AtomicOr: opAtomicOr}[s.Mode]; ok {
+				e.value(atomic, e.typeOf(s.Value.Type), pointer, e.word(scopeDevice), e.word(memorySemanticsRelaxed), value)
+			} else {
+				e.code.add(opStore, pointer, value)
+			}
+		})
+	}
+	if s.Pred == nil {
+		write()
+	} else {
+		e.branch(e.expr(s.Pred), write, func() {})
+	}
+	e.values.Clobber(s)
+}

@@ -1,0 +1,121 @@
+// Package spirv turns one lowered kernel into a SPIR-V 1.3 compute shader.
+//
+// Binding 0 is a uniform buffer of the kernel's scalars, and the storage buffers
+// follow. The push constants give the first workgroup of the dispatch along three
+// axes, and then the bounds of each span.
+package spirv
+
+//go:generate go run ../tools/spirvgen
+
+import (
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+)
+
+type emitter struct {
+	module
+	kernel *ir.Kernel
+	values *ir.Values[id]
+	glsl   id
+	// inputs lists the built-in variables, which the entry point must name.
+	inputs []id
+	// arrays holds the variable of each allocation.
+	arrays map[*ir.Func]array
+}
+
+// Emit compiles a device kernel for a device with the given capabilities.
+func Emit(k *ir.Kernel, caps plan.Capabilities) []uint32 {
+	e := &emitter{module: module{known: map[string]id{}}, kernel: k, values: ir.NewValues[id](k.Body), arrays: map[*ir.Func]array{}}
+	main := e.newID()
+	e.glsl = e.newID()
+	e.capability(capabilityShader)
+	// Some devices load a uniform value only once if that is outside all branches.
+	e.loadScalars()
+	e.loadPosition()
+	e.stmt(k.Body)
+
+	e.header.add(opExtInstImport, append([]uint32{e.glsl}, text("GLSL.std.450")...)...)
+	e.header.add(opMemoryModel, addressingModelLogical, memoryModelGLSL450)
+	e.header.add(opEntryPoint, append(append([]uint32{executionModelGLCompute, main}, text("main")...), e.inputs...)...)
+	e.header.add(opExecutionMode, main, executionModeLocalSize, uint32(k.Threads), 1, 1)
+	e.preserveNaN(main, ir.Float32, caps.PreserveNaN32)
+	e.preserveNaN(main, ir.Float64, caps.PreserveNaN64)
+	return e.words(main)
+}
+
+// preserveNaN stops the driver from assuming that values of type t are finite.
+func (e *emitter) preserveNaN(main id, t ir.Type, supported bool) {
+	usesType := ir.Contains(func(x *ir.Expr) bool { return x.Type == t })
+	for _, x := range ir.Exprs(e.kernel.Body) {
+		if supported && usesType(x) {
+			e.capability(capabilitySignedZeroInfNanPreserve)
+			e.extension("SPV_KHR_float_controls")
+			e.header.add(opExecutionMode, main, executionModeSignedZeroInfNanPreserve, uint32(t.Bits))
+			return
+		}
+	}
+}
+
+// block declares a variable whose members have the given types, stride bytes apart.
+func (e *emitter) block(class uint32, stride int, members ...id) id {
+	t := e.newType(opTypeStruct, members...)
+	e.decorate(t, decorationBlock)
+	for i := range members {
+		e.decorations.add(opMemberDecorate, t, uint32(i), decorationOffset, uint32(i*stride))
+	}
+	return e.variable(class, t)
+}
+
+func (e *emitter) bind(v id, binding int) {
+	e.decorate(v, decorationDescriptorSet, 0)
+	e.decorate(v, decorationBinding, uint32(binding))
+}
+
+func (e *emitter) loadMember(class uint32, block id, i int, t id) id {
+	return e.value(opLoad, t, e.value(opAccessChain, e.pointerTo(class, t), block, e.word(i)))
+}
+
+func (e *emitter) loadScalars() {
+	var types []id
+	for _, v := range e.kernel.Scalars {
+		types = append(types, e.typeOf(v.Type))
+	}
+	if len(types) == 0 {
+		return
+	}
+	block := e.block(storageClassUniform, ir.ScalarBytes, types...)
+	e.bind(block, 0)
+	for i, v := range e.kernel.Scalars {
+		e.values.Set(v.Expr(), e.loadMember(storageClassUniform, block, i, types[i]))
+	}
+}
+
+func (e *emitter) builtIn(which uint32) id {
+	t := e.typeOf(ir.Uint32.WithLanes(3))
+	v := e.variable(storageClassInput, t)
+	e.decorate(v, decorationBuiltIn, which)
+	e.inputs = append(e.inputs, v)
+	return e.value(opLoad, t, v)
+}
+
+// loadPosition gives values to the variables that say which part of the work this is.
+func (e *emitter) loadPosition() {
+	k, word := e.kernel, e.typeOf(ir.Uint32)
+	const axes = 3
+	members := make([]id, axes+2*len(k.Spans))
+	for i := range members {
+		members[i] = word
+	}
+	push := e.block(storageClassPushConstant, 4, members...)
+	pushed := func(i int) id { return e.loadMember(storageClassPushConstant, push, i, word) }
+
+	group := e.builtIn(builtInWorkgroupId)
+	for d, v := range k.Blocks {
+		e.values.Set(v.Expr(), e.value(opIAdd, word, e.value(opCompositeExtract, word, group, uint32(d)), pushed(d)))
+	}
+	e.values.Set(k.Thread.Expr(), e.value(opCompositeExtract, word, e.builtIn(builtInLocalInvocationId), 0))
+	for i, s := range k.Spans {
+		e.values.Set(s.First.Expr(), pushed(axes+2*i))
+		e.values.Set(s.Last.Expr(), pushed(axes+2*i+1))
+	}
+}

@@ -1,0 +1,155 @@
+package lux
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/lux/lux/internal/lower"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+)
+
+// The oldest entry of a full cache makes way for a new one.
+const (
+	maxVariants = 16
+	maxBindings = 32
+)
+
+// A variant is the pipeline compiled for some shapes.
+type variant struct {
+	signature plan.Signature
+	plan      *plan.Plan
+	// shaping lists the scalars that are part of a binding's key.
+	shaping []int
+
+	mu       sync.Mutex
+	bindings map[string]*plan.Binding
+	keys     []string // oldest first
+}
+
+func (p *Pipeline) loadVariants() []*variant {
+	if list := p.variants.Load(); list != nil {
+		return *list
+	}
+	return nil
+}
+
+func (p *Pipeline) findVariant(c *call) *variant {
+	for _, v := range p.loadVariants() {
+		if v.signature.Accepts(c.shapes) {
+			return v
+		}
+	}
+	return nil
+}
+
+// planBuffers lists the buffers of a call as the graph knows them.
+func (p *Pipeline) planBuffers() []*ir.Func {
+	return slices.Concat(p.graph.Inputs, p.graph.Outputs, p.graph.Tables)
+}
+
+// binding finds or makes the tasks for a call.
+func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
+	v := p.findVariant(c)
+	if v == nil {
+		var err error
+		if v, err = p.addVariant(c); err != nil {
+			return nil, err
+		}
+	}
+	key := v.appendKey(make([]byte, 0, 256), c)
+	v.mu.Lock()
+	b := v.bindings[string(key)]
+	v.mu.Unlock()
+	if b != nil {
+		return b, nil
+	}
+	b, err := v.plan.Bind(c.shapes, c.scalars)
+	if err != nil {
+		return nil, err
+	}
+	if p.target.isEvaluator() {
+		p.addEvaluation(b, slices.Clone(c.shapes))
+	}
+	return v.remember(string(key), b, p.executor), nil
+}
+
+func (v *variant) appendKey(key []byte, c *call) []byte {
+	for _, shape := range c.shapes {
+		key = binary.AppendVarint(key, shape.Origin)
+		for _, dim := range shape.Dims {
+			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(dim.Min)), int64(dim.Extent)), int64(dim.Stride))
+		}
+	}
+	for _, i := range v.shaping {
+		key = binary.AppendUvarint(key, c.scalars[i])
+	}
+	return key
+}
+
+func (v *variant) remember(key string, b *plan.Binding, e *plan.Executor) *plan.Binding {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if raced := v.bindings[key]; raced != nil {
+		return raced
+	}
+	v.evict(maxBindings-1, e)
+	v.bindings[key], v.keys = b, append(v.keys, key)
+	return b
+}
+
+func (v *variant) evict(keep int, e *plan.Executor) {
+	for ; len(v.keys) > keep; v.keys = v.keys[1:] {
+		e.Forget(v.bindings[v.keys[0]])
+		delete(v.bindings, v.keys[0])
+	}
+}
+
+func (p *Pipeline) addVariant(c *call) (*variant, error) {
+	p.compiling.Lock()
+	defer p.compiling.Unlock()
+	if v := p.findVariant(c); v != nil {
+		return v, nil
+	}
+	variants := p.loadVariants()
+	var earlier []plan.Signature
+	for _, v := range variants {
+		earlier = append(earlier, v.signature)
+	}
+	v, err := p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, earlier, p.target.device != nil, p.dynamic))
+	if err != nil {
+		return nil, err
+	}
+	p.compiles.Add(1)
+	if len(variants) == maxVariants {
+		variants[0].mu.Lock()
+		variants[0].evict(0, p.executor)
+		variants[0].mu.Unlock()
+		variants = variants[1:]
+	}
+	p.variants.Store(new(append(slices.Clone(variants), v)))
+	return v, nil
+}
+
+func (p *Pipeline) compileVariant(c *call, signature plan.Signature) (*variant, error) {
+	g := p.graph
+	cfg := lower.Config{Graph: g, Known: signature.Known(), Device: p.target.capabilities(), Observe: p.observe}
+	compile := func() (*plan.Plan, error) {
+		body, err := lower.Lower(cfg)
+		return &plan.Plan{Buffers: p.planBuffers(), Params: g.Params, Body: body, Device: cfg.Device, Compile: p.target.compile}, err
+	}
+	// The checks come first, alone, so that a run that is refused costs no code.
+	pl, err := compile()
+	if err == nil {
+		_, err = pl.Bind(c.shapes, c.scalars)
+	}
+	if err == nil && !p.target.isEvaluator() {
+		cfg.Schedule = p.schedule
+		pl, err = compile()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &variant{signature: signature, plan: pl, shaping: pl.Shaping(), bindings: map[string]*plan.Binding{}}, pl.Precompile()
+}
