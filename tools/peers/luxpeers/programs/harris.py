@@ -70,7 +70,7 @@ def sliding(a: Algorithm, threads: Size, pixels: Size) -> None:
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"sliding 32x64": partial(sliding, threads=(8, 2), pixels=(32, 64))},
+    "software": {"sliding 32x128": partial(sliding, threads=(8, 2), pixels=(32, 128))},
     "gpu": {
         "tiled 2x4": partial(tiled, threads=(32, 4), pixels=(2, 4)),
         "shared 60x16": partial(shared, threads=(60, 4), pixels=(1, 4)),

@@ -213,7 +213,9 @@ def gpu(a: Algorithm, stages: Callable[..., None], threads: Size, pixels: Size, 
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"sliding 32x32": partial(gpu, stages=sliding, threads=(8, 2), pixels=(32, 32), launches=3)},
+    "software": {
+        "sliding 16x128": partial(gpu, stages=sliding, threads=(8, 2), pixels=(16, 128), launches=3)
+    },
     "gpu": {
         "tiled 2x4": partial(gpu, stages=tiled, threads=(32, 8), pixels=(2, 4)),
         "shared 56x24": partial(gpu, stages=shared, threads=(28, 12), pixels=(2, 2)),

@@ -15,6 +15,7 @@ from luxpeers.programs import (
     in_shared,
     kernel,
     sliding_kernel,
+    strips,
     x,
     xi,
     xo,
@@ -56,11 +57,13 @@ def cpu(a: Algorithm, across: int) -> None:
     lanes, rows = a.lanes(hl.UInt(16)), 2
     for first, inner, last in a.groups(8):
         halo = 4 * (STAGES - 1 - first - len(inner))
-        size = tile_size(a.input.width() + halo, across, lanes), tile_size(a.input.height() + halo, 8, rows)
-        last.compute_root().tile(x, y, xo, yo, x, y, *size).fuse(xo, yo, xo).parallel(xo)
+        strips(last.compute_root(), tile_size(a.input.height() + halo, 8, rows))
+        if across > 1:
+            last.split(x, xo, x, tile_size(a.input.width() + halo, across, lanes))
+            last.reorder(x, y, xo, yo).fuse(xo, yo, yo).parallel(yo)
         fused = inner if first else [a.edge, *inner]
         for stage in fused:
-            stage.store_at(last, xo).compute_at(last, y)
+            stage.store_at(last, yo).compute_at(last, y)
         for stage in *fused, last:
             stage.tile(x, y, xi, yi, lanes, rows).vectorize(xi).unroll(yi)
 
@@ -81,7 +84,7 @@ def sliding(a: Algorithm, group: int, threads: Size, pixels: Size) -> None:
 
 SCHEDULES: Schedules = {
     "cpu": {"8 strips": partial(cpu, across=1), "32 tiles": partial(cpu, across=4)},
-    "software": {"sliding 16x64 by 4": partial(sliding, group=4, threads=(8, 2), pixels=(16, 64))},
+    "software": {"sliding 24x128 by 4": partial(sliding, group=4, threads=(8, 2), pixels=(24, 128))},
     "gpu": {
         "tiled 2x4": partial(shared, group=1, threads=(32, 4), pixels=(2, 4)),
         "shared 60x32 by 2": partial(shared, group=2, threads=(30, 8), pixels=(2, 4)),
