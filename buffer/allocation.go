@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lux/lux/buffer/strided"
 	"github.com/lux/lux/ir"
 )
 
@@ -52,7 +51,7 @@ type replica struct {
 
 func newAllocation(t ir.Type, l layout) *allocation {
 	a := &allocation{typ: t, bytes: l.bytes, refs: 1, grid: newGrid(l, t.Bytes())}
-	a.residency.reset(a.grid.whole(), host.only())
+	a.residency.reset(a.grid.whole, host.only())
 	return a
 }
 
@@ -149,24 +148,21 @@ func (a *allocation) count(t Traffic, cost *Traffic) {
 
 // bring makes the elements of b current at a location.
 func (a *allocation) bring(b box, to location, cost *Traffic) error {
-	if a.residency.all(b, func(p places) bool { return p.has(to) }) {
-		return nil
-	}
-	if !a.residency.all(b, func(p places) bool { return p != nowhere }) {
+	parts := a.residency.lacking(b, to, make([]piece, 0, 4))
+	if slices.ContainsFunc(parts, func(p piece) bool { return p.places == nowhere }) {
 		return ErrUnfinished
 	}
-	if err := a.makeHost(); err != nil {
-		return err
-	}
-	for _, part := range a.residency.lacking(b, to) {
-		region := a.grid.region(part.box)
+	for _, part := range parts {
+		if err := a.makeHost(); err != nil {
+			return err
+		}
 		if !part.places.has(host) {
-			if err := a.transfer(region, part.places.first(), false, cost); err != nil {
+			if err := a.transfer(part.box, part.places.first(), false, cost); err != nil {
 				return err
 			}
 		}
 		if to != host {
-			if err := a.transfer(region, to, true, cost); err != nil {
+			if err := a.transfer(part.box, to, true, cost); err != nil {
 				return err
 			}
 		}
@@ -175,8 +171,9 @@ func (a *allocation) bring(b box, to location, cost *Traffic) error {
 	return nil
 }
 
-func (a *allocation) transfer(region strided.Region, at location, upload bool, cost *Traffic) (err error) {
-	r, memory := a.replicas[at-1], a.host[region.Offset:]
+func (a *allocation) transfer(b box, at location, upload bool, cost *Traffic) (err error) {
+	r, region := &a.replicas[at-1], a.grid.region(b)
+	memory := a.host[region.Offset:]
 	var t Traffic
 	if upload {
 		t, err = r.device.CopyToDevice(r.memory, region, memory)
@@ -208,22 +205,26 @@ func (a *allocation) gather(to location, cost *Traffic) error {
 			return err
 		}
 	}
-	a.residency.keepOnly(a.grid.whole(), to)
+	a.residency.keepOnly(a.grid.whole, to)
 	a.noteHostOnly()
 	return nil
+}
+
+func (a *allocation) freeReplicas() {
+	for _, r := range a.replicas {
+		r.hold.release()
+	}
+	a.replicas = nil
 }
 
 // free gives back all memory. No view or claim may remain that could use it.
 func (a *allocation) free() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, r := range a.replicas {
-		r.hold.release()
-	}
+	a.freeReplicas()
 	a.hostHold.release()
 	a.nativeHold.release()
 	a.hostOnly.Store(false)
-	a.replicas = nil
 	if !a.shared.Load() { // the address of shared memory is read without the lock
 		a.host = nil
 	}

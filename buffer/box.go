@@ -10,14 +10,15 @@ import (
 // view was cropped, sliced, flipped or transposed, it is a box in this grid, so
 // residency can be exact without ever listing bytes.
 type grid struct {
-	size int            // bytes in an element
-	axes []strided.Axis // densest first, without those of extent 1
+	size, bytes int // of an element, and of the allocation
+	whole       box
+	axes        []strided.Axis // densest first, without those of extent 1
 	// The first rowRank axes make up a row, which with its padding takes pitch bytes.
 	rowRank, pitch int
 }
 
 func newGrid(l layout, size int) grid {
-	g := grid{size: size, axes: make([]strided.Axis, 0, len(l.dims))}
+	g := grid{size: size, bytes: l.bytes, whole: make(box, 0, len(l.dims)), axes: make([]strided.Axis, 0, len(l.dims))}
 	for i, dim := range l.order {
 		d := l.dims[dim]
 		if i > 0 && i == l.rowRank {
@@ -25,21 +26,17 @@ func newGrid(l layout, size int) grid {
 		}
 		if d.Extent != 1 {
 			g.axes = append(g.axes, strided.Axis{Extent: d.Extent, Stride: d.Stride * size})
+			g.whole = append(g.whole, interval{0, d.Extent})
 		}
 	}
 	return g
 }
 
-func (g *grid) whole() box {
-	b := make(box, len(g.axes))
-	for i, a := range g.axes {
-		b[i].high = a.Extent
-	}
-	return b
-}
-
 // box gives the elements of a view that is not empty, using room for the result.
 func (g *grid) box(v *view, room *[MaxRank]interval) box {
+	if v.low == 0 && v.high == g.bytes {
+		return g.whole
+	}
 	// The view's lowest and highest elements are opposite corners.
 	low, high := v.low, v.high-g.size
 	for i, a := range slices.Backward(g.axes) {
@@ -52,8 +49,11 @@ func (g *grid) box(v *view, room *[MaxRank]interval) box {
 // region gives the bytes of a box. Whole rows include their padding, which lets
 // them move as one run.
 func (g *grid) region(b box) strided.Region {
+	if slices.Equal(b, g.whole) {
+		return strided.Region{Run: g.bytes}
+	}
 	first, run, inner := 0, g.size, 0
-	if g.pitch > 0 && slices.Equal(b[:g.rowRank], g.whole()[:g.rowRank]) {
+	if g.pitch > 0 && slices.Equal(b[:g.rowRank], g.whole[:g.rowRank]) {
 		run, inner = g.pitch, g.rowRank
 	}
 	var axes []strided.Axis
@@ -79,7 +79,14 @@ func (b box) meets(other box) bool {
 	return true
 }
 
+func (b box) within(other box) bool {
+	return slices.EqualFunc(b, other, func(in, out interval) bool { return in.low >= out.low && in.high <= out.high })
+}
+
 func (b box) intersect(other box) box {
+	if b.within(other) {
+		return b
+	}
 	both := make(box, len(b))
 	for i, in := range b {
 		both[i] = interval{max(in.low, other[i].low), min(in.high, other[i].high)}

@@ -20,8 +20,8 @@ var (
 	ErrReadOnly = errors.New("buffer is read-only")
 	// ErrClosed is the use of a buffer that is closed, detached or nil.
 	ErrClosed = errors.New("buffer is closed")
-	// ErrBorrowed is a call that conflicts with a callback to which the memory is lent.
-	ErrBorrowed = errors.New("buffer is lent to a callback")
+	// ErrBorrowed is a call that conflicts with a loan of the memory, as to a Borrow callback.
+	ErrBorrowed = errors.New("buffer is lent out")
 	// ErrUnfinished is a read of elements that a failed or cancelled run left unwritten.
 	ErrUnfinished = errors.New("buffer was left unfinished by a failed or cancelled run")
 	// ErrOwnership is an operation that the buffer's kind of memory does not allow.

@@ -71,8 +71,20 @@ type Lease struct {
 // The caller then calls Wait, and in any case Release.
 func Reserve(claims ...Claim) (*Lease, error) { return reserve(false, claims) }
 
-// reserve makes a loan if the lease will run a user's callback. Nothing ever waits
-// for a loan, since the waiter might be that very callback.
+// ReserveLoan is Reserve for memory that is lent to a user's code. Nothing ever waits
+// for a loan, since the waiter might be that very code: a conflict is [ErrBorrowed].
+func ReserveLoan(claims ...Claim) (*Lease, error) { return reserve(true, claims) }
+
+// EndLoan makes a loan an ordinary lease, for which others wait.
+func (l *Lease) EndLoan() {
+	queue.Lock()
+	defer queue.Unlock()
+	if l.loan {
+		l.loan = false
+		queue.loans--
+	}
+}
+
 func reserve(loan bool, claims []Claim) (*Lease, error) {
 	queue.Lock()
 	for i := range claims {
@@ -193,9 +205,11 @@ func Overlap(a, b *Untyped) bool {
 		return false
 	}
 	shift := 0
-	if a.alloc.shared.Load() && b.alloc.shared.Load() {
+	switch {
+	case a.alloc == b.alloc:
+	case a.alloc.shared.Load() && b.alloc.shared.Load():
 		shift = addressOf(b.alloc.host) - addressOf(a.alloc.host)
-	} else if !sameDeviceMemory(a.alloc, b.alloc) {
+	case !sameDeviceMemory(a.alloc, b.alloc):
 		return false
 	}
 	if a.low >= b.high+shift || b.low+shift >= a.high {

@@ -8,10 +8,9 @@ import (
 // A location is the host, or an allocation's replica on some device.
 type location uint8
 
-const (
-	host        location = 0
-	maxReplicas          = 63
-)
+const host location = 0
+
+const maxReplicas = 63
 
 // places is the set of locations that hold the newest values of some elements.
 type places uint64
@@ -49,9 +48,8 @@ func (r *residency) all(b box, ok func(places) bool) bool {
 	return true
 }
 
-// lacking lists the parts of b that are not current at a location.
-func (r *residency) lacking(b box, at location) []piece {
-	var parts []piece
+// lacking appends the parts of b that are not current at a location.
+func (r *residency) lacking(b box, at location, parts []piece) []piece {
 	for _, p := range r.pieces {
 		if !p.places.has(at) && p.box.meets(b) {
 			parts = append(parts, piece{p.box.intersect(b), p.places})
@@ -62,6 +60,10 @@ func (r *residency) lacking(b box, at location) []piece {
 
 // set records that the newest values of b are at exactly the given places.
 func (r *residency) set(b box, to places) {
+	if len(r.pieces) == 1 && slices.Equal(r.pieces[0].box, b) {
+		r.pieces[0].places = to
+		return
+	}
 	if r.all(b, func(p places) bool { return p == to }) {
 		return
 	}

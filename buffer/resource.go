@@ -135,7 +135,7 @@ func (a *allocation) leave(device Device) error {
 // dropReplica frees a replica even if its values cannot be saved, as on a lost
 // device. They then count as unfinished.
 func (a *allocation) dropReplica(at location, cost *Traffic) (err error) {
-	for _, p := range a.residency.lacking(a.grid.whole(), host) {
+	for _, p := range a.residency.lacking(a.grid.whole, host, nil) {
 		if p.places == at.only() && err == nil {
 			err = a.bring(p.box, host, cost)
 		}

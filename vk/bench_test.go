@@ -1,6 +1,7 @@
 package vk_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/lux/lux/buffer"
@@ -67,25 +68,23 @@ func benchmarkTransfer(b *testing.B, d *vk.Device, width, height int) {
 	bare, err := d.BareTransfer(frame.ByteSpan())
 	must(b, err)
 	// Claiming to have written on one side makes the other stale, at no cost in copying.
-	move := func(from, to buffer.Device) error {
+	// The bare loops pay for that too, so that the difference is the transfer alone.
+	touch := func(where buffer.Device) error {
 		lease, err := buffer.Reserve(buffer.Claim{Buffer: frame.Untyped(), Mode: buffer.Overwrite})
-		if err == nil {
-			err = lease.Wrote(0, from)
-			lease.Release()
-		}
 		if err != nil {
 			return err
 		}
-		return frame.CopyToDevice(to)
+		defer lease.Release()
+		return lease.Wrote(0, where)
 	}
 	for _, c := range []struct {
 		name string
 		body func() error
 	}{
-		{"upload/bare", func() error { return bare(true) }},
-		{"upload/lux", func() error { return move(nil, d) }},
-		{"download/bare", func() error { return bare(false) }},
-		{"download/lux", func() error { return move(d, nil) }},
+		{"upload/bare", func() error { return cmp.Or(touch(d), bare(true)) }},
+		{"upload/lux", func() error { return cmp.Or(touch(nil), frame.CopyToDevice(d)) }},
+		{"download/bare", func() error { return cmp.Or(touch(d), bare(false)) }},
+		{"download/lux", func() error { return cmp.Or(touch(d), frame.CopyToHost()) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.SetBytes(int64(frame.ByteSpan()))

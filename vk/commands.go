@@ -163,6 +163,10 @@ func (s *submission) run() error {
 
 // once records some commands, submits them and waits.
 func (d *Device) once(commands func(raw.CommandBuffer)) error {
+	return d.onceWith(func(*raw.SubmitInfo) {}, commands)
+}
+
+func (d *Device) onceWith(adjust func(*raw.SubmitInfo), commands func(raw.CommandBuffer)) error {
 	s, err := d.commands.get()
 	if err != nil {
 		return err
@@ -171,7 +175,12 @@ func (d *Device) once(commands func(raw.CommandBuffer)) error {
 	if err := s.record(raw.CommandBufferUsageOneTimeSubmitBit, commands); err != nil {
 		return err
 	}
-	return s.run()
+	info := s.info
+	adjust(&info)
+	if err := s.submitInfo(&info); err != nil {
+		return err
+	}
+	return s.wait()
 }
 
 // clockBits is the width of the queue's timestamps, or 0 if they are not to be used.

@@ -17,11 +17,12 @@ import (
 // and its methods may be called from many goroutines.
 type Device struct {
 	*adapter
-	instance *instance
-	api      *raw.Commands
-	device   raw.Device
-	options  Options
-	adopted  bool // the application made it
+	instance  *instance
+	api       *raw.Commands
+	device    raw.Device
+	options   Options
+	adopted   bool // the application made it
+	timelines bool // and enabled timeline semaphores
 
 	family    uint32
 	queue     raw.Queue
@@ -203,13 +204,16 @@ func (d *Device) disown(c child) {
 }
 
 // Sync waits for everything submitted to the device's queue.
-func (d *Device) Sync() error {
+func (d *Device) Sync() error { return d.sync(func(*raw.SubmitInfo) {}) }
+
+// sync submits nothing but barriers, with any semaphores that adjust adds, and waits.
+// Unlike vkQueueWaitIdle, that does not hold the queue's lock meanwhile.
+func (d *Device) sync(adjust func(*raw.SubmitInfo)) error {
 	if err := d.enter(true); err != nil {
 		return err
 	}
 	defer d.leave()
-	// An empty submission's fence covers all before it, without holding the queue's lock meanwhile.
-	return d.once(func(raw.CommandBuffer) {})
+	return d.onceWith(adjust, func(raw.CommandBuffer) {})
 }
 
 // Close waits for work in flight, moves to the host the values of buffers that are

@@ -45,17 +45,17 @@ func (d *Device) own(m buffer.Memory, offset, size int) (*memory, error) {
 }
 
 // within gives the span of a region of m, in m's block.
-func (m *memory) within(r strided.Region) span { return span{m.offset + r.Offset, r.Span()} }
+func (m *memory) within(r *strided.Region) span { return span{m.offset + r.Offset, r.Span()} }
 
 // store writes a region of mapped memory, and perhaps garbage to the bytes near it.
-func (m *memory) store(r strided.Region, src []byte) error {
+func (m *memory) store(r *strided.Region, src []byte) error {
 	s := m.within(r)
 	r.Mirror(m.block.host[s.offset:], src)
 	return m.d.flush(m.block, s)
 }
 
 // load reads a region of mapped memory.
-func (m *memory) load(dst []byte, r strided.Region) error {
+func (m *memory) load(dst []byte, r *strided.Region) error {
 	s := m.within(r)
 	if err := m.d.invalidate(m.block, s); err != nil {
 		return err
@@ -80,7 +80,7 @@ func (m *memory) Write(r strided.Region, src []byte) error {
 	if !m.uniform {
 		m.d.uploaded.Add(int64(r.Bytes()))
 	}
-	return m.hostEnd().store(r, src)
+	return m.hostEnd().store(&r, src)
 }
 
 // Read is the host's half of a download.
@@ -90,7 +90,7 @@ func (m *memory) Read(dst []byte, r strided.Region) error {
 	}
 	defer m.d.leave()
 	m.d.downloaded.Add(int64(r.Bytes()))
-	return m.hostEnd().load(dst, r)
+	return m.hostEnd().load(dst, &r)
 }
 
 func (d *Device) malloc(p purpose, bytes int) (*memory, error) {

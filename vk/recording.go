@@ -192,8 +192,8 @@ func (w *writer) transfers(transfers []plan.Transfer, upload bool) {
 	for _, t := range transfers {
 		m := t.Memory.(*memory)
 		group = append(group,
-			access{m.block.buffer, m.within(t.Region), upload},
-			access{m.transit.block.buffer, m.transit.within(t.Region), !upload})
+			access{m.block.buffer, m.within(&t.Region), upload},
+			access{m.transit.block.buffer, m.transit.within(&t.Region), !upload})
 	}
 	w.order(group)
 	for _, t := range transfers {

@@ -16,15 +16,55 @@ const transferPart = 4 << 20
 // CopyToDevice changes exactly the region's bytes of dst. Src has the same strides,
 // and starts at the region's lowest byte.
 func (d *Device) CopyToDevice(dst buffer.Memory, region strided.Region, src []byte) (buffer.Traffic, error) {
-	return d.transfer(dst, region, src, true)
+	m, err := d.enterTransfer(dst, region.Offset, region.Span(), src, false)
+	if m == nil {
+		return buffer.Traffic{}, err
+	}
+	defer d.leave()
+	if m.block.host == nil {
+		return (&transfer{memory: m, region: region, host: src, upload: true}).run()
+	}
+	// A flush writes whole atoms, so the host must first see what else is in them.
+	if err = d.invalidate(m.block, m.within(&region)); err == nil {
+		err = m.store(&region, src)
+	}
+	bytes := int64(region.Bytes())
+	d.uploaded.Add(bytes)
+	return buffer.Traffic{Uploaded: bytes}, err
 }
 
 // CopyToHost is the reverse. It changes no byte of dst between the region's runs.
 func (d *Device) CopyToHost(dst []byte, src buffer.Memory, region strided.Region) (buffer.Traffic, error) {
-	return d.transfer(src, region, dst, false)
+	m, err := d.enterTransfer(src, region.Offset, region.Span(), dst, true)
+	if m == nil {
+		return buffer.Traffic{}, err
+	}
+	defer d.leave()
+	if m.block.host == nil {
+		return (&transfer{memory: m, region: region, host: dst}).run()
+	}
+	bytes := int64(region.Bytes())
+	d.downloaded.Add(bytes)
+	return buffer.Traffic{Downloaded: bytes}, m.load(dst, &region)
 }
 
-// A transfer is one copy between the host and the device.
+// enterTransfer checks both ends of a transfer, and enters the device. It gives nil,
+// without entering, if there is an error or nothing to copy.
+func (d *Device) enterTransfer(on buffer.Memory, offset, size int, host []byte, draining bool) (*memory, error) {
+	m, err := d.own(on, offset, size)
+	if err != nil || size == 0 {
+		return nil, err
+	}
+	if len(host) < size {
+		return nil, fmt.Errorf("%w: a region of %d bytes in a slice of %d", buffer.ErrBounds, size, len(host))
+	}
+	if err := d.enter(draining); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// A transfer is one copy between the host and the device, through staging memory.
 type transfer struct {
 	memory *memory
 	region strided.Region
@@ -33,48 +73,15 @@ type transfer struct {
 	cost   buffer.Traffic
 }
 
-func (d *Device) transfer(on buffer.Memory, region strided.Region, host []byte, upload bool) (buffer.Traffic, error) {
-	m, err := d.own(on, region.Offset, region.Span())
-	if err == nil && len(host) < region.Span() {
-		err = fmt.Errorf("%w: a region of %d bytes in a slice of %d", buffer.ErrBounds, region.Span(), len(host))
-	}
-	if err != nil || region.Run == 0 {
-		return buffer.Traffic{}, err
-	}
-	if err := d.enter(!upload); err != nil {
-		return buffer.Traffic{}, err
-	}
-	defer d.leave()
-	t := transfer{memory: m, region: region, host: host, upload: upload}
-	if m.block.host != nil {
-		err = t.direct()
-	} else {
-		err = t.staged()
-	}
-	d.uploaded.Add(t.cost.Uploaded)
-	d.downloaded.Add(t.cost.Downloaded)
-	return t.cost, err
-}
-
 func (t *transfer) count(r strided.Region, upload bool) {
+	bytes := int64(r.Bytes())
 	if upload {
-		t.cost.Uploaded += int64(r.Bytes())
+		t.cost.Uploaded += bytes
+		t.memory.d.uploaded.Add(bytes)
 	} else {
-		t.cost.Downloaded += int64(r.Bytes())
+		t.cost.Downloaded += bytes
+		t.memory.d.downloaded.Add(bytes)
 	}
-}
-
-func (t *transfer) direct() error {
-	m := t.memory
-	t.count(t.region, t.upload)
-	if !t.upload {
-		return m.load(t.host, t.region)
-	}
-	// A flush writes whole atoms, so the host must first see what else is in them.
-	if err := m.d.invalidate(m.block, m.within(t.region)); err != nil {
-		return err
-	}
-	return m.store(t.region, t.host)
 }
 
 // A lane carries one part of a transfer at a time. Its staging memory has the
@@ -86,7 +93,7 @@ type lane struct {
 	inFlight   bool
 }
 
-func (t *transfer) staged() (err error) {
+func (t *transfer) run() (_ buffer.Traffic, err error) {
 	var lanes [2]lane
 	width := len(lanes)
 	if t.region.Cover().Bytes() != t.region.Bytes() {
@@ -111,7 +118,7 @@ func (t *transfer) staged() (err error) {
 			t.memory.d.commands.put(l.submission)
 		}
 	}
-	return err
+	return t.cost, err
 }
 
 func (t *transfer) equip(l *lane) (err error) {
@@ -153,13 +160,13 @@ func (t *transfer) fill(l *lane) error {
 			err = l.submission.wait()
 		}
 		if err == nil {
-			err = t.memory.d.invalidate(l.staging.block, l.staging.within(part))
+			err = t.memory.d.invalidate(l.staging.block, l.staging.within(&part))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return l.staging.store(part, t.host[l.part.Offset-t.region.Offset:])
+	return l.staging.store(&part, t.host[l.part.Offset-t.region.Offset:])
 }
 
 // submit has the device copy the cover of the lane's part.
@@ -188,7 +195,7 @@ func (t *transfer) finish(l *lane) error {
 	if err := l.submission.wait(); err != nil || t.upload {
 		return err
 	}
-	return l.staging.load(t.host[l.part.Offset-t.region.Offset:], l.part.At(0))
+	return l.staging.load(t.host[l.part.Offset-t.region.Offset:], new(l.part.At(0)))
 }
 
 // copyRegion records a copy of a pattern of bytes, which starts at the given offsets.

@@ -117,6 +117,10 @@ func abs(n int) int { return max(n, -n) }
 
 // Mirror copies r's pattern of bytes between two slices that each start at its lowest byte.
 func (r Region) Mirror(dst, src []byte) {
+	if len(r.Axes) == 0 {
+		copy(dst[:r.Run], src[:r.Run])
+		return
+	}
 	var room [MaxRank]Step
 	for i, a := range r.Axes {
 		room[i] = Step{a.Extent, a.Stride, a.Stride}

@@ -12,7 +12,8 @@ func (s *selection) emit() map[string]string {
 	return map[string]string{
 		"constants_gen.go":    s.emitConstants(),
 		"types_gen.go":        typesImports + s.emitTypes(false),
-		"structures_gen.go":   structuresText + s.emitTypes(true),
+		"structures_gen.go":   typesImports + s.emitTypes(true),
+		"stamps_gen.go":       s.emitStamps(),
 		"commands_gen.go":     s.emitCommands(),
 		"table_gen.go":        s.emitTable(),
 		"headers_gen_test.go": s.emitNames(),
@@ -44,9 +45,7 @@ switch r {
 const typesImports = `import ("structs"; "unsafe")
 `
 
-const structuresText = `import ("structs"; "unsafe")
-
-// New copies a structure to the heap and sets its SType.
+const newText = `// New copies a structure to the heap and sets its SType.
 func New[T any, P interface{ *T; stamp() }](s T) *T {
 P(&s).stamp()
 return &s
@@ -79,9 +78,17 @@ func (s *selection) emitStruct(b *strings.Builder, t typeDef) {
 		fmt.Fprintf(b, "%s %s\n", exported(m.Name), s.goType(m))
 	}
 	b.WriteString("}\n")
-	if sType := t.sType(); sType != "" {
-		fmt.Fprintf(b, "\nfunc (s *%s) stamp() { s.SType = %s }\n", goName(t.Name), s.constants[sType])
+}
+
+func (s *selection) emitStamps() string {
+	var b strings.Builder
+	b.WriteString(newText)
+	for _, name := range slices.Sorted(maps.Keys(s.chosenTypes)) {
+		if sType := s.types[name].sType(); sType != "" {
+			fmt.Fprintf(&b, "\nfunc (s *%s) stamp() { s.SType = %s }\n", goName(name), s.constants[sType])
+		}
 	}
+	return b.String()
 }
 
 func (s *selection) emitCommands() string {

@@ -272,6 +272,12 @@ func (c *Commands) GetFenceStatus(device Device, fence Fence) Result {
 	return Result(r)
 }
 
+// GetInstanceProcAddr calls vkGetInstanceProcAddr.
+func (c *Commands) GetInstanceProcAddr(instance Instance, pName *byte) uintptr {
+	r, _, _ := purego.SyscallN(c.vkGetInstanceProcAddr, uintptr(instance), uintptr(unsafe.Pointer(pName)))
+	return uintptr(r)
+}
+
 // GetPhysicalDeviceFeatures2 calls vkGetPhysicalDeviceFeatures2.
 func (c *Commands) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
 	purego.SyscallN(c.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
@@ -335,5 +341,11 @@ func (c *Commands) UpdateDescriptorSets(device Device, descriptorWriteCount uint
 // WaitForFences calls vkWaitForFences.
 func (c *Commands) WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
 	r, _, _ := purego.SyscallN(c.vkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
+	return Result(r)
+}
+
+// WaitSemaphores calls vkWaitSemaphores.
+func (c *Commands) WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) Result {
+	r, _, _ := purego.SyscallN(c.vkWaitSemaphores, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
 	return Result(r)
 }

@@ -7,15 +7,6 @@ import (
 	"unsafe"
 )
 
-// New copies a structure to the heap and sets its SType.
-func New[T any, P interface {
-	*T
-	stamp()
-}](s T) *T {
-	P(&s).stamp()
-	return &s
-}
-
 // ApplicationInfo is VkApplicationInfo.
 type ApplicationInfo struct {
 	_                  structs.HostLayout
@@ -27,8 +18,6 @@ type ApplicationInfo struct {
 	EngineVersion      uint32
 	ApiVersion         uint32
 }
-
-func (s *ApplicationInfo) stamp() { s.SType = 0 }
 
 // BufferCreateInfo is VkBufferCreateInfo.
 type BufferCreateInfo struct {
@@ -42,8 +31,6 @@ type BufferCreateInfo struct {
 	QueueFamilyIndexCount uint32
 	PQueueFamilyIndices   *uint32
 }
-
-func (s *BufferCreateInfo) stamp() { s.SType = 12 }
 
 // BufferMemoryBarrier is VkBufferMemoryBarrier.
 type BufferMemoryBarrier struct {
@@ -59,8 +46,6 @@ type BufferMemoryBarrier struct {
 	Size                uint64
 }
 
-func (s *BufferMemoryBarrier) stamp() { s.SType = 44 }
-
 // CommandBufferAllocateInfo is VkCommandBufferAllocateInfo.
 type CommandBufferAllocateInfo struct {
 	_                  structs.HostLayout
@@ -71,8 +56,6 @@ type CommandBufferAllocateInfo struct {
 	CommandBufferCount uint32
 }
 
-func (s *CommandBufferAllocateInfo) stamp() { s.SType = 40 }
-
 // CommandBufferBeginInfo is VkCommandBufferBeginInfo.
 type CommandBufferBeginInfo struct {
 	_                structs.HostLayout
@@ -81,8 +64,6 @@ type CommandBufferBeginInfo struct {
 	Flags            uint32
 	PInheritanceInfo *CommandBufferInheritanceInfo
 }
-
-func (s *CommandBufferBeginInfo) stamp() { s.SType = 42 }
 
 // CommandBufferInheritanceInfo is VkCommandBufferInheritanceInfo.
 type CommandBufferInheritanceInfo struct {
@@ -97,8 +78,6 @@ type CommandBufferInheritanceInfo struct {
 	PipelineStatistics   uint32
 }
 
-func (s *CommandBufferInheritanceInfo) stamp() { s.SType = 41 }
-
 // CommandPoolCreateInfo is VkCommandPoolCreateInfo.
 type CommandPoolCreateInfo struct {
 	_                structs.HostLayout
@@ -107,8 +86,6 @@ type CommandPoolCreateInfo struct {
 	Flags            uint32
 	QueueFamilyIndex uint32
 }
-
-func (s *CommandPoolCreateInfo) stamp() { s.SType = 39 }
 
 // ComputePipelineCreateInfo is VkComputePipelineCreateInfo.
 type ComputePipelineCreateInfo struct {
@@ -121,8 +98,6 @@ type ComputePipelineCreateInfo struct {
 	BasePipelineHandle Pipeline
 	BasePipelineIndex  int32
 }
-
-func (s *ComputePipelineCreateInfo) stamp() { s.SType = 29 }
 
 // CopyDescriptorSet is VkCopyDescriptorSet.
 type CopyDescriptorSet struct {
@@ -138,8 +113,6 @@ type CopyDescriptorSet struct {
 	DescriptorCount uint32
 }
 
-func (s *CopyDescriptorSet) stamp() { s.SType = 36 }
-
 // DebugUtilsLabelEXT is VkDebugUtilsLabelEXT.
 type DebugUtilsLabelEXT struct {
 	_          structs.HostLayout
@@ -148,8 +121,6 @@ type DebugUtilsLabelEXT struct {
 	PLabelName *byte
 	Color      [4]float32
 }
-
-func (s *DebugUtilsLabelEXT) stamp() { s.SType = 1000128002 }
 
 // DebugUtilsMessengerCallbackDataEXT is VkDebugUtilsMessengerCallbackDataEXT.
 type DebugUtilsMessengerCallbackDataEXT struct {
@@ -168,8 +139,6 @@ type DebugUtilsMessengerCallbackDataEXT struct {
 	PObjects         *DebugUtilsObjectNameInfoEXT
 }
 
-func (s *DebugUtilsMessengerCallbackDataEXT) stamp() { s.SType = 1000128003 }
-
 // DebugUtilsMessengerCreateInfoEXT is VkDebugUtilsMessengerCreateInfoEXT.
 type DebugUtilsMessengerCreateInfoEXT struct {
 	_               structs.HostLayout
@@ -182,8 +151,6 @@ type DebugUtilsMessengerCreateInfoEXT struct {
 	PUserData       unsafe.Pointer
 }
 
-func (s *DebugUtilsMessengerCreateInfoEXT) stamp() { s.SType = 1000128004 }
-
 // DebugUtilsObjectNameInfoEXT is VkDebugUtilsObjectNameInfoEXT.
 type DebugUtilsObjectNameInfoEXT struct {
 	_            structs.HostLayout
@@ -193,8 +160,6 @@ type DebugUtilsObjectNameInfoEXT struct {
 	ObjectHandle uint64
 	PObjectName  *byte
 }
-
-func (s *DebugUtilsObjectNameInfoEXT) stamp() { s.SType = 1000128000 }
 
 // DescriptorPoolCreateInfo is VkDescriptorPoolCreateInfo.
 type DescriptorPoolCreateInfo struct {
@@ -207,8 +172,6 @@ type DescriptorPoolCreateInfo struct {
 	PPoolSizes    *DescriptorPoolSize
 }
 
-func (s *DescriptorPoolCreateInfo) stamp() { s.SType = 33 }
-
 // DescriptorSetAllocateInfo is VkDescriptorSetAllocateInfo.
 type DescriptorSetAllocateInfo struct {
 	_                  structs.HostLayout
@@ -219,8 +182,6 @@ type DescriptorSetAllocateInfo struct {
 	PSetLayouts        *DescriptorSetLayout
 }
 
-func (s *DescriptorSetAllocateInfo) stamp() { s.SType = 34 }
-
 // DescriptorSetLayoutCreateInfo is VkDescriptorSetLayoutCreateInfo.
 type DescriptorSetLayoutCreateInfo struct {
 	_            structs.HostLayout
@@ -230,8 +191,6 @@ type DescriptorSetLayoutCreateInfo struct {
 	BindingCount uint32
 	PBindings    *DescriptorSetLayoutBinding
 }
-
-func (s *DescriptorSetLayoutCreateInfo) stamp() { s.SType = 32 }
 
 // DeviceCreateInfo is VkDeviceCreateInfo.
 type DeviceCreateInfo struct {
@@ -248,8 +207,6 @@ type DeviceCreateInfo struct {
 	PEnabledFeatures        *PhysicalDeviceFeatures
 }
 
-func (s *DeviceCreateInfo) stamp() { s.SType = 3 }
-
 // DeviceQueueCreateInfo is VkDeviceQueueCreateInfo.
 type DeviceQueueCreateInfo struct {
 	_                structs.HostLayout
@@ -261,8 +218,6 @@ type DeviceQueueCreateInfo struct {
 	PQueuePriorities *float32
 }
 
-func (s *DeviceQueueCreateInfo) stamp() { s.SType = 2 }
-
 // FenceCreateInfo is VkFenceCreateInfo.
 type FenceCreateInfo struct {
 	_     structs.HostLayout
@@ -270,8 +225,6 @@ type FenceCreateInfo struct {
 	PNext unsafe.Pointer
 	Flags uint32
 }
-
-func (s *FenceCreateInfo) stamp() { s.SType = 8 }
 
 // ImageMemoryBarrier is VkImageMemoryBarrier.
 type ImageMemoryBarrier struct {
@@ -288,8 +241,6 @@ type ImageMemoryBarrier struct {
 	SubresourceRange    ImageSubresourceRange
 }
 
-func (s *ImageMemoryBarrier) stamp() { s.SType = 45 }
-
 // InstanceCreateInfo is VkInstanceCreateInfo.
 type InstanceCreateInfo struct {
 	_                       structs.HostLayout
@@ -303,8 +254,6 @@ type InstanceCreateInfo struct {
 	PpEnabledExtensionNames **byte
 }
 
-func (s *InstanceCreateInfo) stamp() { s.SType = 1 }
-
 // MappedMemoryRange is VkMappedMemoryRange.
 type MappedMemoryRange struct {
 	_      structs.HostLayout
@@ -315,8 +264,6 @@ type MappedMemoryRange struct {
 	Size   uint64
 }
 
-func (s *MappedMemoryRange) stamp() { s.SType = 6 }
-
 // MemoryAllocateInfo is VkMemoryAllocateInfo.
 type MemoryAllocateInfo struct {
 	_               structs.HostLayout
@@ -326,8 +273,6 @@ type MemoryAllocateInfo struct {
 	MemoryTypeIndex uint32
 }
 
-func (s *MemoryAllocateInfo) stamp() { s.SType = 5 }
-
 // MemoryBarrier is VkMemoryBarrier.
 type MemoryBarrier struct {
 	_             structs.HostLayout
@@ -336,8 +281,6 @@ type MemoryBarrier struct {
 	SrcAccessMask uint32
 	DstAccessMask uint32
 }
-
-func (s *MemoryBarrier) stamp() { s.SType = 46 }
 
 // PhysicalDevice16BitStorageFeatures is VkPhysicalDevice16BitStorageFeatures.
 type PhysicalDevice16BitStorageFeatures struct {
@@ -350,8 +293,6 @@ type PhysicalDevice16BitStorageFeatures struct {
 	StorageInputOutput16               uint32
 }
 
-func (s *PhysicalDevice16BitStorageFeatures) stamp() { s.SType = 1000083000 }
-
 // PhysicalDevice8BitStorageFeatures is VkPhysicalDevice8BitStorageFeatures.
 type PhysicalDevice8BitStorageFeatures struct {
 	_                                 structs.HostLayout
@@ -361,8 +302,6 @@ type PhysicalDevice8BitStorageFeatures struct {
 	UniformAndStorageBuffer8BitAccess uint32
 	StoragePushConstant8              uint32
 }
-
-func (s *PhysicalDevice8BitStorageFeatures) stamp() { s.SType = 1000177000 }
 
 // PhysicalDeviceDriverProperties is VkPhysicalDeviceDriverProperties.
 type PhysicalDeviceDriverProperties struct {
@@ -375,8 +314,6 @@ type PhysicalDeviceDriverProperties struct {
 	ConformanceVersion ConformanceVersion
 }
 
-func (s *PhysicalDeviceDriverProperties) stamp() { s.SType = 1000196000 }
-
 // PhysicalDeviceFeatures2 is VkPhysicalDeviceFeatures2.
 type PhysicalDeviceFeatures2 struct {
 	_        structs.HostLayout
@@ -384,8 +321,6 @@ type PhysicalDeviceFeatures2 struct {
 	PNext    unsafe.Pointer
 	Features PhysicalDeviceFeatures
 }
-
-func (s *PhysicalDeviceFeatures2) stamp() { s.SType = 1000059000 }
 
 // PhysicalDeviceFloatControlsProperties is VkPhysicalDeviceFloatControlsProperties.
 type PhysicalDeviceFloatControlsProperties struct {
@@ -411,8 +346,6 @@ type PhysicalDeviceFloatControlsProperties struct {
 	ShaderRoundingModeRTZFloat64          uint32
 }
 
-func (s *PhysicalDeviceFloatControlsProperties) stamp() { s.SType = 1000197000 }
-
 // PhysicalDeviceMaintenance3Properties is VkPhysicalDeviceMaintenance3Properties.
 type PhysicalDeviceMaintenance3Properties struct {
 	_                       structs.HostLayout
@@ -422,8 +355,6 @@ type PhysicalDeviceMaintenance3Properties struct {
 	MaxMemoryAllocationSize uint64
 }
 
-func (s *PhysicalDeviceMaintenance3Properties) stamp() { s.SType = 1000168000 }
-
 // PhysicalDeviceProperties2 is VkPhysicalDeviceProperties2.
 type PhysicalDeviceProperties2 struct {
 	_          structs.HostLayout
@@ -431,8 +362,6 @@ type PhysicalDeviceProperties2 struct {
 	PNext      unsafe.Pointer
 	Properties PhysicalDeviceProperties
 }
-
-func (s *PhysicalDeviceProperties2) stamp() { s.SType = 1000059001 }
 
 // PhysicalDeviceSubgroupProperties is VkPhysicalDeviceSubgroupProperties.
 type PhysicalDeviceSubgroupProperties struct {
@@ -444,8 +373,6 @@ type PhysicalDeviceSubgroupProperties struct {
 	SupportedOperations       uint32
 	QuadOperationsInAllStages uint32
 }
-
-func (s *PhysicalDeviceSubgroupProperties) stamp() { s.SType = 1000094000 }
 
 // PipelineLayoutCreateInfo is VkPipelineLayoutCreateInfo.
 type PipelineLayoutCreateInfo struct {
@@ -459,8 +386,6 @@ type PipelineLayoutCreateInfo struct {
 	PPushConstantRanges    *PushConstantRange
 }
 
-func (s *PipelineLayoutCreateInfo) stamp() { s.SType = 30 }
-
 // PipelineShaderStageCreateInfo is VkPipelineShaderStageCreateInfo.
 type PipelineShaderStageCreateInfo struct {
 	_                   structs.HostLayout
@@ -473,8 +398,6 @@ type PipelineShaderStageCreateInfo struct {
 	PSpecializationInfo *SpecializationInfo
 }
 
-func (s *PipelineShaderStageCreateInfo) stamp() { s.SType = 18 }
-
 // QueryPoolCreateInfo is VkQueryPoolCreateInfo.
 type QueryPoolCreateInfo struct {
 	_                  structs.HostLayout
@@ -486,7 +409,16 @@ type QueryPoolCreateInfo struct {
 	PipelineStatistics uint32
 }
 
-func (s *QueryPoolCreateInfo) stamp() { s.SType = 11 }
+// SemaphoreWaitInfo is VkSemaphoreWaitInfo.
+type SemaphoreWaitInfo struct {
+	_              structs.HostLayout
+	SType          uint32
+	PNext          unsafe.Pointer
+	Flags          uint32
+	SemaphoreCount uint32
+	PSemaphores    *Semaphore
+	PValues        *uint64
+}
 
 // ShaderModuleCreateInfo is VkShaderModuleCreateInfo.
 type ShaderModuleCreateInfo struct {
@@ -497,8 +429,6 @@ type ShaderModuleCreateInfo struct {
 	CodeSize uintptr
 	PCode    *uint32
 }
-
-func (s *ShaderModuleCreateInfo) stamp() { s.SType = 16 }
 
 // SubmitInfo is VkSubmitInfo.
 type SubmitInfo struct {
@@ -514,7 +444,16 @@ type SubmitInfo struct {
 	PSignalSemaphores    *Semaphore
 }
 
-func (s *SubmitInfo) stamp() { s.SType = 4 }
+// TimelineSemaphoreSubmitInfo is VkTimelineSemaphoreSubmitInfo.
+type TimelineSemaphoreSubmitInfo struct {
+	_                         structs.HostLayout
+	SType                     uint32
+	PNext                     unsafe.Pointer
+	WaitSemaphoreValueCount   uint32
+	PWaitSemaphoreValues      *uint64
+	SignalSemaphoreValueCount uint32
+	PSignalSemaphoreValues    *uint64
+}
 
 // ValidationFeaturesEXT is VkValidationFeaturesEXT.
 type ValidationFeaturesEXT struct {
@@ -526,8 +465,6 @@ type ValidationFeaturesEXT struct {
 	DisabledValidationFeatureCount uint32
 	PDisabledValidationFeatures    *uint32
 }
-
-func (s *ValidationFeaturesEXT) stamp() { s.SType = 1000247000 }
 
 // WriteDescriptorSet is VkWriteDescriptorSet.
 type WriteDescriptorSet struct {
@@ -543,5 +480,3 @@ type WriteDescriptorSet struct {
 	PBufferInfo      *DescriptorBufferInfo
 	PTexelBufferView *BufferView
 }
-
-func (s *WriteDescriptorSet) stamp() { s.SType = 35 }

@@ -59,6 +59,7 @@ type Commands struct {
 	vkGetDeviceProcAddr                      uintptr
 	vkGetDeviceQueue                         uintptr
 	vkGetFenceStatus                         uintptr
+	vkGetInstanceProcAddr                    uintptr
 	vkGetPhysicalDeviceFeatures2             uintptr
 	vkGetPhysicalDeviceMemoryProperties      uintptr
 	vkGetPhysicalDeviceProperties            uintptr
@@ -71,6 +72,7 @@ type Commands struct {
 	vkResetFences                            uintptr
 	vkUpdateDescriptorSets                   uintptr
 	vkWaitForFences                          uintptr
+	vkWaitSemaphores                         uintptr
 }
 
 // Load looks up the commands of an instance, or for 0 those that need no instance,
@@ -90,6 +92,7 @@ func Load(getProc uintptr, instance Instance) *Commands {
 	c.vkEnumerateDeviceExtensionProperties = find("vkEnumerateDeviceExtensionProperties")
 	c.vkEnumeratePhysicalDevices = find("vkEnumeratePhysicalDevices")
 	c.vkGetDeviceProcAddr = find("vkGetDeviceProcAddr")
+	c.vkGetInstanceProcAddr = find("vkGetInstanceProcAddr")
 	c.vkGetPhysicalDeviceFeatures2 = find("vkGetPhysicalDeviceFeatures2")
 	c.vkGetPhysicalDeviceMemoryProperties = find("vkGetPhysicalDeviceMemoryProperties")
 	c.vkGetPhysicalDeviceProperties = find("vkGetPhysicalDeviceProperties")
@@ -147,6 +150,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkResetFences = find("vkResetFences")
 	c.vkUpdateDescriptorSets = find("vkUpdateDescriptorSets")
 	c.vkWaitForFences = find("vkWaitForFences")
+	c.vkWaitSemaphores = find("vkWaitSemaphores")
 	return &c
 }
 

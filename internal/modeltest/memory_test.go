@@ -1,0 +1,79 @@
+package modeltest
+
+import (
+	"flag"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/vk"
+)
+
+var cycles = flag.Int("cycles", 4000, "the number of create-run-drop cycles")
+
+func TestMemoryIsFlatWithoutClose(t *testing.T) {
+	device, err := vk.Open(vk.Options{ForceStaging: true}) // without validation, which keeps records of its own
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { device.Close() })
+	target := newTarget(t, "vulkan", lux.Options{Device: device})
+	var firstHeap uint64
+	for quarter := range 4 {
+		var held int64
+		for range *cycles / 4 {
+			in, out := buffer.Must(buffer.New[uint8](64, 8)), buffer.Must(buffer.New[uint8](128<<10, 8))
+			corner := buffer.Must(out.Crop(0, 0, 64))
+			if err := target.Run(t.Context(), target.args(in, corner, 1)...); err != nil {
+				t.Fatal(err)
+			}
+			held = max(held, device.Stats().BytesHeld)
+		}
+		heap := liveHeap()
+		t.Logf("quarter %d: at most %d MiB on the device, then %d KiB on Go's heap", quarter, held>>20, heap>>10)
+		if quarter == 0 {
+			firstHeap = heap
+		}
+		if held > 256<<20 || heap > firstHeap+1<<20 {
+			t.Fatal("memory is growing")
+		}
+	}
+}
+
+func liveHeap() uint64 {
+	runtime.GC()
+	runtime.GC() // what the first one's cleanups let go
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+func TestNeighboursThatShareAWord(t *testing.T) {
+	targets := allTargets(t)
+	in := buffer.Must(buffer.New[uint8](1, 1))
+	for _, whole := range []*picture{buffer.Must(buffer.New[uint8](19, 5)), buffer.Must(buffer.Wrap(make([]uint8, 95), 19, 5))} {
+		var all sync.WaitGroup
+		for i := range 6 {
+			all.Go(func() {
+				strip := buffer.Must(whole.Crop(0, 1+3*i, 3))
+				for round := range 60 {
+					target, k := targets[(round/10+i/2)%len(targets)], uint8(i+round)
+					err := target.Run(t.Context(), target.args(in, strip, k)...)
+					if equal, readErr := strip.AllEqual(k); err != nil || !equal {
+						t.Errorf("strip %d on %s is not all %d (%v, %v)", i, target.name, k, err, readErr)
+						return
+					}
+				}
+			})
+		}
+		all.Wait()
+		for x := range 19 {
+			want := uint8(min(x, 1) * ((x-1)/3 + 59))
+			if equal, err := buffer.Must(whole.Slice(0, x)).AllEqual(want); !equal {
+				t.Errorf("column %d is not all %d (%v)", x, want, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package modeltest
+
+import (
+	"testing"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/schedule"
+	"github.com/lux/lux/vk"
+	"github.com/lux/lux/vk/vktest"
+)
+
+type picture = buffer.Buffer[uint8]
+
+// A target is the test's pipeline, compiled for the processor or for one device.
+type target struct {
+	*lux.Pipeline
+	name   string
+	device *vk.Device
+	args   func(in, out *picture, k uint8) []lux.Arg
+}
+
+// newTarget compiles two stages that accept any input and output of two dimensions.
+func newTarget(t *testing.T, name string, options lux.Options) target {
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	in, k := lux.NewInput[uint8]("in", 2), lux.NewParam[uint8]("k", 0)
+	triple := lux.Define("triple", lux.Vars{x, y}, lux.RepeatEdge(in).At(x, y).MulK(3))
+	out := lux.Define("out", lux.Vars{x, y}, triple.At(x, y).Add(triple.At(x.AddK(1), y), k))
+	options.Dynamic, options.Schedule = true, schedule.New()
+	options.Schedule.Func(triple).ComputeRoot()
+	p, err := lux.Compile(options, out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := p.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return target{p, name, options.Device, func(src, dst *picture, value uint8) []lux.Arg {
+		return []lux.Arg{in.Bind(src), out.Into(dst), k.Bind(value)}
+	}}
+}
+
+// allTargets gives the processor first, then a separate device for each way of reaching one.
+func allTargets(t *testing.T) []target {
+	targets := []target{newTarget(t, "cpu", lux.Options{Target: "cpu"})}
+	modes := append(vktest.Modes(), vktest.Mode{Name: "minimum", Options: vk.Options{Profile: vk.Minimum}})
+	for _, mode := range modes {
+		targets = append(targets, newTarget(t, mode.Name, lux.Options{Device: vktest.Open(t, mode.Options)}))
+	}
+	return targets
+}
