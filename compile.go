@@ -34,6 +34,9 @@ type Options struct {
 	Observe func(pass string, program ir.Stmt) error
 }
 
+// LastPass is the name that Options.Observe sees with the finished program.
+const LastPass = lower.LastPass
+
 // A Program is an algorithm with the schedules that were written for it.
 type Program struct {
 	Outputs []Output

@@ -2,6 +2,7 @@ package lux
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -156,13 +157,8 @@ func newOutput(out BufferInfo, region ir.Box, env *eval.Env) (*buffer.Untyped, e
 	for d, span := range region {
 		mins, extents = append(mins, int(env.Int(span.Min))), append(extents, int(env.Int(span.Extent())))
 		if extents[d] <= 0 {
-			return nil, errors.New("the input is too small: this output would have an extent of " + strconv.Itoa(extents[d]) + " in dimension " + strconv.Itoa(d))
+			return nil, fmt.Errorf("the input is too small: this output would have an extent of %d in dimension %d", extents[d], d)
 		}
 	}
-	b, err := buffer.NewUntyped(out.Type, buffer.Options{}, extents...)
-	if err != nil {
-		return nil, err
-	}
-	defer b.Close()
-	return b.WithMin(mins...)
+	return buffer.NewUntyped(out.Type, buffer.Options{Mins: mins}, extents...)
 }

@@ -119,7 +119,7 @@ func Define[T Scalar](name string, vars Vars, value Value[T]) *Func[T] {
 // Sized declares that f is meant to be read from 0 up to the given extents, and
 // returns f. Boundary conditions use that, and so does [Pipeline.NewOutputs].
 func (f *Func[T]) Sized(extents ...Value[int32]) *Func[T] {
-	return f.region(slices.Repeat([]Value[int32]{I(0)}, len(extents)), extents)
+	return f.Spanning(slices.Repeat([]Value[int32]{I(0)}, len(extents)), extents)
 }
 
 // A Shaped has a region. Every Source is one.
@@ -135,18 +135,19 @@ func (f *Func[T]) SizedLike(src Shaped) *Func[T] {
 	for d := 0; d < f.Rank() && !isNil(src); d++ {
 		mins, extents = append(mins, src.Min(d)), append(extents, src.Extent(d))
 	}
-	return f.region(mins, extents)
+	return f.Spanning(mins, extents)
 }
 
-func (f *Func[T]) region(mins, extents []Value[int32]) *Func[T] {
+// Spanning is Sized with the first coordinate of each dimension given too.
+func (f *Func[T]) Spanning(mins, extents []Value[int32]) *Func[T] {
 	if f.f == nil {
 		return f
 	}
 	f.f.Starts, f.f.Sizes = nodes(mins), nodes(extents)
 	var bad Expr[int32]
-	if len(extents) != f.Rank() {
-		bad = mistake[int32]("%s has %d dimensions, but is given %d extents", f.f.Name, f.Rank(), len(extents))
-	} else if slices.ContainsFunc(f.f.Sizes, ir.Varies()) {
+	if len(extents) != f.Rank() || len(mins) != f.Rank() {
+		bad = mistake[int32]("%s has %d dimensions, but is given a size in %d", f.f.Name, f.Rank(), len(extents))
+	} else if slices.ContainsFunc(slices.Concat(f.f.Starts, f.f.Sizes), ir.Varies()) {
 		bad = mistake[int32]("the size of %s may use only constants, parameters and extents", f.f.Name)
 	}
 	if bad.node != nil {

@@ -50,19 +50,21 @@ func (st *Stage) tile(name string, x, y, xi, yi Var, width, height int) *Stage {
 	return st.split(name, x, x, xi, width).split(name, y, y, yi, height).add(name, directive{verb: reorder}, xi, yi, x, y)
 }
 
-// Vectorize computes lanes points of v at once. Afterwards v counts vectors. On
-// a GPU the lanes belong to one invocation, which moves them 16 bytes at a time.
+// Vectorize computes lanes points of v at once, inside all other loops. Afterwards
+// v counts vectors. On a GPU the lanes belong to one invocation, which moves them
+// 16 bytes at a time.
 func (st *Stage) Vectorize(v Var, lanes int) *Stage {
 	return st.strip("Vectorize", ir.Vectorized, v, lanes)
 }
 
 // Unroll writes out factor iterations of v, which then share their loads and
-// common subexpressions. Afterwards v counts groups of them.
+// common subexpressions. Afterwards v counts groups of them. Unless v is a range,
+// whose order is kept, the copies are inside all other loops.
 func (st *Stage) Unroll(v Var, factor int) *Stage { return st.strip("Unroll", ir.Unrolled, v, factor) }
 
 func (st *Stage) strip(name string, kind ir.LoopKind, v Var, factor int) *Stage {
 	inner := NewLoop(kind.String()[:1])
-	return st.split(name, v, v, inner, factor).mark(name, kind, inner)
+	return st.split(name, v, v, inner, factor).mark(name, kind, inner).add(name, directive{verb: sink}, inner)
 }
 
 // Parallel spreads the iterations of the given loops over the processor's cores.

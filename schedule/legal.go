@@ -127,7 +127,7 @@ func misnested(loop Site, around []Site) string {
 		switch {
 		case !kind.Concurrent(), outer.Loop.Kind == ir.Serial, outer.Loop.Kind == ir.Unrolled:
 		case outer.Loop.Kind == ir.Vectorized:
-			return "it is inside " + outer.String() + ", which is vectorized; reorder the vectorized loop inwards"
+			return "it is inside " + outer.String() + ", which is vectorized too; vectorize one loop of a stage, and unroll the other"
 		case kind == ir.Parallel && gpu, kind != ir.Parallel && kind != ir.Vectorized && outer.Loop.Kind == ir.Parallel:
 			return "it is inside " + outer.String() + ", which is " + outer.Loop.Kind.String() + "; use GPU loops or Parallel, not both"
 		case kind == ir.GPUBlock && gpu && !adjacent, kind == ir.GPUThread && outer.Loop.Kind == kind && !adjacent:

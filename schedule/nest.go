@@ -105,8 +105,12 @@ func (n *Nest) apply(d directive) error {
 	if err != nil {
 		return err
 	}
-	if d.verb == reorder {
+	switch d.verb {
+	case reorder:
 		return n.reorder(dims)
+	case sink:
+		n.sink(dims[0])
+		return nil
 	}
 	for _, dim := range dims {
 		if dim.Ranged && d.kind.Concurrent() {
@@ -191,6 +195,20 @@ func (n *Nest) reorder(dims []*Dim) error {
 	}
 	n.Loops = order
 	return nil
+}
+
+// sink moves a loop over a Var inwards. A vector stays outside the unrolled
+// copies, so that one test of its lanes serves them all.
+func (n *Nest) sink(dim *Dim) {
+	if dim.Ranged {
+		return
+	}
+	n.Loops = replace(n.Loops, dim)
+	at := 0
+	for dim.Kind == ir.Vectorized && n.Loops[at].Kind == ir.Unrolled && !n.Loops[at].Ranged {
+		at++
+	}
+	n.Loops = slices.Insert(n.Loops, at, dim)
 }
 
 // Has reports whether one of the loops is of the given kind.

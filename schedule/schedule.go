@@ -48,6 +48,7 @@ const (
 	fuse
 	reorder
 	mark
+	sink
 	singleThread
 	inline
 	computeRoot

@@ -45,6 +45,9 @@ const (
 	onDevice
 )
 
+// LastPass names the pass after which kernels are ready for a back end.
+const LastPass = "buffers"
+
 var passes = []pass{
 	{name: "nest", program: nest},
 	{name: "flatten", program: flatten},
@@ -72,7 +75,7 @@ var passes = []pass{
 	{name: "hoist", kernel: hoistScalars},
 	{name: "maths", kernel: expandMaths},
 	{name: "division", kernel: expandDivision},
-	{name: "buffers", kernel: listBuffers},
+	{name: LastPass, kernel: listBuffers},
 }
 
 type lowering struct {

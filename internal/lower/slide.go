@@ -139,16 +139,27 @@ func (s *slider) produceNew(u *ir.Unit, warm bool) ir.Stmt {
 	}
 	box := slices.Clone(s.need.Stages[u.Stages[0]])
 	span := box[dim]
-	fresh := span.Min.Max(s.before(span.Max).AddK(1))
-	if warm {
-		fresh = fresh.Max(s.at(span.Min, ir.Coord(0)))
-	} else {
+	first, fresh := s.at(span.Min, ir.Coord(0)), s.s.Expr(span.Min.Max(s.before(span.Max).AddK(1)))
+	var some *ir.Expr
+	switch {
+	case !warm:
 		fresh = s.v.Expr().Eq(ir.Coord(0)).Select(span.Min, fresh)
+		some = fresh.Le(span.Max)
+	case s.s.Proves(span.Max.Le(fresh)):
+		some, fresh = fresh.Max(first).Le(span.Max), span.Max
+	case s.startsOnAStep(fresh, span.Max, first):
+		some = first.Le(fresh)
+	default:
+		fresh = fresh.Max(first)
+		some = fresh.Le(span.Max)
 	}
 	box[dim].Min = s.s.Expr(fresh)
-	some := box[dim].Min.Le(span.Max)
-	if s.s.Proves(span.Max.Le(box[dim].Min)) {
-		box[dim].Min = span.Max
-	}
 	return &ir.If{Cond: some, Then: s.produce(u.Stages[0], box, s.need)}
+}
+
+// startsOnAStep reports whether every iteration computes lo to hi either whole or
+// not at all. Then nothing hides the size or the parity of those coordinates.
+func (s *slider) startsOnAStep(lo, hi, first *ir.Expr) bool {
+	step, ok := s.constant(hi.Sub(lo).AddK(1))
+	return ok && step > 0 && s.s.Proves(lo.Sub(first).ModK(step).Eq(ir.Coord(0)))
 }

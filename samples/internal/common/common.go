@@ -1,0 +1,34 @@
+// Package common holds the formulas and scheduling idioms that several samples share.
+package common
+
+import (
+	"github.com/lux/lux"
+	"github.com/lux/lux/schedule"
+)
+
+// Luma is the brightness of a colour image at x, y.
+func Luma(rgb lux.Source[float32], x, y lux.Var) lux.Expr[float32] {
+	channel := func(c int32) lux.Expr[float32] { return rgb.At(x, y, lux.I(c)) }
+	return channel(0).MulK(0.299).Add(channel(1).MulK(0.587), channel(2).MulK(0.114))
+}
+
+// Workgroups spreads a stage's x and y over the GPU. Hardware wants a warp's
+// accesses side by side; a software device runs eight invocations as one vector,
+// and narrow groups keep more of them clear of the border.
+func Workgroups(st *schedule.Stage, m schedule.Machine, x, y lux.Var) *schedule.Stage {
+	width, height := 32, 4
+	if m.Software {
+		width, height = 8, 4
+	}
+	return st.GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), width, height)
+}
+
+// Strips computes out in parallel strips of the given height. The producers are
+// line buffers: each step down a strip computes only their new rows.
+func Strips(s *schedule.Schedule, out schedule.Definition, y lux.Var, height int, producers ...schedule.Definition) {
+	strip := lux.NewVar("strip")
+	s.Func(out).Split(y, strip, y, height).Parallel(strip)
+	for _, f := range producers {
+		s.Func(f).StoreAt(out, strip).ComputeAt(out, y)
+	}
+}

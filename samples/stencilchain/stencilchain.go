@@ -1,0 +1,62 @@
+// Package stencilchain applies a 5×5 stencil 32 times over, in wrapping 16-bit arithmetic.
+package stencilchain
+
+import (
+	"fmt"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/samples/internal/common"
+	"github.com/lux/lux/schedule"
+)
+
+const stages = 32
+
+// Pipeline is the algorithm with its schedules.
+type Pipeline struct {
+	lux.Program
+	In  *lux.Input[uint16]
+	Out *lux.Func[uint16]
+}
+
+func stencil(prev *lux.Func[uint16], x, y lux.Var) lux.Expr[uint16] {
+	sum := lux.K[uint16](0)
+	for j := int32(-2); j <= 2; j++ {
+		for i := int32(-2); i <= 2; i++ {
+			sum = sum.Add(prev.At(x.AddK(i), y.AddK(j)).MulK(uint16((i + 3) * (j + 3))))
+		}
+	}
+	return sum
+}
+
+// New builds the pipeline.
+func New() *Pipeline {
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	in := lux.NewInput[uint16]("in", 2)
+	edge := lux.RepeatEdge(in)
+	out := edge
+	var chain []schedule.Definition
+	for i := range stages {
+		out = lux.Define(fmt.Sprint("stage", i), lux.Vars{x, y}, stencil(out, x, y))
+		chain = append(chain, out)
+	}
+	out.SizedLike(in)
+
+	gpu := func(m schedule.Machine) *schedule.Schedule {
+		s := schedule.New()
+		for _, f := range chain {
+			common.Workgroups(s.Func(f).Vectorize(x, 8).Unroll(y, common.Knob("R", 4)), m, x, y)
+		}
+		return s
+	}
+	cpu := func(m schedule.Machine) *schedule.Schedule {
+		s, group := schedule.New(), common.Knob("G", 8)
+		for _, f := range chain {
+			s.Func(f).Vectorize(x, m.VectorBytes/2).Unroll(y, common.Knob("R", 1))
+		}
+		for i := 0; i < stages; i += group {
+			common.Strips(s, chain[i+group-1], y, common.Knob("S", 320), chain[i:i+group-1]...)
+		}
+		return s
+	}
+	return &Pipeline{lux.Program{Outputs: []lux.Output{out}, GPU: gpu, CPU: cpu}, in, out}
+}
