@@ -1,0 +1,79 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/lux/lux/cli/device"
+)
+
+// Measure adds a result for the subject on each of the report's devices. What goes
+// wrong in one is recorded there, so the only error is that of a cancelled ctx.
+func (r *Report) Measure(ctx context.Context, s Subject, opts Options) error {
+	size := cmp.Or(opts.Size, s.Size, defaultSize)
+	var ref reference
+	defer ref.close()
+	unusable := ref.build(ctx, s, size)
+	for _, d := range r.Devices {
+		if ctx.Err() != nil {
+			break
+		}
+		row := row{s, d, opts, &ref, Result{
+			Workload: s.Name, Size: [2]int{size.Width, size.Height}, Target: d.Kind, Device: d.Name,
+			Schedule: opts.Schedule, Peers: []PeerResult{},
+		}}
+		if unusable != nil {
+			row.result.Error = unusable.Error()
+		} else {
+			fmt.Fprintf(opts.Log, "measuring %s on %s\n", s.Name, d.Kind)
+			row.measure(ctx)
+		}
+		r.Results = append(r.Results, row.result)
+	}
+	return ctx.Err()
+}
+
+// A row is one subject on one device.
+type row struct {
+	subject Subject
+	device  device.Device
+	opts    Options
+	ref     *reference
+	result  Result
+}
+
+func (r *row) measure(ctx context.Context) {
+	var own runner
+	defer own.close()
+	program, schedule := scheduled(r.subject.Program(), r.device, r.opts.Schedule)
+	if own.err = own.start(ctx, program, r.device, r.ref); own.err == nil {
+		r.race(ctx, &own)
+	}
+	r.result.Schedule, r.result.OutputSize = schedule, r.ref.outputs[0].Extents()
+	r.result.Outcome = own.outcome()
+	r.result.CompileMS, r.result.FirstRunMS, r.result.DeviceMS = milliseconds(own.compile), own.firstRun, own.deviceMS()
+}
+
+// race times lux and the device's peers, then checks what lux's last run wrote.
+func (r *row) race(ctx context.Context, own *runner) {
+	sides := []*side{&own.side}
+	var rivals []*rival
+	for _, peer := range r.subject.Peers {
+		if r.opts.Peers && peer.RunsOn(r.device) {
+			other := &rival{name: peer.Name()}
+			defer other.close()
+			other.err = other.start(ctx, peer, Task{Workload: r.subject.Name, Device: r.device, Log: r.opts.Log}, r.ref)
+			sides, rivals = append(sides, &other.side), append(rivals, other)
+		}
+	}
+	runtime.GC() // so that the compiler's garbage is not collected during a round
+	r.result.Rounds, r.result.Runs = alternate(ctx, sides, r.opts.Budget)
+	if own.err == nil {
+		own.err = own.check(r.ref)
+	}
+	for _, other := range rivals {
+		r.result.Peers = append(r.result.Peers, other.result())
+	}
+}

@@ -1,0 +1,93 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/media"
+)
+
+// A Peer is another program that computes a workload.
+type Peer interface {
+	Name() string
+	// RunsOn reports whether the peer is meant for a device, installed or not.
+	RunsOn(device.Device) bool
+	// Start runs the task once and writes its outputs. An error is the reason why the peer is unavailable.
+	Start(context.Context, Task) (Session, error)
+}
+
+// A Task is one row of a benchmark, for a peer.
+type Task struct {
+	Workload string
+	Device   device.Device
+	// Inputs and Outputs are the paths of .npy files, which last until Start returns.
+	Inputs, Outputs []string
+	// Log is for the progress of an installation.
+	Log io.Writer
+}
+
+// A Session is a peer that holds its inputs resident, and is idle between calls.
+type Session interface {
+	CompileMS() float64
+	// Time gives the milliseconds of each of that many runs, from call to completion.
+	Time(runs int) ([]float64, error)
+	Close() error
+}
+
+// A rival is a peer in one row.
+type rival struct {
+	side
+	name    string
+	session Session // nil if it did not start
+}
+
+// start runs the peer once and checks its result.
+func (r *rival) start(ctx context.Context, peer Peer, task Task, ref *reference) error {
+	dir, err := os.MkdirTemp("", "lux-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	for i, in := range ref.inputs {
+		task.Inputs = append(task.Inputs, filepath.Join(dir, fmt.Sprintf("in%d.npy", i)))
+		if err := media.Write(task.Inputs[i], in, media.WriteOptions{}); err != nil {
+			return err
+		}
+	}
+	for i := range ref.outputs {
+		task.Outputs = append(task.Outputs, filepath.Join(dir, fmt.Sprintf("out%d.npy", i)))
+	}
+	session, err := peer.Start(ctx, task)
+	if err != nil {
+		return err
+	}
+	r.session, r.time = session, session.Time
+	var outputs []*buffer.Untyped
+	for _, path := range task.Outputs {
+		file, err := media.Read(path, media.Options{})
+		if err != nil {
+			return err
+		}
+		outputs = append(outputs, file.Buffer)
+	}
+	return ref.check(outputs)
+}
+
+func (r *rival) result() PeerResult {
+	result := PeerResult{Name: r.name, Outcome: r.outcome()}
+	if r.session != nil {
+		result.CompileMS = r.session.CompileMS()
+	}
+	return result
+}
+
+func (r *rival) close() {
+	if r.session != nil {
+		r.session.Close()
+	}
+}

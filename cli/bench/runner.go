@@ -1,0 +1,104 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/cli/device"
+)
+
+// A runner is lux in one row.
+type runner struct {
+	side
+	pipeline *lux.Pipeline // nil if it did not compile
+	outputs  []*buffer.Untyped
+	args     []lux.Arg
+	compile  time.Duration
+	firstRun float64
+	// deviceBests has the least device time of each call to run.
+	deviceBests []float64
+}
+
+// scheduled gives the program to compile for a device, and where its schedule really comes from.
+func scheduled(program lux.Program, d device.Device, wanted Schedule) (lux.Program, Schedule) {
+	own := program.CPU
+	if d.Kind == device.Vulkan {
+		own = program.GPU
+	}
+	if wanted == Auto || own == nil {
+		return lux.Program{Outputs: program.Outputs}, Auto
+	}
+	return program, Manual
+}
+
+// start compiles, runs once and checks the result.
+func (r *runner) start(ctx context.Context, program lux.Program, d device.Device, ref *reference) error {
+	if err := r.prepare(program, d, ref.inputs); err != nil {
+		return err
+	}
+	r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
+	if r.firstRun = r.best(1); r.err != nil {
+		return r.err
+	}
+	return r.check(ref)
+}
+
+func (r *runner) prepare(program lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
+	start := time.Now()
+	if r.pipeline, err = program.Compile(lux.Options{Target: d.Target}); err != nil {
+		return err
+	}
+	r.args = bind(r.pipeline.Inputs(), inputs)
+	// This allocates no memory yet, so it adds nothing to the time.
+	if r.outputs, err = r.pipeline.NewOutputs(r.args...); err != nil {
+		return err
+	}
+	r.args = append(r.args, bind(r.pipeline.Outputs(), r.outputs)...)
+	if err := r.pipeline.Prepare(r.args...); err != nil {
+		return err
+	}
+	r.compile = time.Since(start)
+	return nil
+}
+
+func (r *runner) run(ctx context.Context, runs int) ([]float64, error) {
+	times, onDevice := make([]float64, runs), math.Inf(1)
+	for i := range times {
+		start := time.Now()
+		if err := r.pipeline.Run(ctx, r.args...); err != nil {
+			return nil, err
+		}
+		times[i] = milliseconds(time.Since(start))
+		onDevice = min(onDevice, milliseconds(r.pipeline.Stats().DeviceTime))
+	}
+	r.deviceBests = append(r.deviceBests, onDevice)
+	return times, nil
+}
+
+// check refuses a wrong result, and a time for Vulkan that is partly the host's.
+func (r *runner) check(ref *reference) error {
+	stats := r.pipeline.Stats()
+	if kind, _ := r.pipeline.Target(); kind == device.Vulkan && stats.HostStages > 0 {
+		return fmt.Errorf("%d stage(s) of each run were on the host, not on the device", stats.HostStages/stats.Runs)
+	}
+	return ref.check(r.outputs)
+}
+
+// deviceMS is the statistic of Timing.MS, for the time that the device itself worked.
+func (r *runner) deviceMS() float64 {
+	if r.err != nil || len(r.bests) == 0 {
+		return 0
+	}
+	return median(r.deviceBests[len(r.deviceBests)-len(r.bests):])
+}
+
+func (r *runner) close() {
+	closeAll(r.outputs)
+	if r.pipeline != nil {
+		r.pipeline.Close()
+	}
+}

@@ -1,0 +1,152 @@
+package bench
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/lux/lux/cli/device"
+)
+
+// WriteTable prints a table for each device. A ratio is a peer's time over lux's.
+func (r *Report) WriteTable(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for i, d := range r.Devices {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintf(w, "%s: %s\n", d.Kind, d.Name)
+		t := r.tableFor(d)
+		for _, cells := range t.lines() {
+			fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+		}
+		for _, note := range t.notes() {
+			fmt.Fprintln(w, note)
+		}
+	}
+	return w.Flush()
+}
+
+// A table is the results on one device.
+type table struct {
+	results []Result
+	peers   []string
+}
+
+func (r *Report) tableFor(d device.Device) (t table) {
+	for _, result := range r.Results {
+		if result.Target != d.Kind || result.Device != d.Name {
+			continue
+		}
+		t.results = append(t.results, result)
+		for _, peer := range result.Peers {
+			if !slices.Contains(t.peers, peer.Name) {
+				t.peers = append(t.peers, peer.Name)
+			}
+		}
+	}
+	return t
+}
+
+func (t table) lines() [][]string {
+	header := []string{"workload", "size", "schedule", "compile ms", "device ms", "ms", "spread"}
+	means := []string{"geometric mean", "", "", "", "", figure(t.mean(func(r Result) float64 { return r.MS })), ""}
+	for _, name := range t.peers {
+		header = append(header, name+" ms", "ratio")
+		means = append(means, "", times(t.mean(func(r Result) float64 { return r.ratio(name) })))
+	}
+	lines := [][]string{header}
+	for _, r := range t.results {
+		lines = append(lines, t.cells(r))
+	}
+	if len(t.results) > 1 {
+		lines = append(lines, means)
+	}
+	return lines
+}
+
+func (t table) cells(r Result) []string {
+	spread := "-"
+	if r.Correct {
+		spread = fmt.Sprintf("%.0f%%", 100*r.Spread)
+	}
+	cells := []string{
+		r.Workload, fmt.Sprintf("%dx%d", r.Size[0], r.Size[1]), string(r.Schedule),
+		figure(r.CompileMS), figure(r.DeviceMS), r.cell("failed"), spread,
+	}
+	for _, name := range t.peers {
+		cells = append(cells, r.peer(name).cell("unavailable"), times(r.ratio(name)))
+	}
+	return cells
+}
+
+// notes says why peers have no time.
+func (t table) notes() (notes []string) {
+	for _, r := range t.results {
+		for _, peer := range r.Peers {
+			if !peer.Correct {
+				notes = append(notes, fmt.Sprintf("%s, %s: %s", peer.Name, r.Workload, peer.Wrong+peer.Error))
+			}
+		}
+	}
+	return notes
+}
+
+// mean is geometric, over the rows that have the value. It is 0 if none has.
+func (t table) mean(value func(Result) float64) float64 {
+	var logs, count float64
+	for _, r := range t.results {
+		if v := value(r); v > 0 {
+			logs, count = logs+math.Log(v), count+1
+		}
+	}
+	if count == 0 {
+		return 0
+	}
+	return math.Exp(logs / count)
+}
+
+// peer is zero for a peer that the row does not list.
+func (r Result) peer(name string) Outcome {
+	if i := slices.IndexFunc(r.Peers, func(p PeerResult) bool { return p.Name == name }); i >= 0 {
+		return r.Peers[i].Outcome
+	}
+	return Outcome{}
+}
+
+// ratio is 0 unless both sides have a time.
+func (r Result) ratio(peer string) float64 {
+	if r.MS == 0 {
+		return 0
+	}
+	return r.peer(peer).MS / r.MS
+}
+
+func (o Outcome) cell(onError string) string {
+	switch {
+	case o.Wrong != "":
+		return "wrong"
+	case o.Error != "":
+		return onError
+	}
+	return figure(o.MS)
+}
+
+// figure has three significant digits and no exponent, or is a dash for 0.
+func figure(v float64) string {
+	if v == 0 {
+		return "-"
+	}
+	return strconv.FormatFloat(v, 'f', max(0, 2-int(math.Floor(math.Log10(v)))), 64)
+}
+
+func times(ratio float64) string {
+	if ratio == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.2fx", ratio)
+}

@@ -1,0 +1,91 @@
+// Package bench checks and times pipelines, beside other programs that compute the same thing.
+package bench
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/media"
+)
+
+// A Workload says how to measure a pipeline. Its parameters keep their defaults.
+type Workload struct {
+	// Size is the inputs' size unless the options give one. Zero means 1536×2560.
+	Size Size
+	// Input makes each input. Nil means [Photo].
+	Input     InputFunc
+	Tolerance Tolerance
+	// Peers are the programs that compute the same thing.
+	Peers []Peer
+}
+
+// A Subject is a pipeline to measure.
+type Subject struct {
+	Name    string
+	Program func() lux.Program
+	Workload
+}
+
+// Options adjust a measurement.
+type Options struct {
+	// Size, if not zero, replaces each workload's own.
+	Size     Size
+	Schedule Schedule
+	// Peers says to run the workload's peers too.
+	Peers bool
+	// Budget is about how long to time the slowest side of a row.
+	Budget time.Duration
+	// Log is told of progress. It must not be nil.
+	Log io.Writer
+}
+
+// Size is a width and a height. As text it is WxH.
+type Size struct{ Width, Height int }
+
+var defaultSize = Size{1536, 2560}
+
+// MarshalText gives WxH, or nothing for the zero Size.
+func (s Size) MarshalText() ([]byte, error) {
+	if s == (Size{}) {
+		return nil, nil
+	}
+	return fmt.Appendf(nil, "%dx%d", s.Width, s.Height), nil
+}
+
+// UnmarshalText reads WxH.
+func (s *Size) UnmarshalText(text []byte) error {
+	first, second, _ := strings.Cut(string(text), "x")
+	width, badWidth := strconv.Atoi(first)
+	height, badHeight := strconv.Atoi(second)
+	if badWidth != nil || badHeight != nil || width < 1 || height < 1 || width > media.MaxPixels/height {
+		return fmt.Errorf("a size is WxH, such as 1920x1080, of at most %d megapixels", media.MaxPixels/1_000_000)
+	}
+	*s = Size{width, height}
+	return nil
+}
+
+// Schedule says where a pipeline's schedule comes from.
+type Schedule string
+
+// The sources of schedules.
+const (
+	// Manual is the program's own schedule for the device, or Auto if it has none.
+	Manual Schedule = "manual"
+	// Auto is the compiler's choice.
+	Auto Schedule = "auto"
+)
+
+// MarshalText gives the name.
+func (s Schedule) MarshalText() ([]byte, error) { return []byte(s), nil }
+
+// UnmarshalText reads a name.
+func (s *Schedule) UnmarshalText(text []byte) error {
+	if *s = Schedule(text); *s != Manual && *s != Auto {
+		return fmt.Errorf("choose %s or %s", Manual, Auto)
+	}
+	return nil
+}

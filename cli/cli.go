@@ -1,0 +1,70 @@
+// Package cli is the lux command, for any set of pipelines:
+//
+//	func main() {
+//		cli.Main(cli.Entry{Name: "vignette", Summary: "darken the corners", Program: vignette})
+//	}
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses other than 0.
+const (
+	statusFailure     = 1
+	statusUsage       = 2
+	statusInterrupted = 130
+)
+
+// Main runs the process's command line over the entries, and exits.
+func Main(entries ...Entry) {
+	log.SetFlags(0) // the library's warnings are messages for the user here
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal kills
+	os.Exit(Run(ctx, os.Args, os.Stdout, os.Stderr, entries...))
+}
+
+// Run is [Main] for a given command line, whose first word is the program's name. It returns
+// the exit status: 1 for a failure, 2 for a mistake in usage, and 130 if ctx was cancelled.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries ...Entry) int {
+	root := newRoot(strings.TrimSuffix(filepath.Base(args[0]), ".exe"), entries)
+	root.SetArgs(args[1:])
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	_, failed := errors.AsType[failureError](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintf(stderr, "%s: interrupted\n", root.Name())
+		return statusInterrupted
+	case failed:
+		fmt.Fprintf(stderr, "%s: %v\n", root.Name(), err)
+		return statusFailure
+	}
+	fmt.Fprintf(stderr, "%s: %s (see '%s --help')\n", root.Name(), strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+	return statusUsage
+}
+
+func newRoot(name string, entries catalog) *cobra.Command {
+	root := &cobra.Command{
+		Use:           name,
+		Short:         "Run and measure image pipelines on GPUs and CPUs",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), benchCommand(entries))
+	return root
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lux/lux"
+)
+
+// Settings holds the values of parameters by name, as they are written after --set.
+type Settings map[string]string
+
+// parseSettings reads param=value words. Of two for one parameter, the last counts.
+func parseSettings(words []string) (Settings, error) {
+	s := Settings{}
+	for _, word := range words {
+		name, value, ok := strings.Cut(word, "=")
+		if !ok {
+			return nil, usageError{fmt.Errorf("--set takes param=value, not %q", word)}
+		}
+		s[name] = value
+	}
+	return s, nil
+}
+
+// args checks the settings against a pipeline's parameters.
+func (s Settings) args(params []lux.ParamInfo) (args []lux.Arg, err error) {
+	known := namesOf(params, func(p lux.ParamInfo) string { return p.Name })
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		i := slices.Index(known, name)
+		switch {
+		case len(known) == 0:
+			return nil, fmt.Errorf("there is no parameter %q; this pipeline has none", name)
+		case i < 0:
+			return nil, fmt.Errorf("there is no parameter %q; choose from %s", name, strings.Join(known, ", "))
+		}
+		arg, err := params[i].Parse(s[name])
+		if err != nil {
+			return nil, fmt.Errorf("cannot set %w", err)
+		}
+		args = append(args, arg)
+	}
+	return args, nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/cli"
+	"github.com/lux/lux/cli/bench"
+	"github.com/lux/lux/media"
+	"github.com/lux/lux/samples/blur"
+	"github.com/lux/lux/samples/camera"
+	"github.com/lux/lux/samples/harris"
+	"github.com/lux/lux/samples/isp"
+	"github.com/lux/lux/samples/stencilchain"
+	"github.com/lux/lux/samples/unsharp"
+)
+
+// The only sensor that isp is written for.
+var ispPattern = media.Pattern{RedX: 1}
+
+const ispBits = 10
+
+func entries() []cli.Entry {
+	halide := halidePeers()
+	return []cli.Entry{{
+		Name: "blur", Summary: "3×3 box blur of a 16-bit grey image, in wrapping arithmetic",
+		Program: func() lux.Program { return blur.New().Program },
+		Bench:   bench.Workload{Peers: halide},
+	}, {
+		Name: "unsharp", Summary: "sharpen a colour image by unsharp masking of its luma",
+		Program: func() lux.Program { return unsharp.New().Program },
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+	}, {
+		Name: "harris", Summary: "Harris corner response of a colour image",
+		Program: func() lux.Program { return harris.New().Program },
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-7}, Peers: halide},
+	}, {
+		Name: "isp", Summary: "fixed-point camera pipeline for 10-bit GRBG data",
+		Program: func() lux.Program { return isp.New().Program },
+		Mosaic:  true, Metadata: checkISPSensor,
+		Bench: bench.Workload{
+			Size:  bench.Size{Width: 2592, Height: 1944}, // gives 2560×1920
+			Input: bench.Mosaic(ispPattern, ispBits), Tolerance: bench.Tolerance{Max: 3, Exact: 0.995}, Peers: halide,
+		},
+	}, {
+		Name: "stencil_chain", Summary: "32 5×5 stencils in a row on a 16-bit grey image, in wrapping arithmetic",
+		Program: func() lux.Program { return stencilchain.New().Program },
+		Bench:   bench.Workload{Peers: halide},
+	}, {
+		Name: "camera", Summary: "develop a raw photograph to sRGB",
+		Program: func() lux.Program { return camera.New().Program },
+		Mosaic:  true, Metadata: cameraSettings,
+		Bench: bench.Workload{Input: bench.Mosaic(media.Pattern{}, 16), Tolerance: bench.Tolerance{Max: 1}},
+	}}
+}
+
+func cameraSettings(file *media.File) (cli.Settings, error) {
+	raw := file.Raw
+	if raw == nil {
+		return nil, nil
+	}
+	return cli.Settings{
+		"black": strconv.Itoa(raw.Black), "white": strconv.Itoa(raw.White),
+		"red_x": strconv.Itoa(raw.Pattern.RedX), "red_y": strconv.Itoa(raw.Pattern.RedY),
+		"balance": commaSeparated(raw.Balance[:]), "matrix": commaSeparated(raw.Matrix[:]),
+	}, nil
+}
+
+func commaSeparated(values []float32) string {
+	var words []string
+	for _, v := range values {
+		words = append(words, fmt.Sprint(v))
+	}
+	return strings.Join(words, ",")
+}
+
+// checkISPSensor refuses frames whose colours isp's fixed matrices and pattern would get wrong.
+func checkISPSensor(file *media.File) (cli.Settings, error) {
+	if raw := file.Raw; raw != nil && (raw.Camera != "" || raw.Pattern != ispPattern || raw.White != 1<<ispBits-1) {
+		return nil, errors.New("isp takes only a GRBG:10 dump or an .npy array; camera develops any raw frame")
+	}
+	return nil, nil
+}
