@@ -52,7 +52,7 @@ func (t target) machine() schedule.Machine {
 // compile generates a kernel's code. LLVM is loaded only if some kernel needs it.
 func (t target) compile(k *ir.Kernel) (*plan.Code, error) {
 	if k.Device {
-		return &plan.Code{Name: k.Name, SPIRV: spirv.Emit(k, t.device.Capabilities())}, nil
+		return spirv.Emit(k, t.device.Capabilities()), nil
 	}
 	host, err := hostcodegen.Open()
 	if err != nil {

@@ -85,7 +85,10 @@ type Code struct {
 	// SPIRV has the entry point "main". In descriptor set 0, binding 0 is a
 	// uniform buffer with the task's scalars and binding 1+i is its Use i.
 	SPIRV []uint32
-	Host  HostFunc
+	// Texels marks, by bit, the Uses that are uniform texel buffers of four 32-bit
+	// unsigned integers. The others are storage buffers.
+	Texels uint64
+	Host   HostFunc
 }
 
 // A HostFunc runs iterations begin to end-1 of a host kernel. It may be called

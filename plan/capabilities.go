@@ -22,6 +22,9 @@ type Capabilities struct {
 	MaxSharedBytes    int   // shared memory per workgroup
 	MaxStorageBuffers int   // storage buffers that one kernel may bind
 	MaxBindingBytes   int64 // range of one storage buffer binding
+	// MaxTexelBuffers is how many of the buffers that a kernel only reads it should
+	// bind as texel buffers. It is zero unless the device reads those faster.
+	MaxTexelBuffers int
 	// MaxLoopTrips is the number of loop iterations, summed over all loops, after
 	// which the device silently stops an invocation. Zero means no such limit.
 	MaxLoopTrips int64

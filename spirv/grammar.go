@@ -15,6 +15,7 @@ const (
 	opTypeInt                             = 21
 	opTypeFloat                           = 22
 	opTypeVector                          = 23
+	opTypeImage                           = 25
 	opTypeArray                           = 28
 	opTypeRuntimeArray                    = 29
 	opTypeStruct                          = 30
@@ -31,8 +32,10 @@ const (
 	opAccessChain                         = 65
 	opDecorate                            = 71
 	opMemberDecorate                      = 72
+	opVectorExtractDynamic                = 77
 	opCompositeConstruct                  = 80
 	opCompositeExtract                    = 81
+	opImageFetch                          = 95
 	opConvertFToU                         = 109
 	opConvertFToS                         = 110
 	opConvertSToF                         = 111
@@ -92,12 +95,15 @@ const (
 	memoryModelGLSL450                    = 1
 	executionModeLocalSize                = 17
 	executionModeSignedZeroInfNanPreserve = 4461
+	storageClassUniformConstant           = 0
 	storageClassInput                     = 1
 	storageClassUniform                   = 2
 	storageClassWorkgroup                 = 4
 	storageClassFunction                  = 7
 	storageClassPushConstant              = 9
 	storageClassStorageBuffer             = 12
+	dimBuffer                             = 5
+	imageFormatUnknown                    = 0
 	decorationBlock                       = 2
 	decorationArrayStride                 = 6
 	decorationBuiltIn                     = 11
@@ -114,6 +120,7 @@ const (
 	capabilityShader                      = 1
 	capabilityFloat64                     = 10
 	capabilityInt64                       = 11
+	capabilitySampledBuffer               = 46
 	capabilityStorageBuffer16BitAccess    = 4433
 	capabilityStorageBuffer8BitAccess     = 4448
 	capabilitySignedZeroInfNanPreserve    = 4466

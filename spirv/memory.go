@@ -88,7 +88,11 @@ func (e *emitter) bufferOf(f *ir.Func) (ir.KernelBuffer, int) {
 
 func (e *emitter) load(x *ir.Expr) (result id) {
 	t, index := e.typeOf(x.Type), e.expr(x.Args[0])
-	if buf, _ := e.bufferOf(x.Func); buf.Parts == 1 {
+	buf, binding := e.bufferOf(x.Func)
+	if binding > 0 && e.texels>>(binding-1)&1 != 0 {
+		return e.fetch(binding, x.Type, index)
+	}
+	if buf.Parts == 1 {
 		e.access(x.Func, x.Type, index, func(pointer id) { result = e.value(opLoad, t, pointer) })
 		return result
 	}

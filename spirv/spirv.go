@@ -1,6 +1,6 @@
 // Package spirv turns one lowered kernel into a SPIR-V 1.3 compute shader.
 //
-// Binding 0 is a uniform buffer of the kernel's scalars, and the storage buffers
+// Binding 0 is a uniform buffer of the kernel's scalars, and its other buffers
 // follow. The push constants give the first workgroup of the dispatch along three
 // axes, and then the bounds of each span.
 package spirv
@@ -19,13 +19,16 @@ type emitter struct {
 	glsl   id
 	// inputs lists the built-in variables, which the entry point must name.
 	inputs []id
+	// texels is the Code's field of that name.
+	texels uint64
 	// arrays holds the variable of each allocation.
 	arrays map[*ir.Func]array
 }
 
 // Emit compiles a device kernel for a device with the given capabilities.
-func Emit(k *ir.Kernel, caps plan.Capabilities) []uint32 {
+func Emit(k *ir.Kernel, caps plan.Capabilities) *plan.Code {
 	e := &emitter{module: module{known: map[string]id{}}, kernel: k, values: ir.NewValues[id](k.Body), arrays: map[*ir.Func]array{}}
+	e.texels = texelBindings(k, caps)
 	main := e.newID()
 	e.glsl = e.newID()
 	e.capability(capabilityShader)
@@ -40,7 +43,7 @@ func Emit(k *ir.Kernel, caps plan.Capabilities) []uint32 {
 	e.header.add(opExecutionMode, main, executionModeLocalSize, uint32(k.Threads), 1, 1)
 	e.preserveNaN(main, ir.Float32, caps.PreserveNaN32)
 	e.preserveNaN(main, ir.Float64, caps.PreserveNaN64)
-	return e.words(main)
+	return &plan.Code{Name: k.Name, SPIRV: e.words(main), Texels: e.texels}
 }
 
 // preserveNaN stops the driver from assuming that values of type t are finite.

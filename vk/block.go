@@ -7,7 +7,7 @@ import (
 	"github.com/lux/lux/vk/internal/raw"
 )
 
-const bufferUsage = raw.BufferUsageStorageBufferBit | raw.BufferUsageUniformBufferBit |
+const bufferUsage = raw.BufferUsageStorageBufferBit | raw.BufferUsageUniformBufferBit | raw.BufferUsageUniformTexelBufferBit |
 	raw.BufferUsageTransferSrcBit | raw.BufferUsageTransferDstBit
 
 // A block is one VkDeviceMemory with one VkBuffer over all of it. For an

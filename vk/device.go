@@ -38,7 +38,7 @@ type Device struct {
 	lost    atomic.Bool
 
 	mu       sync.Mutex
-	layouts  map[int]shaderLayout // by number of storage bindings
+	layouts  map[bindings]shaderLayout
 	children map[child]struct{}
 
 	submissions, uploaded, downloaded atomic.Int64
@@ -129,7 +129,7 @@ func bool32(b bool) uint32 {
 
 // start sets up what lux needs on a VkDevice.
 func (d *Device) start() error {
-	d.layouts, d.children = map[int]shaderLayout{}, map[child]struct{}{}
+	d.layouts, d.children = map[bindings]shaderLayout{}, map[child]struct{}{}
 	if err := d.heap.start(d); err != nil {
 		return err
 	}

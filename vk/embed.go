@@ -37,6 +37,7 @@ type Features struct {
 }
 
 func (f Features) restrict(c *plan.Capabilities) {
+	c.MaxTexelBuffers = 0 // the application's buffers may lack that usage
 	c.Storage8, c.Storage16 = c.Storage8 && f.StorageBuffer8BitAccess, c.Storage16 && f.StorageBuffer16BitAccess
 	c.Int64, c.Float64 = c.Int64 && f.ShaderInt64, c.Float64 && f.ShaderFloat64
 	c.PreserveNaN32, c.PreserveNaN64 = c.PreserveNaN32 && f.ShaderFloatControls, c.PreserveNaN64 && f.ShaderFloatControls

@@ -149,6 +149,11 @@ func (a *adapter) readProperties(api *raw.Commands) {
 	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
 	if driver.DriverID == raw.DriverIdMesaLlvmpipe {
 		c.MaxLoopTrips = lavapipeLoopTrips
+		// It loads from a storage buffer in a loop over lanes, but fetches texels with
+		// vector code, which is over ten times as fast.
+		if int64(a.limits.MaxTexelBufferElements)*texelBytes >= c.MaxBindingBytes {
+			c.MaxTexelBuffers = int(min(a.limits.MaxPerStageDescriptorSampledImages, 64))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package vk
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"time"
 	"unsafe"
@@ -16,6 +17,7 @@ type recording struct {
 	d           *Device
 	submission  *submission
 	descriptors raw.DescriptorPool
+	views       []raw.BufferView
 	barriers    int           // between its commands
 	wall        time.Duration // of the last run, or 0 if it failed
 }
@@ -128,14 +130,16 @@ func (r *recording) describe(dispatches []dispatch) error {
 	sizes := []raw.DescriptorPoolSize{
 		{Type: raw.DescriptorTypeUniformBuffer, DescriptorCount: count},
 		{Type: raw.DescriptorTypeStorageBuffer, DescriptorCount: 1}, // zero is not allowed
+		{Type: raw.DescriptorTypeUniformTexelBuffer, DescriptorCount: 1},
 	}
 	layouts, sets := make([]raw.DescriptorSetLayout, count), make([]raw.DescriptorSet, count)
 	for i, each := range dispatches {
 		layouts[i] = each.shader.layout.set
 		sizes[1].DescriptorCount += uint32(each.shader.layout.storage)
+		sizes[2].DescriptorCount += uint32(bits.OnesCount64(each.shader.layout.texels))
 	}
 	var pool raw.DescriptorPool
-	poolInfo := raw.New(raw.DescriptorPoolCreateInfo{MaxSets: count, PoolSizeCount: 2, PPoolSizes: &sizes[0]})
+	poolInfo := raw.New(raw.DescriptorPoolCreateInfo{MaxSets: count, PoolSizeCount: uint32(len(sizes)), PPoolSizes: &sizes[0]})
 	if err := d.check("vkCreateDescriptorPool", d.api.CreateDescriptorPool(d.device, poolInfo, nil, &pool)); err != nil {
 		return err
 	}
@@ -148,14 +152,32 @@ func (r *recording) describe(dispatches []dispatch) error {
 	for i := range dispatches {
 		dispatches[i].set = sets[i]
 		for binding, a := range dispatches[i].bindings {
-			writes = append(writes, *raw.New(raw.WriteDescriptorSet{
-				DstSet: sets[i], DstBinding: uint32(binding), DescriptorCount: 1, DescriptorType: descriptorType(binding),
-				PBufferInfo: &raw.DescriptorBufferInfo{Buffer: a.buffer, Offset: uint64(a.offset), Range: uint64(a.size)},
-			}))
+			write, err := r.descriptor(&dispatches[i], binding, a)
+			if err != nil {
+				return err
+			}
+			writes = append(writes, *write)
 		}
 	}
 	d.api.UpdateDescriptorSets(d.device, uint32(len(writes)), &writes[0], 0, nil)
 	return nil
+}
+
+func (r *recording) descriptor(of *dispatch, binding int, a access) (*raw.WriteDescriptorSet, error) {
+	write := raw.New(raw.WriteDescriptorSet{
+		DstSet: of.set, DstBinding: uint32(binding), DescriptorCount: 1, DescriptorType: of.shader.layout.descriptorType(binding),
+		PBufferInfo: &raw.DescriptorBufferInfo{Buffer: a.buffer, Offset: uint64(a.offset), Range: uint64(a.size)},
+	})
+	if write.DescriptorType != raw.DescriptorTypeUniformTexelBuffer {
+		return write, nil
+	}
+	write.PTexelBufferView = new(raw.BufferView)
+	info := raw.New(raw.BufferViewCreateInfo{Buffer: a.buffer, Format: raw.FormatR32g32b32a32Uint, Offset: uint64(a.offset), Range: uint64(a.size)})
+	if err := r.d.check("vkCreateBufferView", r.d.api.CreateBufferView(r.d.device, info, nil, write.PTexelBufferView)); err != nil {
+		return nil, err
+	}
+	r.views = append(r.views, *write.PTexelBufferView)
+	return write, nil
 }
 
 // A writer records a batch's commands.
@@ -268,5 +290,8 @@ func (r *recording) Free() { r.d.disown(r) }
 
 func (r *recording) destroy() {
 	r.d.api.DestroyDescriptorPool(r.d.device, r.descriptors, nil)
+	for _, view := range r.views {
+		r.d.api.DestroyBufferView(r.d.device, view, nil)
+	}
 	r.d.commands.put(r.submission)
 }

@@ -11,13 +11,30 @@ import (
 const (
 	spirvMagic       = 0x07230203
 	spirvHeaderWords = 5
+	texelBytes       = 16
 )
 
-// A shaderLayout has a uniform buffer at binding 0, storage buffers after it, and push constants.
+// bindings describes the buffers that follow a shader's uniform buffer at binding 0.
+type bindings struct {
+	storage int
+	texels  uint64 // those among them that are texel buffers
+}
+
+func (b bindings) descriptorType(binding int) uint32 {
+	switch {
+	case binding == 0:
+		return raw.DescriptorTypeUniformBuffer
+	case b.texels>>(binding-1)&1 != 0:
+		return raw.DescriptorTypeUniformTexelBuffer
+	}
+	return raw.DescriptorTypeStorageBuffer
+}
+
+// A shaderLayout has those bindings, and push constants.
 type shaderLayout struct {
 	set      raw.DescriptorSetLayout
 	pipeline raw.PipelineLayout
-	storage  int
+	bindings
 }
 
 // A shader is a compute pipeline.
@@ -44,7 +61,7 @@ func (d *Device) NewShader(code *plan.Code, storage int) (plan.Shader, error) {
 		return nil, err
 	}
 	defer d.leave()
-	layout, err := d.layout(storage)
+	layout, err := d.layout(bindings{storage, code.Texels})
 	if err != nil {
 		return nil, err
 	}
@@ -66,27 +83,20 @@ func (d *Device) NewShader(code *plan.Code, storage int) (plan.Shader, error) {
 	return s, nil
 }
 
-func descriptorType(binding int) uint32 {
-	if binding == 0 {
-		return raw.DescriptorTypeUniformBuffer
-	}
-	return raw.DescriptorTypeStorageBuffer
-}
-
-func (d *Device) layout(storage int) (shaderLayout, error) {
+func (d *Device) layout(b bindings) (shaderLayout, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if l, ok := d.layouts[storage]; ok {
+	if l, ok := d.layouts[b]; ok {
 		return l, nil
 	}
-	bindings := make([]raw.DescriptorSetLayoutBinding, 1+storage)
-	for i := range bindings {
-		bindings[i] = raw.DescriptorSetLayoutBinding{
-			Binding: uint32(i), DescriptorType: descriptorType(i), DescriptorCount: 1, StageFlags: raw.ShaderStageComputeBit,
+	list := make([]raw.DescriptorSetLayoutBinding, 1+b.storage)
+	for i := range list {
+		list[i] = raw.DescriptorSetLayoutBinding{
+			Binding: uint32(i), DescriptorType: b.descriptorType(i), DescriptorCount: 1, StageFlags: raw.ShaderStageComputeBit,
 		}
 	}
-	l := shaderLayout{storage: storage}
-	set := raw.New(raw.DescriptorSetLayoutCreateInfo{BindingCount: uint32(len(bindings)), PBindings: &bindings[0]})
+	l := shaderLayout{bindings: b}
+	set := raw.New(raw.DescriptorSetLayoutCreateInfo{BindingCount: uint32(len(list)), PBindings: &list[0]})
 	if err := d.check("vkCreateDescriptorSetLayout", d.api.CreateDescriptorSetLayout(d.device, set, nil, &l.set)); err != nil {
 		return l, err
 	}
@@ -98,7 +108,7 @@ func (d *Device) layout(storage int) (shaderLayout, error) {
 		d.api.DestroyDescriptorSetLayout(d.device, l.set, nil)
 		return l, err
 	}
-	d.layouts[storage] = l
+	d.layouts[b] = l
 	return l, nil
 }
 

@@ -16,6 +16,9 @@ type layout struct {
 	origin, last *ir.Expr
 	// global says that the memory is bound to kernels, not allocated inside one.
 	global bool
+	// overrun, if not 0, says that each row is written in vectors of that many
+	// lanes from its start, and is followed by padding that the last may spill into.
+	overrun int
 }
 
 func (y *layout) index(coords []*ir.Expr) *ir.Expr {
@@ -106,11 +109,27 @@ func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
 		y.mins, y.strides, y.windows = append(y.mins, s.Box[d].Min), append(y.strides, size), append(y.windows, window)
 		if unit := int64(rowAlign / s.Func.Type.Bytes()); d == 0 && len(s.Extents) > 1 && l.s.Range(extent).Max > 4*unit {
 			extent = extent.CeilDiv(unit).MulK(unit)
+			y.overrun = l.rowVector(s.Func)
 		}
 		size = l.s.Expr(size.Mul(extent))
 	}
 	y.last = size.AddK(-1).Max(ir.Coord(0))
 	return y, size
+}
+
+// rowVector is the number of lanes in which whole rows of f are written, or 0.
+func (l *lowering) rowVector(f *ir.Func) int {
+	u := l.Graph.Unit(f)
+	if !u.IsPure() || !l.Schedule.Place(u).Compute.IsRoot() {
+		return 0
+	}
+	nest := l.Schedule.Nest(u.Stages[0])
+	for _, step := range nest.Steps {
+		if step.Whole == nest.Axes[0] && step.Inner.Kind == ir.Vectorized {
+			return step.Factor
+		}
+	}
+	return 0
 }
 
 // checkSize refuses storage that a 32-bit index cannot reach.

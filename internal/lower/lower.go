@@ -50,6 +50,7 @@ const LastPass = "buffers"
 
 var passes = []pass{
 	{name: "nest", program: nest},
+	{name: "factor", program: factorStencils},
 	{name: "flatten", program: flatten},
 	{name: "kernels", program: extractKernels},
 	{name: "threads", kernel: mapThreads, only: onDevice},

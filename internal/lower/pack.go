@@ -67,18 +67,23 @@ func wordBits(value *ir.Expr) *ir.Expr {
 // wanted, it stores those one by one.
 func (l *lowering) storeWords(group []*ir.Store) ir.Stmt {
 	f, all := group[0].Func, ir.True
-	var words []*ir.Expr
+	var words, preds []*ir.Expr
 	for elements := range slices.Chunk(group, int(perWord(f))) {
 		word := ir.Int(ir.Uint32, 0)
 		for i, e := range elements {
 			word = word.Or(wordBits(e.Value).Shl(word.K(int64(i) * int64(f.Type.Bits))))
-			if !l.s.Proves(all.Not().Or(e.Pred)) {
-				all = l.s.Expr(all.And(e.Pred))
+			if !slices.Contains(preds, e.Pred) {
+				preds, all = append(preds, e.Pred), l.s.Expr(all.And(e.Pred))
 			}
 		}
 		words = append(words, word)
 	}
-	out := ir.Block{&ir.Store{Func: f, Index: group[0].Index.DivK(int64(len(group))), Value: ir.Concat(words...), Pred: all}}
+	whole := &ir.Store{Func: f, Index: group[0].Index.DivK(int64(len(group))), Value: ir.Concat(words...), Pred: all}
+	out := ir.Block{whole}
+	if lanes := l.layouts[f].overrun; len(preds) == 1 || lanes > 0 && lanes%len(group) == 0 {
+		whole.Pred = preds[0]
+		return out
+	}
 	for _, e := range group {
 		out = append(out, l.storeElement(e, e.Pred.And(all.Not())))
 	}

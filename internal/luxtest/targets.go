@@ -80,7 +80,7 @@ func validate(program ir.Stmt, caps plan.Capabilities) error {
 		if !l.Kernel.Device {
 			continue
 		}
-		if _, err := SPIRVTool(spirv.Emit(l.Kernel, caps), "spirv-val", "--target-env", "vulkan1.1"); err != nil {
+		if _, err := SPIRVTool(spirv.Emit(l.Kernel, caps).SPIRV, "spirv-val", "--target-env", "vulkan1.1"); err != nil {
 			return fmt.Errorf("%s: %w", l.Kernel.Name, err)
 		}
 	}

@@ -89,6 +89,12 @@ func (c *Commands) CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pA
 	return Result(r)
 }
 
+// CreateBufferView calls vkCreateBufferView.
+func (c *Commands) CreateBufferView(device Device, pCreateInfo *BufferViewCreateInfo, pAllocator *AllocationCallbacks, pView *BufferView) Result {
+	r, _, _ := purego.SyscallN(c.vkCreateBufferView, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pView)))
+	return Result(r)
+}
+
 // CreateCommandPool calls vkCreateCommandPool.
 func (c *Commands) CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator *AllocationCallbacks, pCommandPool *CommandPool) Result {
 	r, _, _ := purego.SyscallN(c.vkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pCommandPool)))
@@ -149,6 +155,12 @@ func (c *Commands) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateIn
 	return Result(r)
 }
 
+// CreateSemaphore calls vkCreateSemaphore.
+func (c *Commands) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pAllocator *AllocationCallbacks, pSemaphore *Semaphore) Result {
+	r, _, _ := purego.SyscallN(c.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pSemaphore)))
+	return Result(r)
+}
+
 // CreateShaderModule calls vkCreateShaderModule.
 func (c *Commands) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator *AllocationCallbacks, pShaderModule *ShaderModule) Result {
 	r, _, _ := purego.SyscallN(c.vkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pShaderModule)))
@@ -158,6 +170,11 @@ func (c *Commands) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCr
 // DestroyBuffer calls vkDestroyBuffer.
 func (c *Commands) DestroyBuffer(device Device, buffer Buffer, pAllocator *AllocationCallbacks) {
 	purego.SyscallN(c.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pAllocator)))
+}
+
+// DestroyBufferView calls vkDestroyBufferView.
+func (c *Commands) DestroyBufferView(device Device, bufferView BufferView, pAllocator *AllocationCallbacks) {
+	purego.SyscallN(c.vkDestroyBufferView, uintptr(device), uintptr(bufferView), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyCommandPool calls vkDestroyCommandPool.
@@ -208,6 +225,11 @@ func (c *Commands) DestroyPipelineLayout(device Device, pipelineLayout PipelineL
 // DestroyQueryPool calls vkDestroyQueryPool.
 func (c *Commands) DestroyQueryPool(device Device, queryPool QueryPool, pAllocator *AllocationCallbacks) {
 	purego.SyscallN(c.vkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(unsafe.Pointer(pAllocator)))
+}
+
+// DestroySemaphore calls vkDestroySemaphore.
+func (c *Commands) DestroySemaphore(device Device, semaphore Semaphore, pAllocator *AllocationCallbacks) {
+	purego.SyscallN(c.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyShaderModule calls vkDestroyShaderModule.

@@ -18,6 +18,7 @@ const (
 	BufferUsageTransferDstBit                           = 1 << 1
 	BufferUsageTransferSrcBit                           = 1 << 0
 	BufferUsageUniformBufferBit                         = 1 << 4
+	BufferUsageUniformTexelBufferBit                    = 1 << 2
 	CommandBufferUsageOneTimeSubmitBit                  = 1 << 0
 	CommandPoolCreateResetCommandBufferBit              = 1 << 1
 	DebugUtilsMessageSeverityErrorBitEXT                = 1 << 12
@@ -25,6 +26,7 @@ const (
 	DebugUtilsMessageTypeValidationBitEXT               = 1 << 1
 	DescriptorTypeStorageBuffer                         = 7
 	DescriptorTypeUniformBuffer                         = 6
+	DescriptorTypeUniformTexelBuffer                    = 4
 	DriverIdMesaLlvmpipe                                = 13
 	ErrorDeviceLost                                     = -4
 	ErrorIncompatibleDriver                             = -9
@@ -35,6 +37,7 @@ const (
 	ErrorTooManyObjects                                 = -10
 	EXTDebugUtilsExtensionName                          = "VK_EXT_debug_utils"
 	EXTValidationFeaturesExtensionName                  = "VK_EXT_validation_features"
+	FormatR32g32b32a32Uint                              = 107
 	Incomplete                                          = 5
 	InstanceCreateEnumeratePortabilityBitKHR            = 1 << 0
 	KHR8bitStorageExtensionName                         = "VK_KHR_8bit_storage"

@@ -17,6 +17,8 @@ func (s *BufferCreateInfo) stamp() { s.SType = 12 }
 
 func (s *BufferMemoryBarrier) stamp() { s.SType = 44 }
 
+func (s *BufferViewCreateInfo) stamp() { s.SType = 13 }
+
 func (s *CommandBufferAllocateInfo) stamp() { s.SType = 40 }
 
 func (s *CommandBufferBeginInfo) stamp() { s.SType = 42 }
@@ -80,6 +82,8 @@ func (s *PipelineLayoutCreateInfo) stamp() { s.SType = 30 }
 func (s *PipelineShaderStageCreateInfo) stamp() { s.SType = 18 }
 
 func (s *QueryPoolCreateInfo) stamp() { s.SType = 11 }
+
+func (s *SemaphoreCreateInfo) stamp() { s.SType = 9 }
 
 func (s *SemaphoreWaitInfo) stamp() { s.SType = 1000207004 }
 

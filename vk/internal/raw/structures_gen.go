@@ -46,6 +46,18 @@ type BufferMemoryBarrier struct {
 	Size                uint64
 }
 
+// BufferViewCreateInfo is VkBufferViewCreateInfo.
+type BufferViewCreateInfo struct {
+	_      structs.HostLayout
+	SType  uint32
+	PNext  unsafe.Pointer
+	Flags  uint32
+	Buffer Buffer
+	Format uint32
+	Offset uint64
+	Range  uint64
+}
+
 // CommandBufferAllocateInfo is VkCommandBufferAllocateInfo.
 type CommandBufferAllocateInfo struct {
 	_                  structs.HostLayout
@@ -407,6 +419,14 @@ type QueryPoolCreateInfo struct {
 	QueryType          uint32
 	QueryCount         uint32
 	PipelineStatistics uint32
+}
+
+// SemaphoreCreateInfo is VkSemaphoreCreateInfo.
+type SemaphoreCreateInfo struct {
+	_     structs.HostLayout
+	SType uint32
+	PNext unsafe.Pointer
+	Flags uint32
 }
 
 // SemaphoreWaitInfo is VkSemaphoreWaitInfo.

@@ -26,6 +26,7 @@ type Commands struct {
 	vkCmdResetQueryPool                      uintptr
 	vkCmdWriteTimestamp                      uintptr
 	vkCreateBuffer                           uintptr
+	vkCreateBufferView                       uintptr
 	vkCreateCommandPool                      uintptr
 	vkCreateComputePipelines                 uintptr
 	vkCreateDebugUtilsMessengerEXT           uintptr
@@ -36,8 +37,10 @@ type Commands struct {
 	vkCreateInstance                         uintptr
 	vkCreatePipelineLayout                   uintptr
 	vkCreateQueryPool                        uintptr
+	vkCreateSemaphore                        uintptr
 	vkCreateShaderModule                     uintptr
 	vkDestroyBuffer                          uintptr
+	vkDestroyBufferView                      uintptr
 	vkDestroyCommandPool                     uintptr
 	vkDestroyDebugUtilsMessengerEXT          uintptr
 	vkDestroyDescriptorPool                  uintptr
@@ -48,6 +51,7 @@ type Commands struct {
 	vkDestroyPipeline                        uintptr
 	vkDestroyPipelineLayout                  uintptr
 	vkDestroyQueryPool                       uintptr
+	vkDestroySemaphore                       uintptr
 	vkDestroyShaderModule                    uintptr
 	vkEndCommandBuffer                       uintptr
 	vkEnumerateDeviceExtensionProperties     uintptr
@@ -119,6 +123,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkCmdResetQueryPool = find("vkCmdResetQueryPool")
 	c.vkCmdWriteTimestamp = find("vkCmdWriteTimestamp")
 	c.vkCreateBuffer = find("vkCreateBuffer")
+	c.vkCreateBufferView = find("vkCreateBufferView")
 	c.vkCreateCommandPool = find("vkCreateCommandPool")
 	c.vkCreateComputePipelines = find("vkCreateComputePipelines")
 	c.vkCreateDescriptorPool = find("vkCreateDescriptorPool")
@@ -126,8 +131,10 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkCreateFence = find("vkCreateFence")
 	c.vkCreatePipelineLayout = find("vkCreatePipelineLayout")
 	c.vkCreateQueryPool = find("vkCreateQueryPool")
+	c.vkCreateSemaphore = find("vkCreateSemaphore")
 	c.vkCreateShaderModule = find("vkCreateShaderModule")
 	c.vkDestroyBuffer = find("vkDestroyBuffer")
+	c.vkDestroyBufferView = find("vkDestroyBufferView")
 	c.vkDestroyCommandPool = find("vkDestroyCommandPool")
 	c.vkDestroyDescriptorPool = find("vkDestroyDescriptorPool")
 	c.vkDestroyDescriptorSetLayout = find("vkDestroyDescriptorSetLayout")
@@ -136,6 +143,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkDestroyPipeline = find("vkDestroyPipeline")
 	c.vkDestroyPipelineLayout = find("vkDestroyPipelineLayout")
 	c.vkDestroyQueryPool = find("vkDestroyQueryPool")
+	c.vkDestroySemaphore = find("vkDestroySemaphore")
 	c.vkDestroyShaderModule = find("vkDestroyShaderModule")
 	c.vkEndCommandBuffer = find("vkEndCommandBuffer")
 	c.vkFlushMappedMemoryRanges = find("vkFlushMappedMemoryRanges")

@@ -1,0 +1,38 @@
+package spirv
+
+import (
+	"fmt"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+)
+
+// texelBindings marks the buffers that are fetched as texels, where the device prefers that.
+func texelBindings(k *ir.Kernel, caps plan.Capabilities) (marks uint64) {
+	use := 0
+	for _, buf := range k.Buffers {
+		if !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < caps.MaxTexelBuffers {
+			marks |= 1 << use
+		}
+		use += buf.Parts
+	}
+	return marks
+}
+
+// fetch reads the index'th quad or word of a texel buffer.
+func (e *emitter) fetch(binding int, t ir.Type, index id) id {
+	word := e.typeOf(ir.Uint32)
+	if !t.IsVector() {
+		quad := e.fetch(binding, t.WithLanes(4), e.value(opShiftRightLogical, word, index, e.word(2)))
+		return e.value(opVectorExtractDynamic, word, quad, e.value(opBitwiseAnd, word, index, e.word(3)))
+	}
+	e.capability(capabilitySampledBuffer)
+	const no, sampled = 0, 1 // for depth, arrayed and multisampled; and read through a sampler's path
+	image := e.declareType(opTypeImage, word, dimBuffer, no, no, no, sampled, imageFormatUnknown)
+	v := e.once(fmt.Sprint("texels", binding), func() id {
+		v := e.variable(storageClassUniformConstant, image)
+		e.bind(v, binding)
+		return v
+	})
+	return e.value(opImageFetch, e.typeOf(t), e.value(opLoad, image, v), index)
+}
