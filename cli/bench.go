@@ -1,22 +1,19 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"time"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
 )
 
-// reportMode is the permissions of a JSON report.
-const reportMode = 0o644
+const standardOutput = "-"
 
 type benchFlags struct {
 	bench.Options
@@ -51,8 +48,10 @@ func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
 	if f.Budget <= 0 {
 		return usageError{fmt.Errorf("--time must be positive, not %v", f.Budget)}
 	}
-	if err := f.checkJSON(); err != nil {
-		return err
+	if f.json != "" && f.json != standardOutput {
+		if err := checkWritable(f.json); err != nil {
+			return err
+		}
 	}
 	f.Log = cmd.ErrOrStderr()
 	devices, err := f.devices()
@@ -83,39 +82,12 @@ func (f *benchFlags) devices() ([]device.Device, error) {
 	return found, nil
 }
 
-// checkJSON finds out now, not after minutes of timing, whether the report can be saved.
-func (f *benchFlags) checkJSON() error {
-	if f.json == "" || f.json == "-" {
-		return nil
-	}
-	w, err := atomicwriter.New(f.json, reportMode)
-	if err == nil {
-		err = w.Close() // with nothing written, this leaves the file alone
-	}
-	return f.jsonError(err)
-}
-
 func (f *benchFlags) write(stdout io.Writer, report *bench.Report) error {
 	switch f.json {
 	case "":
 		return report.WriteTable(stdout)
-	case "-":
+	case standardOutput:
 		return writeJSON(stdout, report)
 	}
-	var text bytes.Buffer
-	err := writeJSON(&text, report)
-	if err == nil {
-		err = atomicwriter.WriteFile(f.json, text.Bytes(), reportMode)
-	}
-	return errors.Join(f.jsonError(err), report.WriteTable(stdout))
-}
-
-func (f *benchFlags) jsonError(err error) error {
-	if err == nil {
-		return nil
-	}
-	if path, ok := errors.AsType[*os.PathError](err); ok {
-		err = path.Err // its own name is a temporary one
-	}
-	return fmt.Errorf("cannot write %s: %w", f.json, err)
+	return errors.Join(saveJSON(f.json, report), report.WriteTable(stdout))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -48,10 +47,4 @@ func (all inventory) print(out io.Writer) error {
 		fmt.Fprintf(w, "%s\tmissing: %s\n", m.Kind, m.Reason)
 	}
 	return w.Flush()
-}
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -46,7 +48,9 @@ func describe(w io.Writer, e Entry) error {
 	for _, out := range p.Outputs() {
 		fmt.Fprintf(w, "  output\t%s\t%v\t%d dimensions\n", out.Name, out.Type, out.Rank)
 	}
-	for _, param := range p.Params() {
+	params := p.Params()
+	slices.SortFunc(params, func(a, b lux.ParamInfo) int { return strings.Compare(a.Name, b.Name) })
+	for _, param := range params {
 		kind, values := param.Type.String(), "default "+param.Default
 		if param.Len > 0 {
 			kind = fmt.Sprintf("[%d]%s", param.Len, kind)

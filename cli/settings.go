@@ -34,7 +34,7 @@ func (s Settings) args(params []lux.ParamInfo) (args []lux.Arg, err error) {
 		case len(known) == 0:
 			return nil, fmt.Errorf("there is no parameter %q; this pipeline has none", name)
 		case i < 0:
-			return nil, fmt.Errorf("there is no parameter %q; choose from %s", name, strings.Join(known, ", "))
+			return nil, fmt.Errorf("there is no parameter %q; choose from %s", name, strings.Join(slices.Sorted(slices.Values(known)), ", "))
 		}
 		arg, err := params[i].Parse(s[name])
 		if err != nil {

@@ -1,11 +1,9 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -21,7 +19,7 @@ const (
 // A reference is a subject's inputs, and what the evaluator makes of them.
 type reference struct {
 	inputs []*buffer.Untyped
-	// outputs hold values only within patches, which has a box on each output for each run.
+	// outputs hold values only within patches, each of which is a box on every output.
 	outputs   []*buffer.Untyped
 	patches   [][]box
 	tolerance Tolerance
@@ -45,13 +43,12 @@ func (r *reference) build(ctx context.Context, s Subject, size Size) error {
 		return err
 	}
 	r.patches, r.tolerance = choosePatches(r.outputs), s.Tolerance
-	errs := make([]error, len(r.patches))
-	var runs sync.WaitGroup
-	for i, boxes := range r.patches {
-		runs.Go(func() { errs[i] = r.evaluate(ctx, p, boxes) })
+	for _, boxes := range r.patches {
+		if err := r.evaluate(ctx, p, boxes); err != nil {
+			return err
+		}
 	}
-	runs.Wait()
-	return cmp.Or(errs...)
+	return nil
 }
 
 func (r *reference) addInput(synthesise InputFunc, in lux.BufferInfo, size Size) error {
