@@ -173,12 +173,11 @@ func (a *allocation) bring(b box, to location, cost *Traffic) error {
 
 func (a *allocation) transfer(b box, at location, upload bool, cost *Traffic) (err error) {
 	r, region := &a.replicas[at-1], a.grid.region(b)
-	memory := a.host[region.Offset:]
 	var t Traffic
-	if upload {
-		t, err = r.device.CopyToDevice(r.memory, region, memory)
+	if memory := a.host[region.Offset:]; upload {
+		t, err = r.device.CopyToDevice(r.memory, *region, memory)
 	} else {
-		t, err = r.device.CopyToHost(memory, r.memory, region)
+		t, err = r.device.CopyToHost(memory, r.memory, *region)
 	}
 	a.count(t, cost)
 	return err

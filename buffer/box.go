@@ -10,15 +10,16 @@ import (
 // view was cropped, sliced, flipped or transposed, it is a box in this grid, so
 // residency can be exact without ever listing bytes.
 type grid struct {
-	size, bytes int // of an element, and of the allocation
-	whole       box
-	axes        []strided.Axis // densest first, without those of extent 1
+	size  int // bytes in an element
+	all   strided.Region
+	whole box
+	axes  []strided.Axis // densest first, without those of extent 1
 	// The first rowRank axes make up a row, which with its padding takes pitch bytes.
 	rowRank, pitch int
 }
 
 func newGrid(l layout, size int) grid {
-	g := grid{size: size, bytes: l.bytes, whole: make(box, 0, len(l.dims)), axes: make([]strided.Axis, 0, len(l.dims))}
+	g := grid{size: size, all: strided.Region{Run: l.bytes}, whole: make(box, 0, len(l.dims)), axes: make([]strided.Axis, 0, len(l.dims))}
 	for i, dim := range l.order {
 		d := l.dims[dim]
 		if i > 0 && i == l.rowRank {
@@ -34,7 +35,7 @@ func newGrid(l layout, size int) grid {
 
 // box gives the elements of a view that is not empty, using room for the result.
 func (g *grid) box(v *view, room *[MaxRank]interval) box {
-	if v.low == 0 && v.high == g.bytes {
+	if v.low == 0 && v.high == g.all.Run {
 		return g.whole
 	}
 	// The view's lowest and highest elements are opposite corners.
@@ -48,9 +49,9 @@ func (g *grid) box(v *view, room *[MaxRank]interval) box {
 
 // region gives the bytes of a box. Whole rows include their padding, which lets
 // them move as one run.
-func (g *grid) region(b box) strided.Region {
+func (g *grid) region(b box) *strided.Region {
 	if slices.Equal(b, g.whole) {
-		return strided.Region{Run: g.bytes}
+		return &g.all
 	}
 	first, run, inner := 0, g.size, 0
 	if g.pitch > 0 && slices.Equal(b[:g.rowRank], g.whole[:g.rowRank]) {
@@ -61,7 +62,7 @@ func (g *grid) region(b box) strided.Region {
 		first += b[i].low * g.axes[i].Stride
 		axes = append(axes, strided.Axis{Extent: b[i].high - b[i].low, Stride: g.axes[i].Stride})
 	}
-	return strided.NewRegion(first, run, axes)
+	return new(strided.NewRegion(first, run, axes))
 }
 
 // An interval is the positions from low up to, but not including, high.

@@ -70,7 +70,8 @@ func (v *view) snapshot(memory []byte) ([]byte, error) {
 	aside, err := HostBytes(len(memory))
 	if err == nil {
 		var room [MaxRank]strided.Axis
-		v.region(&room).Mirror(aside, memory)
+		region := v.region(&room)
+		region.Mirror(aside, memory)
 	}
 	return aside, err
 }

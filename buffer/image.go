@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math/bits"
+	"reflect"
 )
 
 const rgbaChannels = 4
@@ -18,6 +19,9 @@ type pixels struct {
 
 // pixelsOf gives an image's storage, its channels and the bytes in a sample.
 func pixelsOf(img image.Image) (p pixels, channels, size int, err error) {
+	if v := reflect.ValueOf(img); v.Kind() == reflect.Pointer && v.IsNil() {
+		img = nil
+	}
 	switch m := img.(type) {
 	case *image.Gray:
 		return pixels{m.Pix, m.Stride, m.Rect}, 1, 1, nil
@@ -35,11 +39,11 @@ func pixelsOf(img image.Image) (p pixels, channels, size int, err error) {
 	return pixels{}, 0, 0, fmt.Errorf("%w: a %T is not grey or RGBA", ErrType, img)
 }
 
-// dims gives the coordinates x, y and, for several channels, c, with strides in bytes.
-func (p pixels) dims(channels, size int) []Dim {
-	dims := []Dim{{p.rect.Min.X, p.rect.Dx(), channels * size}, {p.rect.Min.Y, p.rect.Dy(), p.stride}}
+// dims gives the coordinates x, y and, for several channels, c, of samples of one byte.
+func (p pixels) dims(channels int) []Dim {
+	dims := []Dim{{p.rect.Min.X, p.rect.Dx(), channels}, {p.rect.Min.Y, p.rect.Dy(), p.stride}}
 	if channels > 1 {
-		dims = append(dims, Dim{0, channels, size})
+		dims = append(dims, Dim{0, channels, 1})
 	}
 	return dims
 }
@@ -55,7 +59,7 @@ func WrapImage(img image.Image) (*Buffer[uint8], error) {
 	if size != 1 {
 		return nil, fmt.Errorf("%w: the samples of a %T cannot be shared; FromImage copies them", ErrType, img)
 	}
-	return WrapStrided(p.pix, 0, p.dims(channels, 1)...)
+	return WrapStrided(p.pix, 0, p.dims(channels)...)
 }
 
 // FromImage copies an image that [WrapImage] takes, or its 16-bit form, keeping
@@ -68,36 +72,27 @@ func FromImage[T uint8 | uint16](img image.Image) (*Buffer[T], error) {
 	if size != sizeOf[T]() {
 		return nil, fmt.Errorf("%w: a %T does not hold %v", ErrType, img, TypeOf[T]())
 	}
-	highBytes, err := WrapStrided(p.pix, 0, p.dims(channels, size)...)
-	if err != nil {
+	// Wrapping the rows checks that the image has the bytes that it claims.
+	rowBytes := p.rect.Dx() * channels * size
+	if _, err := WrapStrided(p.pix, 0, Dim{0, rowBytes, 1}, Dim{0, p.rect.Dy(), p.stride}); err != nil {
 		return nil, err
 	}
-	b, err := NewLike[T](highBytes)
-	if err != nil {
-		return nil, err
+	options, extents := Options{Mins: []int{p.rect.Min.X, p.rect.Min.Y}}, []int{p.rect.Dx(), p.rect.Dy()}
+	if channels > 1 {
+		options.Mins, options.Order, extents = append(options.Mins, 0), interleavedOrder(3), append(extents, channels)
 	}
-	if err := p.copyInto(b.Untyped(), channels); err != nil {
-		b.drop()
-		return nil, err
+	b, err := NewWith[T](options, extents...)
+	if err != nil || b.empty() {
+		return b, err
 	}
-	return b, nil
-}
-
-// copyInto fills a new buffer that is laid out like the image, but for its row padding.
-func (p pixels) copyInto(u *Untyped, channels int) error {
-	size := u.typ.Bytes()
-	rows, err := WrapStrided(p.pix, 0, Dim{0, p.rect.Dx() * channels * size, 1}, Dim{0, p.rect.Dy(), p.stride})
-	if err != nil || u.empty() {
-		return err
-	}
-	return u.lend(Overwrite, func(memory []byte) error {
-		for y := range rows.Height() {
-			row := memory[y*u.Stride(1)*size:][:rows.Width()]
+	return unlessFailed(b, b.Untyped().lend(Overwrite, func(memory []byte) error {
+		for y := range b.Height() {
+			row := memory[y*b.Stride(1)*size:][:rowBytes]
 			copy(row, p.pix[y*p.stride:])
 			swapBytes(row, size)
 		}
 		return nil
-	})
+	}))
 }
 
 // swapBytes converts samples between big-endian and the byte order of lux's targets.

@@ -37,6 +37,8 @@ func (v *view) Ownership() Ownership {
 		return Cropped
 	case v.alloc.ownership == Allocated && v.alloc.shared.Load():
 		return Wrapped
+	case v.alloc.ownership == DeviceAndHost && v.alloc.mapped.Load() == nil:
+		return Allocated // its device has let go
 	}
 	return v.alloc.ownership
 }
@@ -113,11 +115,21 @@ func (a *allocation) detach() error {
 	return nil
 }
 
+func (a *allocation) claimAll() Claim {
+	return Claim{&Untyped{view{alloc: a, high: a.bytes, dense: true, typ: a.typ}}, Modify, true}
+}
+
+// lent reports whether any part of a is lent out.
+func (a *allocation) lent() bool {
+	queue.Lock()
+	defer queue.Unlock()
+	return new(a.claimAll()).lent()
+}
+
 // exclusive waits for a lease on all of a, after which no more are given if final
 // is set. The lease is nil if a is already freed.
 func (a *allocation) exclusive(final bool) (*Lease, error) {
-	everything := &Untyped{view{alloc: a, high: a.bytes, dense: true, typ: a.typ}}
-	claims := []Claim{{Buffer: everything, Mode: Modify, OnDevice: true}}
+	claims := []Claim{a.claimAll()}
 	queue.Lock()
 	if a.refs == 0 {
 		queue.Unlock()

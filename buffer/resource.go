@@ -95,17 +95,23 @@ func Allocate(malloc func() error) error {
 
 // Release frees the memory of every buffer on a device, after moving to the host
 // the values that are nowhere else. Wraps of the device's native memory are detached.
+// If one of the buffers is lent out, it does nothing and gives [ErrBorrowed].
 func Release(device Device) error {
-	var errs []error
+	var residents []*allocation
 	for _, r := range heldResources() {
-		if r.device != device || device == nil {
-			continue
-		}
-		if a := r.owner.Value(); a != nil {
-			errs = append(errs, a.leave(device))
-		} else {
+		switch a := r.owner.Value(); {
+		case r.device != device || device == nil:
+		case a == nil:
 			r.giveBack()
+		case a.lent():
+			return ErrBorrowed
+		default:
+			residents = append(residents, a)
 		}
+	}
+	var errs []error
+	for _, a := range residents {
+		errs = append(errs, a.leave(device))
 	}
 	return errors.Join(errs...)
 }

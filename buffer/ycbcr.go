@@ -36,7 +36,7 @@ func WrapYCbCr(img *image.YCbCr) (YCbCr, error) {
 	var planes [3]*Buffer[uint8]
 	for i, p := range [3]pixels{{img.Y, img.YStride, img.Rect}, {img.Cb, img.CStride, chroma}, {img.Cr, img.CStride, chroma}} {
 		if err == nil {
-			planes[i], err = WrapStrided(p.pix, 0, p.dims(1, 1)...)
+			planes[i], err = WrapStrided(p.pix, 0, p.dims(1)...)
 		}
 	}
 	if err != nil {

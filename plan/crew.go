@@ -17,6 +17,7 @@ var crew struct {
 	sync.Mutex
 	open    []*hostLoop  // loops with seats left
 	posted  atomic.Int32 // len(open), for those who spin
+	seated  atomic.Int32 // workers in some loop
 	wake    sync.Cond
 	workers int
 	parked  int
@@ -132,7 +133,8 @@ func (l *hostLoop) post() {
 	for ; crew.workers < l.seats-1; crew.workers++ {
 		go help()
 	}
-	for awake := crew.workers - crew.parked; crew.parked > 0 && awake < (l.seats-1)*len(crew.open); awake++ {
+	free := crew.workers - crew.parked - int(crew.seated.Load())
+	for ; crew.parked > 0 && free < (l.seats-1)*len(crew.open); free++ {
 		crew.parked--
 		crew.wake.Signal()
 	}
@@ -161,6 +163,7 @@ func help() {
 			continue
 		}
 		l.work(seat)
+		crew.seated.Add(-1)
 		if l.working.Add(-1) == 0 {
 			l.done <- struct{}{}
 		}
@@ -181,6 +184,7 @@ func takeSeat(busy bool) (*hostLoop, int) {
 	}
 	l := crew.open[0]
 	l.working.Add(1)
+	crew.seated.Add(1)
 	if l.taken++; l.taken == l.seats {
 		l.unlist()
 	}

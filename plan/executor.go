@@ -83,12 +83,17 @@ func NewExecutor(device Device) *Executor {
 	if device == nil {
 		inFlight = max(inFlight, runtime.GOMAXPROCS(0))
 	}
-	return &Executor{
+	e := &Executor{
 		device:   device,
 		tickets:  make(chan struct{}, inFlight),
 		prepared: map[*Binding]*prepared{},
 		shaders:  map[shaderKey]*sharedShader{},
 	}
+	if device != nil {
+		// The device outlives a forgotten executor, and would keep its memory for ever.
+		runtime.SetFinalizer(e, (*Executor).Close)
+	}
+	return e
 }
 
 // Prepare compiles b's kernels for the device, so that its first run need not.

@@ -12,6 +12,8 @@ const (
 	maxPrepared = 256
 	// maxIdleShaders bounds the compiled kernels kept for Bindings that are yet to come.
 	maxIdleShaders = 256
+	// An idle workspace is emptied once it is this many times larger than any Binding needs.
+	oversize = 4
 )
 
 // A prepared Binding has its route and its shaders.
@@ -172,11 +174,11 @@ func (e *Executor) unuse(p *prepared) {
 	e.readDeviceTime()
 	largest := 0
 	for _, other := range e.prepared {
-		largest = max(largest, other.arenaBytes())
+		largest = max(largest, other.footprint())
 	}
 	for _, w := range e.idle {
 		w.dropReplays(func(r *replay) bool { return r.prepared == p })
-		if w.arenaBytes() > 4*largest {
+		if w.footprint() > oversize*largest {
 			w.free()
 		}
 	}
@@ -202,9 +204,14 @@ func (e *Executor) trimShaders(keep int) {
 	e.idleShaders = slices.Delete(e.idleShaders, 0, excess)
 }
 
-// arenaBytes is what the route needs of a workspace's arenas.
-func (r *route) arenaBytes() int {
+// footprint is about the most memory that the route needs of a workspace.
+func (r *route) footprint() int {
 	bytes := r.hostBytes
+	for slot, s := range r.slots {
+		if slot < r.buffers || s.onHost { // it may be staged
+			bytes += s.reach
+		}
+	}
 	for _, chunk := range r.deviceChunks {
 		bytes += chunk
 	}

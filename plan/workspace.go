@@ -128,9 +128,12 @@ func (w *workspace) addReplay(r *replay) {
 	w.replays = slices.Insert(w.replays, 0, r)
 }
 
-// arenaBytes is the size of the workspace's arenas, on the host and the device together.
-func (w *workspace) arenaBytes() int {
+// footprint is the size of the arenas and the staged memory, on the host and the device together.
+func (w *workspace) footprint() int {
 	bytes := len(w.arena)
+	for _, staged := range w.staged {
+		bytes += staged.bytes
+	}
 	for _, chunk := range w.chunks {
 		bytes += chunk.bytes
 	}

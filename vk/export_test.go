@@ -70,3 +70,45 @@ func (d *Device) BareTransfer(bytes int) (func(upload bool) error, error) {
 		return err
 	}, err
 }
+
+// AsApplication lets a device play the program that embeds lux.
+func (d *Device) AsApplication() Application {
+	return Application{
+		Instance: uintptr(d.instance.handle), PhysicalDevice: uintptr(d.handle), Device: uintptr(d.device),
+		Queue: uintptr(d.queue), QueueFamily: d.family, QueueLock: d.queueLock,
+	}
+}
+
+// NewNative makes a VkBuffer, with a mapping, that the device destroys when it closes.
+func (d *Device) NewNative(bytes int) (NativeBuffer, []byte, error) {
+	d.heap.mu.Lock()
+	defer d.heap.mu.Unlock()
+	b, err := d.heap.newBlock(forSharing, bytes)
+	if err != nil {
+		return NativeBuffer{}, nil, err
+	}
+	b.free, d.heap.blocks = nil, append(d.heap.blocks, b)
+	return NativeBuffer{uint64(b.buffer), bytes}, b.host, nil
+}
+
+type testSemaphore struct {
+	d      *Device
+	handle raw.Semaphore
+}
+
+func (s testSemaphore) destroy() { s.d.api.DestroySemaphore(s.d.device, s.handle, nil) }
+
+// NewSemaphore makes a binary semaphore that the device destroys when it closes.
+func (d *Device) NewSemaphore() (Semaphore, error) {
+	s := &testSemaphore{d: d}
+	err := check("vkCreateSemaphore", d.api.CreateSemaphore(d.device, raw.New(raw.SemaphoreCreateInfo{}), nil, &s.handle))
+	d.adopt(s)
+	return Semaphore{Handle: uint64(s.handle)}, err
+}
+
+// FillNative submits a fill of part of any VkBuffer.
+func (d *Device) FillNative(handle uint64, offset, bytes int, value uint32) error {
+	return d.once(func(cb raw.CommandBuffer) {
+		d.api.CmdFillBuffer(cb, raw.Buffer(handle), uint64(offset), uint64(bytes), value)
+	})
+}

@@ -96,7 +96,7 @@ type lane struct {
 func (t *transfer) run() (_ buffer.Traffic, err error) {
 	var lanes [2]lane
 	width := len(lanes)
-	if t.region.Cover().Bytes() != t.region.Bytes() {
+	if !t.region.Covered() {
 		width = 1 // the covers of two parts may overlap
 	}
 	for i, part := range t.region.Split(transferPart) {
@@ -123,7 +123,11 @@ func (t *transfer) run() (_ buffer.Traffic, err error) {
 
 func (t *transfer) equip(l *lane) (err error) {
 	d := t.memory.d
-	if l.staging, err = d.heap.malloc(forStaging, min(t.region.Span(), transferPart)); err != nil {
+	err = buffer.Allocate(func() (err error) {
+		l.staging, err = d.heap.malloc(forStaging, min(t.region.Span(), transferPart))
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	s, err := d.commands.get()
@@ -154,7 +158,7 @@ func (t *transfer) begin(l *lane, part strided.Region) error {
 // in it too, they first get the device's own bytes.
 func (t *transfer) fill(l *lane) error {
 	part := l.part.At(0)
-	if part.Cover().Bytes() != part.Bytes() {
+	if !part.Covered() {
 		err := t.submit(l, false)
 		if err == nil {
 			err = l.submission.wait()

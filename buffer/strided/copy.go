@@ -116,7 +116,7 @@ func innerPlane(steps []Step) (a, b Step, outer []Step) {
 func abs(n int) int { return max(n, -n) }
 
 // Mirror copies r's pattern of bytes between two slices that each start at its lowest byte.
-func (r Region) Mirror(dst, src []byte) {
+func (r *Region) Mirror(dst, src []byte) {
 	if len(r.Axes) == 0 {
 		copy(dst[:r.Run], src[:r.Run])
 		return

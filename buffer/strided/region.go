@@ -55,16 +55,17 @@ func NewRegion(first, elem int, axes []Axis) Region {
 }
 
 // Span is the distance from the lowest byte to the end of the highest.
-func (r Region) Span() int {
-	span := r.Run
-	for _, a := range r.Axes {
-		span += (a.Extent - 1) * a.Stride
+func (r *Region) Span() int { return span(r.Run, r.Axes) }
+
+func span(run int, axes []Axis) int {
+	for _, a := range axes {
+		run += (a.Extent - 1) * a.Stride
 	}
-	return span
+	return run
 }
 
 // Count is the number of runs.
-func (r Region) Count() int {
+func (r *Region) Count() int {
 	count := 1
 	for _, a := range r.Axes {
 		count *= a.Extent
@@ -73,7 +74,7 @@ func (r Region) Count() int {
 }
 
 // Bytes is the total length of the runs.
-func (r Region) Bytes() int { return r.Run * r.Count() }
+func (r *Region) Bytes() int { return r.Run * r.Count() }
 
 // At is the same pattern of bytes, starting at another offset.
 func (r Region) At(offset int) Region { return Region{offset, r.Run, r.Axes} }
@@ -114,15 +115,18 @@ func Scattered(count, run int) bool { return count > manyRuns && run < shortRun 
 // neither scattered nor interlaced. It is r itself where r already is so.
 func (r Region) Cover() Region {
 	for len(r.Axes) > 0 && (Scattered(r.Count(), r.Run) || !r.nested()) {
-		r = Region{r.Offset, Region{0, r.Run, r.Axes[:1]}.Span(), r.Axes[1:]}
+		r = Region{r.Offset, span(r.Run, r.Axes[:1]), r.Axes[1:]}
 	}
 	return r
 }
 
+// Covered reports whether Cover adds nothing to r.
+func (r Region) Covered() bool { return len(r.Cover().Axes) == len(r.Axes) }
+
 // nested reports whether each axis steps over all of those inside it.
 func (r Region) nested() bool {
 	for i, a := range r.Axes {
-		if a.Stride < (Region{0, r.Run, r.Axes[:i]}).Span() {
+		if a.Stride < span(r.Run, r.Axes[:i]) {
 			return false
 		}
 	}

@@ -26,7 +26,7 @@ func TestMemoryIsFlatWithoutClose(t *testing.T) {
 		for range *cycles / 4 {
 			in, out := buffer.Must(buffer.New[uint8](64, 8)), buffer.Must(buffer.New[uint8](128<<10, 8))
 			corner := buffer.Must(out.Crop(0, 0, 64))
-			if err := target.Run(t.Context(), target.args(in, corner, 1)...); err != nil {
+			if err := target.run(t.Context(), in, corner, 1); err != nil {
 				t.Fatal(err)
 			}
 			held = max(held, device.Stats().BytesHeld)
@@ -60,7 +60,7 @@ func TestNeighboursThatShareAWord(t *testing.T) {
 				strip := buffer.Must(whole.Crop(0, 1+3*i, 3))
 				for round := range 60 {
 					target, k := targets[(round/10+i/2)%len(targets)], uint8(i+round)
-					err := target.Run(t.Context(), target.args(in, strip, k)...)
+					err := target.run(t.Context(), in, strip, k)
 					if equal, readErr := strip.AllEqual(k); err != nil || !equal {
 						t.Errorf("strip %d on %s is not all %d (%v, %v)", i, target.name, k, err, readErr)
 						return

@@ -210,7 +210,7 @@ func (s *sequence) run() {
 	if !ok {
 		return
 	}
-	err := l.Run(s.t.Context(), l.args(l.in.buffer, l.out.buffer, l.k)...)
+	err := l.run(s.t.Context(), l.in.buffer, l.out.buffer, l.k)
 	if l.refusal != nil {
 		s.expect(err, l.refusal)
 	} else {
@@ -223,7 +223,7 @@ func (s *sequence) start() {
 	if !ok {
 		return
 	}
-	started, err := l.Start(s.t.Context(), l.args(l.in.buffer, l.out.buffer, l.k)...)
+	started, err := l.start(s.t.Context(), l.in.buffer, l.out.buffer, l.k)
 	if s.expect(err, l.refusal) {
 		s.jobs = append(s.jobs, job{started, l.failure})
 		l.settle(l.failure != nil)
@@ -237,7 +237,7 @@ func (s *sequence) cancel() {
 		return
 	}
 	ctx, cancel := context.WithCancel(s.t.Context())
-	started, err := l.Start(ctx, l.args(l.in.buffer, l.out.buffer, l.k)...)
+	started, err := l.start(ctx, l.in.buffer, l.out.buffer, l.k)
 	for range s.IntN(3) {
 		runtime.Gosched()
 	}
@@ -319,7 +319,7 @@ func (s *sequence) forget() {
 		s.logf("forget %s", s.views[i].name)
 		s.views = slices.Delete(s.views, i, i+1)
 	}
-	if s.IntN(8) == 0 {
+	if s.IntN(32) == 0 {
 		runtime.GC()
 	}
 }

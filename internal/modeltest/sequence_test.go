@@ -23,7 +23,7 @@ const operations = 24
 
 func TestRandomSequences(t *testing.T) {
 	targets := allTargets(t)
-	defer debug.SetGCPercent(debug.SetGCPercent(2))
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	for i := range uint64(*sequences) {
 		seed := *firstSeed + i
 		s := &sequence{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), log: []string{fmt.Sprint("seed ", seed)}}
@@ -34,10 +34,14 @@ func TestRandomSequences(t *testing.T) {
 		s.play()
 	}
 	for _, target := range targets {
-		if stats := target.Stats(); *sequences >= 100 && stats.Runs == 0 || target.device != nil && stats.HostStages > 0 {
-			t.Errorf("%s: %+v", target.name, stats)
+		var runs, hostStages int64
+		for _, p := range target.pipelines {
+			runs, hostStages = runs+p.Stats().Runs, hostStages+p.Stats().HostStages
 		}
-		t.Logf("%s: %+v", target.name, target.Stats())
+		t.Logf("%s: %d runs, %d stages on the host", target.name, runs, hostStages)
+		if *sequences >= 100 && runs == 0 || target.device != nil && hostStages > 0 {
+			t.Errorf("%s was not tested", target.name)
+		}
 	}
 }
 

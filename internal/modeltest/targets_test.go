@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"context"
 	"testing"
 
 	"github.com/lux/lux"
@@ -14,10 +15,12 @@ type picture = buffer.Buffer[uint8]
 
 // A target is the test's pipeline, compiled for the processor or for one device.
 type target struct {
-	*lux.Pipeline
-	name   string
-	device *vk.Device
-	args   func(in, out *picture, k uint8) []lux.Arg
+	// There is a pipeline for each step between neighbours in an input's row, since
+	// random views have more layouts than one pipeline keeps compiled.
+	pipelines []*lux.Pipeline
+	name      string
+	device    *vk.Device
+	args      func(in, out *picture, k uint8) []lux.Arg
 }
 
 // newTarget compiles two stages that accept any input and output of two dimensions.
@@ -28,18 +31,36 @@ func newTarget(t *testing.T, name string, options lux.Options) target {
 	out := lux.Define("out", lux.Vars{x, y}, triple.At(x, y).Add(triple.At(x.AddK(1), y), k))
 	options.Dynamic, options.Schedule = true, schedule.New()
 	options.Schedule.Func(triple).ComputeRoot()
-	p, err := lux.Compile(options, out)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := p.Close(); err != nil {
-			t.Error(err)
+	var pipelines []*lux.Pipeline
+	for range 2*longStep + 1 {
+		p, err := lux.Compile(options, out)
+		if err != nil {
+			t.Fatal(err)
 		}
-	})
-	return target{p, name, options.Device, func(src, dst *picture, value uint8) []lux.Arg {
+		t.Cleanup(func() {
+			if err := p.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+		pipelines = append(pipelines, p)
+	}
+	return target{pipelines, name, options.Device, func(src, dst *picture, value uint8) []lux.Arg {
 		return []lux.Arg{in.Bind(src), out.Into(dst), k.Bind(value)}
 	}}
+}
+
+const longStep = 5
+
+func (t target) pipeline(in *picture) *lux.Pipeline {
+	return t.pipelines[longStep+min(max(in.Stride(0), -longStep), longStep)]
+}
+
+func (t target) run(ctx context.Context, in, out *picture, k uint8) error {
+	return t.pipeline(in).Run(ctx, t.args(in, out, k)...)
+}
+
+func (t target) start(ctx context.Context, in, out *picture, k uint8) (*lux.Job, error) {
+	return t.pipeline(in).Start(ctx, t.args(in, out, k)...)
 }
 
 // allTargets gives the processor first, then a separate device for each way of reaching one.
