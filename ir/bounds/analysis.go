@@ -138,7 +138,20 @@ func (c coordinates) convert(e *ir.Expr) *ir.Expr {
 			return c.unlessWrapping(e, ir.New(op, c.of(e.Args[0]), ir.Coord(1<<n)))
 		}
 	}
-	return ir.Cast(ir.Index, e)
+	return ir.Cast(ir.Index, c.throughFloats(e))
+}
+
+// throughFloats makes exact the coordinates that e converts to floats, as a resize does.
+func (c coordinates) throughFloats(e *ir.Expr) *ir.Expr {
+	return ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+		switch {
+		case e.Op == ir.OpCall:
+			return e
+		case e.Op == ir.OpCast && e.Type.IsFloat() && e.Args[0].Type == ir.Int32:
+			return e.With(ir.Cast(ir.Int32, c.of(e.Args[0])))
+		}
+		return r.Operands(e)
+	}).Expr(e)
 }
 
 // unlessWrapping is exact, the coordinate form of e, unless data alone can take
