@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"errors"
 	"flag"
 	"runtime"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/vk"
+	"github.com/lux/lux/vk/vktest"
 )
 
 var cycles = flag.Int("cycles", 4000, "the number of create-run-drop cycles")
@@ -74,6 +76,20 @@ func TestNeighboursThatShareAWord(t *testing.T) {
 			if equal, err := buffer.Must(whole.Slice(0, x)).AllEqual(want); !equal {
 				t.Errorf("column %d is not all %d (%v)", x, want, err)
 			}
+		}
+	}
+}
+
+// A pipeline keeps its recordings after the memory that they name has gone back to the driver.
+func TestRecordingsOutliveTheirMemory(t *testing.T) {
+	device := vktest.Open(t, vk.Options{})
+	target, out := newTarget(t, "vulkan", lux.Options{Device: device}), buffer.Must(buffer.New[uint8](16, 1))
+	for k := range uint8(2) {
+		huge := buffer.Must(buffer.New[uint8](16, 17<<20))
+		row := buffer.Must(huge.Crop(1, 0, 1))
+		err := errors.Join(target.run(t.Context(), row, out, k), row.Close(), huge.Close())
+		if equal, _ := out.AllEqual(k); err != nil || !equal || device.Stats().BytesHeld > 128<<20 {
+			t.Errorf("run %d gave %v, and left %+v", k, err, device.Stats())
 		}
 	}
 }

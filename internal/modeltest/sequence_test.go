@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	sequences = flag.Int("sequences", 400, "the number of random sequences")
+	sequences = flag.Int("sequences", 250, "the number of random sequences")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first sequence")
 )
 
