@@ -10,11 +10,8 @@ import (
 	"github.com/lux/lux/plan"
 )
 
-// The oldest entry of a full cache makes way for a new one.
-const (
-	maxVariants = 16
-	maxBindings = 32
-)
+// maxBindings is the most that a variant keeps. The oldest makes way for a new one.
+const maxBindings = 32
 
 // A variant is the pipeline compiled for some shapes.
 type variant struct {
@@ -94,16 +91,13 @@ func (v *variant) remember(key string, b *plan.Binding, e *plan.Executor) *plan.
 	if raced := v.bindings[key]; raced != nil {
 		return raced
 	}
-	v.evict(maxBindings-1, e)
-	v.bindings[key], v.keys = b, append(v.keys, key)
-	return b
-}
-
-func (v *variant) evict(keep int, e *plan.Executor) {
-	for ; len(v.keys) > keep; v.keys = v.keys[1:] {
+	if len(v.keys) == maxBindings {
 		e.Forget(v.bindings[v.keys[0]])
 		delete(v.bindings, v.keys[0])
+		v.keys = v.keys[1:]
 	}
+	v.bindings[key], v.keys = b, append(v.keys, key)
+	return b
 }
 
 func (p *Pipeline) addVariant(c *call) (*variant, error) {
@@ -122,12 +116,6 @@ func (p *Pipeline) addVariant(c *call) (*variant, error) {
 		return nil, err
 	}
 	p.compiles.Add(1)
-	if len(variants) == maxVariants {
-		variants[0].mu.Lock()
-		variants[0].evict(0, p.executor)
-		variants[0].mu.Unlock()
-		variants = variants[1:]
-	}
 	p.variants.Store(new(append(slices.Clone(variants), v)))
 	return v, nil
 }

@@ -25,7 +25,6 @@ type function struct {
 	next         int
 	values       *ir.Values[value]
 	memory       map[*ir.Func]value
-	streams      bool
 }
 
 func (f *function) name(prefix string) string {
@@ -76,10 +75,6 @@ func (h *Host) Source(k *ir.Kernel) string {
 	f.values.Set(k.Spans[0].First.Expr(), value{"i64", "%begin"})
 	f.values.Set(k.Spans[0].Last.Expr(), f.inst("i64", "add nsw i64 %%end, -1"))
 	f.stmt(k.Body)
-	if f.streams {
-		// Streaming stores are not ordered with the others.
-		f.line("fence seq_cst")
-	}
 
 	const rest = "ptr noalias %scalars, ptr noalias %scratch, i64 %begin, i64 %end"
 	unaliased := join(buffers, func(v value) string { return "ptr noalias " + v.name })
@@ -87,8 +82,7 @@ func (h *Host) Source(k *ir.Kernel) string {
 		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes())
 }
 
-// moduleText forbids calls to the C library, as nothing would link them, and
-// LLVM's own vectorizing and unrolling, which are the schedule's to choose.
+// moduleText forbids calls to the C library, as nothing would link them.
 const moduleText = `define internal void @body(%[1]s, %[2]s) alwaysinline #0 {
 %[3]s%[4]s  ret void
 }
@@ -101,6 +95,4 @@ define void @%[5]s(ptr %%buffers, %[2]s) #0 {
 %[7]s
 
 attributes #0 = { nounwind "no-builtins" "no-stack-arg-probe" "prefer-vector-width"="%[8]d" }
-!0 = !{i32 1}
-!1 = distinct !{!1, !{!"llvm.loop.disable_nonforced"}}
 `

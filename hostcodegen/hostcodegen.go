@@ -53,8 +53,9 @@ func (h *Host) VectorBytes() int {
 	return 16
 }
 
-// passes leaves out LLVM's vectorizers, which are off unless asked for: lowering has done that work.
-const passes = "default<O2>"
+// passes is short because lowering has already vectorized, unrolled and shared
+// subexpressions. LLVM's full pipeline takes half as long again, for code that is no faster.
+const passes = "always-inline,globaldce,function(sroa,early-cse,loop-mssa(licm))"
 
 func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
 	code, err := h.llvm.Compile(h.Source(k), passes, output)

@@ -1,6 +1,8 @@
 package hostcodegen
 
 import (
+	"fmt"
+
 	"github.com/lux/lux/ir"
 )
 
@@ -27,9 +29,46 @@ func (f *function) scattered(t ir.Type, memory *ir.Func, index *ir.Expr, access 
 		}
 		return
 	}
-	indices := f.expr(index)
-	for lane := range int(t.Lanes) {
-		access(lane, f.element(t, f.memory[memory], f.inst("i32", "extractelement %v, i32 %d", indices, lane)))
+	base := f.memory[memory]
+	if shared, rest, ok := splitShared(index); ok {
+		base, index = f.element(t, base, f.expr(shared)), rest
+	}
+	for index.Op == ir.OpCast && index.Args[0].Type.IsInteger() && index.Args[0].Type.Bits <= index.Type.Bits {
+		index = index.Args[0]
+	}
+	f.eachLane(index, func(lane int, offset value) { access(lane, f.element(t, base, offset)) })
+}
+
+// splitShared takes from an index the part that all lanes have, unless what
+// remains is a product or a sum, which could overflow without it.
+func splitShared(index *ir.Expr) (shared, rest *ir.Expr, ok bool) {
+	for i, a := range index.Args {
+		if index.Op == ir.OpAdd && a.Op == ir.OpBroadcast {
+			rest = index.Args[1-i]
+			return a.Scalar(), rest, rest.Op != ir.OpAdd && rest.Op != ir.OpMul
+		}
+	}
+	return nil, nil, false
+}
+
+// eachLane gives each lane of an integer vector as 64 bits. Moving a word at a time
+// out of the vector unit, and shifting, is much faster than moving each lane.
+func (f *function) eachLane(v *ir.Expr, use func(lane int, wide value)) {
+	bits, lanes := int(v.Type.Bits), int(v.Type.Lanes)
+	per := min(64/bits, lanes&-lanes)
+	wordType := fmt.Sprint("i", per*bits)
+	vectorType := fmt.Sprintf("<%d x %s>", lanes/per, wordType)
+	words := f.inst(vectorType, "bitcast %v to %s", f.expr(v), vectorType)
+	for w := range lanes / per {
+		// Freezing stops LLVM from turning the shifts back into extractions.
+		word := f.inst(wordType, "freeze %v", f.inst(wordType, "extractelement %v, i32 %d", words, w))
+		for i := range per {
+			lane := word
+			if per > 1 {
+				lane = f.inst(laneType(v.Type), "trunc %v to %s", f.inst(wordType, "lshr %v, %d", word, i*bits), laneType(v.Type))
+			}
+			use(w*per+i, f.inst("i64", "%s %v to i64", choice{"", "sext", "zext"}.of(v.Type), lane))
+		}
 	}
 }
 
@@ -57,14 +96,5 @@ func (f *function) store(s *ir.Store) {
 		})
 		return
 	}
-	at := f.address(t, s.Func, s.Index)
-	if s.Mode != ir.Streaming {
-		storeAt(v, at)
-		return
-	}
-	f.streams = true
-	low := f.inst("i64", "and %v, %d", f.inst("i64", "ptrtoint %v to i64", at), ir.StreamAlign-1)
-	f.branch(f.inst("i1", "icmp eq %v, 0", low),
-		func() { f.line("store %v, %v, align %d, !nontemporal !0", v, at, ir.StreamAlign) },
-		func() { f.line("store volatile %v, %v, align %d", v, at, t.Bytes()) }) // volatile, so that the two are not merged
+	storeAt(v, f.address(t, s.Func, s.Index))
 }

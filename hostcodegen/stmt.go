@@ -62,7 +62,7 @@ func (f *function) loop(s *ir.For) {
 	f.label(latch)
 	f.line("%s = add nsw %v, 1", next, i)
 	more := f.inst("i1", "icmp slt %v, %s", i, last.name)
-	f.line("br %v, label %%%s, label %%%s, !llvm.loop !1", more, body, done)
+	f.line("br %v, label %%%s, label %%%s", more, body, done)
 	f.label(done)
 }
 

@@ -144,7 +144,7 @@ func (p *printer) stmt(s Stmt) {
 	case *Provide:
 		p.line("%s(%s) = %s", s.Func.Name, strings.Join(e[:len(s.Args)], ", "), e[len(s.Args)])
 	case *Store:
-		p.line("%s[%s] %s %s", s.Func.Name, e[0], [...]string{"=", "=stream", "&=", "|="}[s.Mode], strings.Join(e[1:], " where "))
+		p.line("%s[%s] %s %s", s.Func.Name, e[0], [...]string{"=", "&=", "|="}[s.Mode], strings.Join(e[1:], " where "))
 	case *Realize:
 		p.line("realize %s%v in %v:", s.Func.Name, s.Box, s.Memory)
 		p.nested(s.Body)

@@ -70,14 +70,9 @@ type StoreMode uint8
 // The modes of a store.
 const (
 	Plain StoreMode = iota
-	// Streaming bypasses the cache where the address allows.
-	Streaming
 	AtomicAnd
 	AtomicOr
 )
-
-// StreamAlign is the alignment, and the unit of size, of a Streaming store, in bytes.
-const StreamAlign = 32
 
 // Memory says where an allocation lives.
 type Memory uint8

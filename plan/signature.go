@@ -39,12 +39,21 @@ const maxChannels = 4
 
 func (f field) accepts(v int64) bool { return f.fixed && v == f.value || !f.fixed && v%f.value == 0 }
 
+// MaxSignatures is the most that Specialize gives for one pipeline: the last accepts any shapes.
+const MaxSignatures = 12
+
 // Specialize gives the signature to compile for shapes that none of the earlier
 // ones, oldest first, accepts. It is exact, except that once a kind of field has
 // varied all fields of that kind are left open, so that few compiles serve any
 // number of shapes. Dynamic leaves sizes and minima open from the start.
 func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevice, dynamic bool) Signature {
 	s := exactSignature(buffers, shapes)
+	if len(earlier) == MaxSignatures-1 {
+		for i, f := range s.fields {
+			s.fields[i] = field{1, false, f.kind}
+		}
+		return s
+	}
 	open := map[fieldKind]bool{originField: onDevice, minField: dynamic, sizeField: dynamic}
 	aligned := map[fieldKind]bool{originField: onDevice, sizeField: onDevice}
 	for _, old := range earlier {

@@ -149,23 +149,3 @@ func interleave(group []*ir.Store) *ir.Store {
 	index := ir.Ramp(group[0].Index.Args[0], ir.Coord(1), len(picks))
 	return &ir.Store{Func: group[0].Func, Index: index, Value: ir.Shuffle(ir.Concat(values...), picks...)}
 }
-
-// streamBytes is the size from which an output is taken not to stay in any cache.
-const streamBytes = 16 << 20
-
-// streamStores writes large outputs around the cache, which saves reading each
-// line before it is overwritten.
-func streamStores(l *lowering, launch *ir.Launch) {
-	launch.Kernel.Body = ir.Transform(launch.Kernel.Body, func(s ir.Stmt) ir.Stmt {
-		store, ok := s.(*ir.Store)
-		if !ok || !store.Index.IsDense() || !slices.Contains(l.Graph.Outputs, store.Func) || store.Func.Copies != nil {
-			return s
-		}
-		t, y := store.Value.Type, l.layouts[store.Func]
-		size := l.s.Range(y.last.Sub(y.origin)).Min
-		if t.Bytes()*int(t.Lanes)%ir.StreamAlign != 0 || size < streamBytes/int64(t.Bytes()) {
-			return s
-		}
-		return &ir.Store{Func: store.Func, Index: store.Index, Value: store.Value, Mode: ir.Streaming}
-	})
-}

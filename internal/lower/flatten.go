@@ -109,6 +109,10 @@ func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
 		y.mins, y.strides, y.windows = append(y.mins, s.Box[d].Min), append(y.strides, size), append(y.windows, window)
 		if unit := int64(rowAlign / s.Func.Type.Bytes()); d == 0 && len(s.Extents) > 1 && l.s.Range(extent).Max > 4*unit {
 			extent = extent.CeilDiv(unit).MulK(unit)
+			// Rows a multiple of a large power of two apart compete for the same cache sets.
+			if n, ok := l.constant(extent); ok && n%(16*unit) == 0 {
+				extent = extent.AddK(unit)
+			}
 			y.overrun = l.rowVector(s.Func)
 		}
 		size = l.s.Expr(size.Mul(extent))
@@ -137,7 +141,7 @@ func checkSize(s *ir.Realize) ir.Stmt {
 	limit, size := ir.Coord(math.MaxInt32), ir.Coord(1)
 	for d, extent := range s.Extents {
 		if d == 0 && len(s.Extents) > 1 {
-			extent = extent.AddK(rowAlign)
+			extent = extent.AddK(2 * rowAlign)
 		}
 		size = size.Mul(extent).Min(limit)
 	}

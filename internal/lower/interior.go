@@ -19,7 +19,7 @@ type interior struct {
 	inner []innerLoop
 	// worthIt says whether a condition that involves those inner loops justifies
 	// a copy of the body.
-	worthIt  func(uses []innerLoop, isGuard bool) bool
+	worthIt  func(uses []innerLoop) bool
 	rewriter *ir.Rewriter
 	reads    func(*ir.Expr) bool
 	found    bool
@@ -32,7 +32,7 @@ type innerLoop struct {
 	inVector bool
 }
 
-func (l *lowering) newInterior(loops []*ir.Var, worthIt func([]innerLoop, bool) bool) *interior {
+func (l *lowering) newInterior(loops []*ir.Var, worthIt func([]innerLoop) bool) *interior {
 	in := &interior{lowering: l, loops: loops, varies: ir.Uses(loops...), worthIt: worthIt, reads: ir.ReadsMemory()}
 	for _, v := range loops {
 		in.spans = append(in.spans, l.s.Interval(v.Span()))
@@ -49,7 +49,7 @@ func (in *interior) body(s ir.Stmt, inVector bool) ir.Stmt {
 		return s.Over(s.Var, in.body(s.Body, inVector || s.Kind == ir.Vectorized))
 	case *ir.If:
 		if s.Else == nil {
-			s.Cond = in.assume(s.Cond, true)
+			s.Cond = in.assume(s.Cond)
 		}
 		return ir.MapChildren(s, func(c ir.Stmt) ir.Stmt { return in.body(c, inVector) })
 	default:
@@ -62,7 +62,7 @@ func (in *interior) body(s ir.Stmt, inVector bool) ir.Stmt {
 func (in *interior) resolve(e *ir.Expr) *ir.Expr {
 	e = in.s.Expr(e)
 	if e.Op == ir.OpLikely {
-		if rest := in.assume(e.Args[0], false); !rest.IsInt(1) {
+		if rest := in.assume(e.Args[0]); !rest.IsInt(1) {
 			return e.With(rest)
 		}
 		return in.s.Expr(ir.True)
@@ -78,19 +78,19 @@ func (in *interior) resolve(e *ir.Expr) *ir.Expr {
 	if e.Op == ir.OpMax {
 		excess = limit.Sub(x)
 	}
-	if in.varies(x) && !in.varies(limit) && in.require(excess, false) {
+	if in.varies(x) && !in.varies(limit) && in.require(excess) {
 		return x
 	}
 	return e
 }
 
 // assume returns the part of a conjunction that the interior cannot make true.
-func (in *interior) assume(cond *ir.Expr, isGuard bool) *ir.Expr {
+func (in *interior) assume(cond *ir.Expr) *ir.Expr {
 	switch {
 	case cond.Op == ir.OpAnd:
-		return in.s.Expr(in.assume(cond.Args[0], isGuard).And(in.assume(cond.Args[1], isGuard)))
+		return in.s.Expr(in.assume(cond.Args[0]).And(in.assume(cond.Args[1])))
 	case cond.Op == ir.OpLt && cond.Args[0].Type == ir.Index && in.varies(cond):
-		if in.require(cond.Args[0].Sub(cond.Args[1]).AddK(1), isGuard) {
+		if in.require(cond.Args[0].Sub(cond.Args[1]).AddK(1)) {
 			return ir.True
 		}
 	}
@@ -98,10 +98,10 @@ func (in *interior) assume(cond *ir.Expr, isGuard bool) *ir.Expr {
 }
 
 // require narrows the interior to where excess <= 0, if it can.
-func (in *interior) require(excess *ir.Expr, isGuard bool) bool {
+func (in *interior) require(excess *ir.Expr) bool {
 	excess = in.s.Expr(excess)
 	uses := in.innerLoopsOf(excess)
-	if in.reads(excess) || !in.worthIt(uses, isGuard) {
+	if in.reads(excess) || !in.worthIt(uses) {
 		return false
 	}
 	var vars []*ir.Var

@@ -64,7 +64,6 @@ var passes = []pass{
 	{name: "vectorize", kernel: vectorize},
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},
-	{name: "stream", kernel: streamStores, only: onHost},
 	{name: "words", kernel: accessWords, only: onDevice},
 	// Casts saturate at their own type's limits, which widening forgets.
 	{name: "casts", kernel: expandCasts},

@@ -44,23 +44,36 @@ func (l *lowering) partition(s ir.Stmt) ir.Stmt {
 	return ir.Seq(piece(inside, fast, same), edges)
 }
 
-// worthInLoop picks the conditions that loop should remove: those that would
-// otherwise be tested for each lane or in the innermost loop, and that no loop
-// further in can remove more precisely.
-func worthInLoop(loop *ir.For) func([]innerLoop, bool) bool {
-	innermost := true
+// smallBody is the most operations in a loop for which a few scalar ones matter.
+const smallBody = 64
+
+// worthInLoop picks the conditions that loop should remove: those that would be
+// tested for each lane, or that weigh on a small innermost loop or hide the parity
+// of its coordinates; and that no loop further in can remove more precisely.
+func worthInLoop(loop *ir.For) func([]innerLoop) bool {
+	innermost, copies := true, int64(1)
 	ir.WalkStmt(loop.Body, func(s ir.Stmt) bool {
 		inner, ok := s.(*ir.For)
+		if ok && inner.Kind == ir.Unrolled {
+			last, _ := inner.Var.Max.AsInt()
+			copies *= last + 1
+		}
 		innermost = innermost && (!ok || inner.Kind != ir.Serial)
-		return !ok || inner.Kind != ir.Vectorized
+		return true
 	})
-	return func(uses []innerLoop, isGuard bool) bool {
+	operations, halves, moves := int64(0), false, ir.Uses(loop.Var)
+	ir.Walk(func(e *ir.Expr) {
+		if !e.Type.IsIndex() && len(e.Args) > 0 {
+			operations++
+		}
+		halves = halves || e.Type.IsIndex() && (e.Op == ir.OpDiv || e.Op == ir.OpMod) && moves(e)
+	}, ir.Exprs(loop.Body)...)
+	return func(uses []innerLoop) bool {
 		if slices.ContainsFunc(uses, func(u innerLoop) bool { return u.kind == ir.Serial && !u.inVector }) {
 			return false
 		}
-		return innermost || slices.ContainsFunc(uses, func(u innerLoop) bool {
-			return u.kind == ir.Vectorized || u.kind == ir.Unrolled && isGuard
-		})
+		return innermost && (halves || operations*copies <= smallBody) ||
+			slices.ContainsFunc(uses, func(u innerLoop) bool { return u.kind == ir.Vectorized })
 	}
 }
 
@@ -72,7 +85,7 @@ func partitionGrids(l *lowering, program ir.Stmt) ir.Stmt {
 			return s
 		}
 		k := launch.Kernel
-		in := l.newInterior(k.Blocks, func([]innerLoop, bool) bool { return true })
+		in := l.newInterior(k.Blocks, func([]innerLoop) bool { return true })
 		in.inner = []innerLoop{{v: k.Thread, kind: ir.GPUThread}}
 		fast := l.s.Stmt(in.body(k.Body, false))
 		switch {

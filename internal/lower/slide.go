@@ -19,7 +19,7 @@ const maxWarmUp = 1024
 // own readers look at, however long the chain of producers is.
 type slider struct {
 	*nester
-	// v stands for the loop's variable. It has no range, so that expressions of it
+	// v stands for the loop's variable. It has no lower bound, so that expressions of it
 	// stay true before the first iteration.
 	v    *ir.Var
 	need *bounds.Regions
@@ -34,7 +34,7 @@ func (n *nester) slide(site schedule.Site, d *domain, loop *ir.Var, outer *bound
 		return nil
 	}
 	s := slider{nester: n, v: ir.NewVar(loop.Name, ir.Index, ir.Local), dims: map[*ir.Func]int{}}
-	d.at[site.Loop] = s.v.Expr()
+	s.v.Max, d.at[site.Loop] = loop.Max, s.v.Expr()
 	s.need = n.regionsAt(site, d, outer, nil)
 	for _, u := range units {
 		s.findDim(u)
@@ -82,9 +82,23 @@ func (s *slider) findDim(u *ir.Unit) {
 		return
 	}
 	span := s.need.Funcs[f][moving[0]]
-	if s.s.Proves(s.before(span.Min).Le(span.Min).And(s.before(span.Max).Le(span.Max))) {
+	if neverFalls(span.Min, moves) && neverFalls(span.Max, moves) {
 		s.dims[f] = moving[0]
 	}
+}
+
+// neverFalls reports whether a simplified coordinate is known not to decrease as the loop advances.
+func neverFalls(e *ir.Expr, moves func(*ir.Expr) bool) bool {
+	switch {
+	case !moves(e), e.Op == ir.OpVar:
+		return true
+	case e.Op == ir.OpAdd, e.Op == ir.OpMin, e.Op == ir.OpMax:
+		return neverFalls(e.Args[0], moves) && neverFalls(e.Args[1], moves)
+	case e.Op == ir.OpMul, e.Op == ir.OpDiv:
+		k, constant := e.Args[1].AsInt()
+		return constant && k > 0 && neverFalls(e.Args[0], moves)
+	}
+	return false
 }
 
 // warmUp finds how early the loop must start for no producer to have begun before.
@@ -160,6 +174,6 @@ func (s *slider) produceNew(u *ir.Unit, warm bool) ir.Stmt {
 // startsOnAStep reports whether every iteration computes lo to hi either whole or
 // not at all. Then nothing hides the size or the parity of those coordinates.
 func (s *slider) startsOnAStep(lo, hi, first *ir.Expr) bool {
-	step, ok := s.constant(hi.Sub(lo).AddK(1))
-	return ok && step > 0 && s.s.Proves(lo.Sub(first).ModK(step).Eq(ir.Coord(0)))
+	step := s.s.Range(hi.Sub(lo).AddK(1)).Max
+	return step > 0 && step < smallExtent && s.s.Proves(lo.Sub(first).ModK(step).Eq(ir.Coord(0)))
 }

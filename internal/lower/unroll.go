@@ -4,10 +4,61 @@ import "github.com/lux/lux/ir"
 
 // unroll writes out each unrolled loop.
 func unroll(l *lowering, launch *ir.Launch) {
-	launch.Kernel.Body = ir.Transform(launch.Kernel.Body, func(s ir.Stmt) ir.Stmt {
+	var visit func(s ir.Stmt, lane *ir.Var) ir.Stmt
+	visit = func(s ir.Stmt, lane *ir.Var) ir.Stmt {
+		loop, ok := s.(*ir.For)
+		if ok && loop.Kind == ir.Unrolled {
+			return l.unrollNest(loop, lane)
+		}
+		if ok && loop.Kind == ir.Vectorized {
+			lane = loop.Var
+		}
+		return ir.MapChildren(s, func(c ir.Stmt) ir.Stmt { return visit(c, lane) })
+	}
+	launch.Kernel.Body = visit(launch.Kernel.Body, nil)
+}
+
+// unrollNest tests the guards of all the copies at once, so that they are one
+// block and share their work. Where one fails, the guarded loops stay loops.
+// Guards on the lanes of an enclosing vector are left to the vectorizer.
+func (l *lowering) unrollNest(loop *ir.For, lane *ir.Var) ir.Stmt {
+	onLanes := ir.Contains(func(e *ir.Expr) bool { return lane != nil && e.Var == lane })
+	all := ir.True
+	var unguard func(ir.Stmt) ir.Stmt
+	unguard = func(s ir.Stmt) ir.Stmt {
+		guard, isGuard := s.(*ir.If)
+		if isGuard && guard.Else == nil && !onLanes(guard.Cond) {
+			all = all.And(guard.Cond)
+			return unguard(guard.Then)
+		}
+		if _, isBlock := s.(ir.Block); isBlock || isGuard {
+			return ir.MapChildren(s, unguard)
+		}
+		return s
+	}
+	whole := l.writeOut(loop, func(*ir.For) bool { return true })
+	if len(ir.All[ir.Barrier](whole)) > 0 {
+		return whole // its guards may differ between invocations that must meet
+	}
+	if whole = unguard(whole); l.s.Proves(all) {
+		return whole
+	}
+	partial := l.writeOut(loop, func(loop *ir.For) bool {
+		guard, ok := loop.Body.(*ir.If)
+		return !ok || onLanes(guard.Cond)
+	})
+	return l.s.Stmt(&ir.If{Cond: all, Then: whole, Else: partial})
+}
+
+// writeOut unrolls the loops in s that are wanted, and makes the others serial.
+func (l *lowering) writeOut(s ir.Stmt, wanted func(*ir.For) bool) ir.Stmt {
+	return ir.Transform(s, func(s ir.Stmt) ir.Stmt {
 		loop, ok := s.(*ir.For)
 		if !ok || loop.Kind != ir.Unrolled {
 			return s
+		}
+		if !wanted(loop) {
+			return &ir.For{Var: loop.Var, Ordered: loop.Ordered, Body: loop.Body}
 		}
 		var copies []ir.Stmt
 		for i := range l.fixedExtent(loop) {

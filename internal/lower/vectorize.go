@@ -11,11 +11,21 @@ func vectorize(l *lowering, launch *ir.Launch) {
 			return s
 		}
 		v := l.newVectorizer(loop)
-		body, serial := v.stmt(loop.Body), &ir.For{Var: loop.Var, Body: loop.Body}
+		body, serial := v.stmt(loop.Body), &ir.For{Var: loop.Var, Body: compact(loop.Body)}
 		if v.diverges {
 			return serial
 		}
 		return l.s.Stmt(&ir.If{Cond: v.full, Then: body, Else: serial})
+	})
+}
+
+// compact keeps, of each pair that unrolling made, the side that suits any case.
+func compact(s ir.Stmt) ir.Stmt {
+	return ir.Transform(s, func(s ir.Stmt) ir.Stmt {
+		if pair, ok := s.(*ir.If); ok && pair.Else != nil {
+			return pair.Else
+		}
+		return s
 	})
 }
 
@@ -96,7 +106,9 @@ func (v *vectorizer) stmt(s ir.Stmt) ir.Stmt {
 		span := s.Var.Span().Map(v.exprs.Expr)
 		v.diverges = v.diverges || span.Min.Type.IsVector() || span.Max.Type.IsVector()
 	case *ir.If:
-		return &ir.If{Cond: v.guard(s.Cond), Then: v.stmt(s.Then)}
+		if s.Else == nil {
+			return &ir.If{Cond: v.guard(s.Cond), Then: v.stmt(s.Then)}
+		}
 	}
 	return ir.MapChildren(s, v.stmt)
 }

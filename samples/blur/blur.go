@@ -30,8 +30,8 @@ func New() *Pipeline {
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		s.Func(out).Vectorize(x, m.VectorBytes/2*common.Knob("V", 1)).Unroll(y, common.Knob("R", 4))
-		common.Strips(s, out, y, 8)
+		s.Func(out).Vectorize(x, m.VectorBytes/2).Unroll(y, 8)
+		common.Strips(s, out, y, 4)
 		return s
 	}
 	return &Pipeline{lux.Program{Outputs: []lux.Output{out}, GPU: gpu, CPU: cpu}, in, out}

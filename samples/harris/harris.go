@@ -49,9 +49,9 @@ func New() *Pipeline {
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s, lanes := schedule.New(), m.VectorBytes/4
 		for _, f := range []*lux.Func[float32]{out, gray, ix, iy} {
-			s.Func(f).Vectorize(x, lanes).Unroll(y, common.Knob("R", 1))
+			s.Func(f).Vectorize(x, lanes).Unroll(y, 2)
 		}
-		common.Strips(s, out, y, common.Knob("S", 64), gray, ix, iy)
+		common.Strips(s, out, y, 32, gray, ix, iy)
 		return s
 	}
 	return &Pipeline{lux.Program{Outputs: []lux.Output{out}, GPU: gpu, CPU: cpu}, in, out}

@@ -18,6 +18,7 @@ type Pipeline struct {
 
 	x, y, c lux.Var
 	// The stages that the schedules place.
+	denoised       *lux.Func[uint16]
 	planes, greens []*lux.Func[uint16]
 	curve, toned   *lux.Func[uint8]
 }
@@ -39,7 +40,8 @@ func New() *Pipeline {
 		White:     lux.NewParam[int32]("white", 1023).Within(0, 1023),
 		x:         lux.NewVar("x"), y: lux.NewVar("y"), c: lux.NewVar("c"),
 	}
-	r, g, b := p.demosaic(p.denoise())
+	p.denoised = p.denoise()
+	r, g, b := p.demosaic(p.denoised)
 	p.curve = p.toneCurve()
 	p.toned = lux.Define("toned", lux.Vars{p.x, p.y, p.c}, p.curve.At(lux.Cast[int32](lux.ClampK(p.correct(r, g, b), 0, 1023))))
 	p.Out = p.sharpen(p.toned).Sized(p.In.Extent(0).SubK(32).DivK(64).MulK(64), p.In.Extent(1).SubK(24).DivK(32).MulK(32), lux.I(3))

@@ -22,12 +22,12 @@ func (p *Pipeline) cpu(m schedule.Machine) *schedule.Schedule {
 	s, x, y, c, lanes := schedule.New(), p.x, p.y, p.c, m.VectorBytes/2
 	s.Func(p.curve).ComputeRoot()
 	lines := []schedule.Definition{p.toned}
-	for _, f := range slices.Concat(p.planes, p.greens) {
+	for _, f := range slices.Concat([]plane{p.denoised}, p.planes, p.greens) {
 		s.Func(f).Vectorize(x, lanes)
 		lines = append(lines, f)
 	}
 	s.Func(p.toned).Unroll(x, 2).Unroll(y, 2).Unroll(c, 3).Vectorize(x, lanes)
 	s.Func(p.Out).Vectorize(x, 2*lanes).Unroll(y, 2).Reorder(x, c, y)
-	common.Strips(s, p.Out, y, common.Knob("S", 32), lines...)
+	common.Strips(s, p.Out, y, 32, lines...)
 	return s
 }

@@ -32,11 +32,14 @@ func stencil(prev *lux.Func[uint16], x, y lux.Var) lux.Expr[uint16] {
 func New() *Pipeline {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
 	in := lux.NewInput[uint16]("in", 2)
-	edge := lux.RepeatEdge(in)
-	out := edge
+	out := lux.RepeatEdge(in)
 	var chain []schedule.Definition
 	for i := range stages {
-		out = lux.Define(fmt.Sprint("stage", i), lux.Vars{x, y}, stencil(out, x, y))
+		name := fmt.Sprint("stage", i)
+		if i == stages-1 {
+			name = "out"
+		}
+		out = lux.Define(name, lux.Vars{x, y}, stencil(out, x, y))
 		chain = append(chain, out)
 	}
 	out.SizedLike(in)
@@ -49,12 +52,11 @@ func New() *Pipeline {
 		return s
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
-		s, group := schedule.New(), common.Knob("G", 8)
+		// The rows of an unrolled tile share their sums, which saves more than fusing stages would.
+		s := schedule.New()
 		for _, f := range chain {
-			s.Func(f).Vectorize(x, m.VectorBytes/2).Unroll(y, common.Knob("R", 1))
-		}
-		for i := 0; i < stages; i += group {
-			common.Strips(s, chain[i+group-1], y, common.Knob("S", 320), chain[i:i+group-1]...)
+			s.Func(f).Vectorize(x, m.VectorBytes/2).Unroll(y, 8)
+			common.Strips(s, f, y, 4)
 		}
 		return s
 	}

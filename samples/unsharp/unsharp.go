@@ -58,10 +58,10 @@ func New() *Pipeline {
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s, lanes := schedule.New(), m.VectorBytes/4
-		s.Func(out).Vectorize(x, lanes*common.Knob("V", 2)).Unroll(c, 3)
+		s.Func(out).Vectorize(x, lanes).Unroll(c, 3)
 		s.Func(gray).Vectorize(x, lanes)
 		s.Func(down).Vectorize(x, lanes)
-		common.Strips(s, out, y, common.Knob("S", 64), gray, down)
+		common.Strips(s, out, y, 64, gray, down)
 		return s
 	}
 	return &Pipeline{lux.Program{Outputs: []lux.Output{out}, GPU: gpu, CPU: cpu}, in, out}

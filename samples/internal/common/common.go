@@ -20,14 +20,14 @@ func Workgroups(st *schedule.Stage, m schedule.Machine, x, y lux.Var) *schedule.
 	if m.Software {
 		width, height = 8, 4
 	}
-	return st.GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), width, height)
+	return st.GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), Knob("W", width), Knob("H", height))
 }
 
-// Strips computes out in parallel strips of the given height. The producers are
+// Strips computes out in parallel strips of the given number of steps along y. The producers are
 // line buffers: each step down a strip computes only their new rows.
-func Strips(s *schedule.Schedule, out schedule.Definition, y lux.Var, height int, producers ...schedule.Definition) {
+func Strips(s *schedule.Schedule, out schedule.Definition, y lux.Var, steps int, producers ...schedule.Definition) {
 	strip := lux.NewVar("strip")
-	s.Func(out).Split(y, strip, y, height).Parallel(strip)
+	s.Func(out).Split(y, strip, y, steps).Parallel(strip)
 	for _, f := range producers {
 		s.Func(f).StoreAt(out, strip).ComputeAt(out, y)
 	}
