@@ -87,10 +87,21 @@ func (f *function) load(e *ir.Expr) value {
 	return vector
 }
 
+var atomics = map[ir.Op]choice{
+	ir.OpAdd: {"", "add", "add"}, ir.OpMin: {"", "min", "umin"}, ir.OpMax: {"", "max", "umax"},
+	ir.OpAnd: {"", "and", "and"}, ir.OpOr: {"", "or", "or"}, ir.OpXor: {"", "xor", "xor"},
+}
+
 func (f *function) store(s *ir.Store) {
 	t, v := s.Value.Type, f.expr(s.Value)
-	storeAt := func(v, at value) { f.line("store %v, %v, align %d", v, at, t.Bytes()) }
-	if t.IsVector() && !s.Index.IsDense() {
+	storeAt := func(v, at value) {
+		if s.Atomic == ir.Plain {
+			f.line("store %v, %v, align %d", v, at, t.Bytes())
+		} else {
+			f.inst(v.t, "atomicrmw %s %v, %v monotonic", atomics[s.Atomic].of(t), at, v)
+		}
+	}
+	if t.IsVector() && (!s.Index.IsDense() || s.Atomic != ir.Plain) {
 		f.scattered(t, s.Func, s.Index, func(lane int, at value) {
 			storeAt(f.inst(typeOf(t.Elem()), "extractelement %v, i32 %d", v, lane), at)
 		})

@@ -142,9 +142,9 @@ func (p *printer) stmt(s Stmt) {
 			p.nested(s.Else)
 		}
 	case *Provide:
-		p.line("%s(%s) = %s", s.Func.Name, strings.Join(e[:len(s.Args)], ", "), e[len(s.Args)])
+		p.line("%s(%s) %s %s", s.Func.Name, strings.Join(e[:len(s.Args)], ", "), assignment(s.Atomic), e[len(s.Args)])
 	case *Store:
-		p.line("%s[%s] %s %s", s.Func.Name, e[0], [...]string{"=", "&=", "|="}[s.Mode], strings.Join(e[1:], " where "))
+		p.line("%s[%s] %s %s", s.Func.Name, e[0], assignment(s.Atomic), strings.Join(e[1:], " where "))
 	case *Realize:
 		p.line("realize %s%v in %v:", s.Func.Name, s.Box, s.Memory)
 		p.nested(s.Body)
@@ -158,6 +158,13 @@ func (p *printer) stmt(s Stmt) {
 	case *Launch:
 		p.launch(s)
 	}
+}
+
+func assignment(atomic Op) string {
+	if atomic == Plain {
+		return "="
+	}
+	return atomic.String() + "="
 }
 
 func (p *printer) launch(l *Launch) {

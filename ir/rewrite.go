@@ -134,9 +134,9 @@ func MapOwnExprs(s Stmt, f func(*Expr) *Expr) Stmt {
 	case *If:
 		return &If{f(s.Cond), s.Then, s.Else}
 	case *Provide:
-		return &Provide{s.Func, MapExprs(s.Args, f), f(s.Value)}
+		return &Provide{Write{s.Func, MapExprs(s.Args, f), f(s.Value)}, s.Atomic}
 	case *Store:
-		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Mode}
+		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Atomic}
 	case *Realize:
 		return &Realize{s.Func, s.Box.Map(f), MapExprs(s.Extents, f), s.Folded, s.Memory, s.Body}
 	case *Allocate:

@@ -52,7 +52,15 @@ type If struct {
 }
 
 // Provide writes a Func at coordinates.
-type Provide Write
+type Provide struct {
+	Write
+	// Atomic, unless it is Plain, is the operation by which Value is indivisibly
+	// combined with the cell.
+	Atomic Op
+}
+
+// Plain is the Atomic of a write that simply replaces a value.
+const Plain = OpMistake
 
 // Store writes a Func's memory at a flat index, counted as OpLoad counts it.
 type Store struct {
@@ -61,18 +69,9 @@ type Store struct {
 	// Pred, if not nil, says which lanes are written. Index and Value are
 	// evaluated for all.
 	Pred *Expr
-	Mode StoreMode
+	// Atomic is as for Provide.
+	Atomic Op
 }
-
-// StoreMode says how a store reaches memory.
-type StoreMode uint8
-
-// The modes of a store.
-const (
-	Plain StoreMode = iota
-	AtomicAnd
-	AtomicOr
-)
 
 // Memory says where an allocation lives.
 type Memory uint8

@@ -34,6 +34,9 @@ type Nest struct {
 	// Loops are innermost first. The last runs once, around the whole stage.
 	Loops []*Dim
 
+	// Atomic says that each write is indivisible, so that no loop has an order.
+	Atomic bool
+
 	stage *ir.Stage
 	// ranged is the order in which the loops over ranges must stay.
 	ranged []*Dim
@@ -92,6 +95,8 @@ func (n *Nest) loops(vars []*ir.Var) ([]*Dim, error) {
 
 func (n *Nest) apply(d directive) error {
 	switch d.verb {
+	case atomic:
+		return n.makeAtomic()
 	case split:
 		return n.split(d.vars[0], d.vars[1], d.vars[2], d.factor)
 	case fuse:
@@ -114,7 +119,7 @@ func (n *Nest) apply(d directive) error {
 	}
 	for _, dim := range dims {
 		if dim.Ranged && d.kind.Concurrent() {
-			return fmt.Errorf("%s runs over a range, whose iterations may touch the same cell, so they would race; choose a loop over a Var", dim.Name)
+			return fmt.Errorf("%s runs over a range, whose iterations may touch the same cell, so they would race; choose a loop over a Var, or make the update Atomic", dim.Name)
 		}
 		dim.Kind, dim.pos = d.kind, d.pos
 	}

@@ -80,10 +80,9 @@ func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
 		}
 	}
 	stages := slices.DeleteFunc(slices.Clone(s.stages), r.isForeign)
-	// Loops come first, since a place may name a loop that a later line makes.
-	for _, placing := range []bool{false, true} {
+	for phase := range 3 {
 		for _, st := range stages {
-			r.directives(st, placing)
+			r.directives(st, phase)
 		}
 	}
 	if len(r.errs) == 0 {
@@ -107,14 +106,14 @@ func (r *resolver) isForeign(st *Stage) bool {
 	return true
 }
 
-func (r *resolver) directives(st *Stage, placing bool) {
+func (r *resolver) directives(st *Stage, phase int) {
 	for _, d := range st.directives {
 		var err error
 		switch {
-		case d.verb.places() != placing:
+		case d.verb.phase() != phase:
 		case slices.Contains(d.vars, nil):
 			err = errors.New("a Var is not set; make it with lux.NewVar")
-		case placing:
+		case d.verb.places():
 			err = r.place(st.def, d)
 		case r.places[st.def.Writes[0].Func].Inline:
 			err = errors.New("an inlined Func has no loops; remove this, or the Inline")

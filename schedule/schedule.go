@@ -44,7 +44,8 @@ type Stage struct {
 type verb uint8
 
 const (
-	split verb = iota
+	atomic verb = iota
+	split
 	fuse
 	reorder
 	mark
@@ -58,6 +59,15 @@ const (
 )
 
 func (v verb) places() bool { return v >= inline }
+
+// phase orders directives: Atomic decides which loops are legal, wherever it is
+// written, and a place may name a loop that a later line makes.
+func (v verb) phase() int {
+	if v.places() {
+		return 2
+	}
+	return int(min(v, 1))
+}
 
 type directive struct {
 	verb verb
@@ -122,7 +132,7 @@ func (s *Schedule) has(def *ir.Stage, match func(verb) bool) bool {
 
 // HasLoops reports whether s says anything about def's loops.
 func (s *Schedule) HasLoops(def *ir.Stage) bool {
-	return s.has(def, func(v verb) bool { return !v.places() })
+	return s.has(def, func(v verb) bool { return v.phase() == 1 })
 }
 
 // Mentions reports whether s has any directive for one of u's stages.

@@ -76,8 +76,14 @@ const (
 	opBitwiseAnd                          = 199
 	opNot                                 = 200
 	opControlBarrier                      = 224
+	opAtomicIAdd                          = 234
+	opAtomicSMin                          = 236
+	opAtomicUMin                          = 237
+	opAtomicSMax                          = 238
+	opAtomicUMax                          = 239
 	opAtomicAnd                           = 240
 	opAtomicOr                            = 241
+	opAtomicXor                           = 242
 	opLoopMerge                           = 246
 	opSelectionMerge                      = 247
 	opLabel                               = 248

@@ -101,12 +101,21 @@ func (e *emitter) load(x *ir.Expr) (result id) {
 	return e.value(opLoad, t, held)
 }
 
+var atomics = map[ir.Op]choice{
+	ir.OpAdd: {signed: opAtomicIAdd, unsigned: opAtomicIAdd},
+	ir.OpMin: {signed: opAtomicSMin, unsigned: opAtomicUMin},
+	ir.OpMax: {signed: opAtomicSMax, unsigned: opAtomicUMax},
+	ir.OpAnd: {signed: opAtomicAnd, unsigned: opAtomicAnd},
+	ir.OpOr:  {signed: opAtomicOr, unsigned: opAtomicOr},
+	ir.OpXor: {signed: opAtomicXor, unsigned: opAtomicXor},
+}
+
 func (e *emitter) store(s *ir.Store) {
 	index, value := e.expr(s.Index), e.expr(s.Value)
 	write := func() {
 		e.access(s.Func, s.Value.Type, index, func(pointer id) {
-			if atomic, ok := map[ir.StoreMode]uint32{ir.AtomicAnd: opAtomicAnd, ir.AtomicOr: opAtomicOr}[s.Mode]; ok {
-				e.value(atomic, e.typeOf(s.Value.Type), pointer, e.word(scopeDevice), e.word(memorySemanticsRelaxed), value)
+			if s.Atomic != ir.Plain {
+				e.value(atomics[s.Atomic].of(s.Value.Type), e.typeOf(s.Value.Type), pointer, e.word(scopeDevice), e.word(memorySemanticsRelaxed), value)
 			} else {
 				e.code.add(opStore, pointer, value)
 			}

@@ -26,6 +26,7 @@ type update struct {
 	step   *lux.Step
 	pure   []schedule.Var
 	ranges []schedule.Var
+	atomic bool
 }
 
 // A generator draws one pipeline, and keeps a description of it.
@@ -159,7 +160,7 @@ func addStage[T lux.Number](g *generator) {
 	f := lux.Define(n.name, g.vars, v)
 	*n = *newNode(n.name, f)
 	g.note("%s: %v = %v", n.name, buffer.TypeOf[T](), v)
-	for g.IntN(6) == 0 {
+	for g.IntN(5) == 0 {
 		addUpdate(g, n, f)
 	}
 	g.nodes = append(g.nodes, n)
@@ -182,13 +183,16 @@ func addUpdate[T lux.Number](g *generator, n *node, f *lux.Func[T]) {
 		cell = with(data.ModK(7))
 	}
 	var writes []lux.Write
-	if g.IntN(3) > 0 {
+	atomic := buffer.TypeOf[T]().Bits == 32 && !buffer.TypeOf[T]().IsFloat() && g.IntN(3) > 0
+	if old := f.At(cell...); atomic {
+		writes = append(writes, f.Cell(cell...).Set(pick(g, old.Add(fresh), lux.Min(fresh, old), lux.Max(old, fresh), old.Xor(fresh))))
+	} else if g.IntN(3) > 0 {
 		writes = append(writes, f.Cell(cell...).Set(f.At(with(r.SubK(1))...).Add(fresh)))
 	} else {
 		other := lux.Define("other", g.vars, lux.K[T](1))
 		writes = []lux.Write{f.Cell(cell...).Add(other.At(with(r)...)), other.Cell(with(r.AddK(1))...).Set(lux.Max(fresh, f.At(cell...)).SubK(1))}
 	}
-	u := update{step: lux.Update(n.name+"_update", lux.Over{pick(g, r, r.Reversed())}, writes...), ranges: []schedule.Var{r}}
+	u := update{step: lux.Update(n.name+"_update", lux.Over{pick(g, r, r.Reversed())}, writes...), ranges: []schedule.Var{r}, atomic: atomic}
 	if g.IntN(3) == 0 {
 		u.step.Where(data.ModK(3).NeK(0))
 	}

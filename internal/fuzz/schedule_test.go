@@ -138,14 +138,20 @@ func (g *generator) scheduleUpdate(s *schedule.Schedule, u update, of *nest, gpu
 		return
 	}
 	n := &nest{generator: g, st: s.Update(u.step), name: of.name + "_update", loops: slices.Clone(u.pure), parent: of.parent, at: of.at}
+	if u.atomic {
+		n.st.Atomic()
+		n.loops = append(slices.Clone(u.ranges), n.loops...)
+		g.note("%s.Atomic()", n.name)
+	}
 	n.shuffle()
 	n.strips()
 	n.spread(gpu)
-	switch r := u.ranges[0]; g.IntN(4) {
-	case 0:
+	switch r, choice := u.ranges[0], g.IntN(4); {
+	case u.atomic:
+	case choice == 0:
 		n.st.Unroll(r, 2)
 		g.note("%s.Unroll(r, 2)", n.name)
-	case 1:
+	case choice == 1:
 		n.st.Reorder(n.loops[0], r)
 		g.note("%s.Reorder(%s, r)", n.name, name(n.loops[0]))
 	}

@@ -71,7 +71,7 @@ func flatten(l *lowering, program ir.Stmt) ir.Stmt {
 			return &ir.Allocate{Func: s.Func, Size: size, Memory: s.Memory, Body: flat(s.Body)}
 		case *ir.Provide:
 			y := l.layouts[s.Func]
-			return &ir.Store{Func: y.memory, Index: y.index(s.Args), Value: ir.Cast(storageType(s.Value.Type), s.Value)}
+			return &ir.Store{Func: y.memory, Index: y.index(s.Args), Value: ir.Cast(storageType(s.Value.Type), s.Value), Atomic: s.Atomic}
 		default:
 			return ir.MapChildren(s, flat)
 		}

@@ -21,7 +21,8 @@ func hoistScalars(l *lowering, launch *ir.Launch) {
 	k, varies := launch.Kernel, l.varying()
 	hoisted := map[*ir.Expr]*ir.Expr{}
 	k.Body = ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-		if varies(e) {
+		// On a device, a narrow value is only the last step of a store.
+		if varies(e) || k.Device && isNarrow(e.Type) {
 			return r.Operands(e)
 		}
 		if e = l.s.Expr(e); e.Op != ir.OpConst && hoisted[e] == nil {

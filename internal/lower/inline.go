@@ -1,10 +1,12 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/schedule"
 )
 
 // maxExpandedTerms is the largest reduction that is written out with no loop.
@@ -27,8 +29,29 @@ func (l *lowering) provide(s *ir.Stage, at map[*ir.Var]ir.Interval, r *bounds.Re
 	for v, point := range at {
 		bind.Replace(v.Expr(), point.Min)
 	}
-	s = in.clamp(s).Map(func(e *ir.Expr) *ir.Expr { return in.expr(bind.Expr(e)) })
-	return in.withReductions(s.Exprs(), func(r *ir.Rewriter) ir.Stmt { return writes(s.Map(r.Expr)) })
+	build, s := writes, in.clamp(s)
+	if l.Schedule.Nest(s).Atomic {
+		s, build = atomicWrites(s)
+	}
+	s = s.Map(func(e *ir.Expr) *ir.Expr { return in.expr(bind.Expr(e)) })
+	return in.withReductions(s.Exprs(), func(r *ir.Rewriter) ir.Stmt { return build(s.Map(r.Expr)) })
+}
+
+// atomicWrites gives s with only the values that it combines its cells with, and
+// the function that makes the writes of such a stage.
+func atomicWrites(s *ir.Stage) (*ir.Stage, func(*ir.Stage) ir.Stmt) {
+	operands, ops := *s, make([]ir.Op, len(s.Writes))
+	operands.Writes = slices.Clone(s.Writes)
+	for i, w := range s.Writes {
+		ops[i], operands.Writes[i].Value, _ = schedule.Combination(w)
+	}
+	return &operands, func(s *ir.Stage) ir.Stmt {
+		var body ir.Block
+		for i, w := range s.Writes {
+			body = append(body, &ir.Provide{Write: w, Atomic: ops[i]})
+		}
+		return &ir.If{Cond: cmp.Or(s.Where, ir.True), Then: body}
+	}
 }
 
 // writes makes all a stage's reads before any of its writes.
@@ -48,7 +71,7 @@ func writes(s *ir.Stage) ir.Stmt {
 		if s.Where != nil {
 			w.Value = s.Where.Select(w.Value, w.Cell())
 		}
-		list = append(list, &ir.Provide{Func: w.Func, Args: ir.MapExprs(w.Args, capture), Value: capture(w.Value)})
+		list = append(list, &ir.Provide{Write: ir.Write{Func: w.Func, Args: ir.MapExprs(w.Args, capture), Value: capture(w.Value)}})
 	}
 	body := ir.Seq(list...)
 	for _, let := range slices.Backward(lets) {
@@ -187,9 +210,10 @@ func (in *inliner) reduce(u *ir.Unit, cell *ir.Expr, sum *ir.Func) ir.Stmt {
 		loops, point = append(loops, v), append(point, rangeValue(r, v.Expr()))
 	}
 	value := in.at(update, cell, ir.Call(sum), point)
-	body := in.withReductions([]*ir.Expr{value}, func(r *ir.Rewriter) ir.Stmt { return &ir.Provide{Func: sum, Value: r.Expr(value)} })
+	set := func(value *ir.Expr) ir.Stmt { return &ir.Provide{Write: ir.Write{Func: sum, Value: value}} }
+	body := in.withReductions([]*ir.Expr{value}, func(r *ir.Rewriter) ir.Stmt { return set(r.Expr(value)) })
 	for _, v := range loops {
 		body = &ir.For{Var: v, Ordered: true, Body: body}
 	}
-	return ir.Seq(&ir.Provide{Func: sum, Value: in.at(u.Stages[0], cell, nil, nil)}, body)
+	return ir.Seq(set(in.at(u.Stages[0], cell, nil, nil)), body)
 }

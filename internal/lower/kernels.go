@@ -165,6 +165,7 @@ func listBuffers(l *lowering, launch *ir.Launch) {
 		use(load.Func).Read = true
 	}
 	for _, store := range ir.All[*ir.Store](k.Body) {
-		use(store.Func).Write = true
+		buf := use(store.Func)
+		buf.Write, buf.Read = true, buf.Read || store.Atomic != ir.Plain
 	}
 }

@@ -42,7 +42,7 @@ func (l *lowering) placeOnDevice(k *ir.Kernel) {
 			return s
 		}
 		if a.Memory != ir.Shared {
-			a.Memory = ir.Private
+			a.Memory, a.Body = ir.Private, withoutAtomics(a.Func, a.Body)
 		}
 		size, known := l.constant(a.Size)
 		bytes := size * int64(max(a.Func.Type.Bytes(), wordBytes))
@@ -64,4 +64,22 @@ func (l *lowering) placeOnDevice(k *ir.Kernel) {
 		l.fail(k.Pos, "the GPU kernel of %s needs %d bytes of shared memory, but the device has %d; use smaller tiles",
 			k.Name, shared, l.Device.MaxSharedBytes)
 	}
+}
+
+// withoutAtomics makes plain the stores to memory that only one invocation sees,
+// which a device does not allow to be atomic.
+func withoutAtomics(f *ir.Func, body ir.Stmt) ir.Stmt {
+	return ir.Transform(body, func(s ir.Stmt) ir.Stmt {
+		store, ok := s.(*ir.Store)
+		if !ok || store.Func != f || store.Atomic == ir.Plain {
+			return s
+		}
+		// A store that is predicated off may have any index.
+		index := store.Index
+		if store.Pred != nil {
+			index = store.Pred.Select(index, index.K(0))
+		}
+		value := ir.New(store.Atomic, ir.Load(f.Type, f, index), store.Value)
+		return &ir.Store{Func: f, Index: index, Value: value, Pred: store.Pred}
+	})
 }

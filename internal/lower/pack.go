@@ -17,7 +17,7 @@ func (l *lowering) packStores(elements []*ir.Store) ir.Stmt {
 	for _, e := range elements {
 		r, offset := l.rowOf(e.Func, e.Index)
 		switch {
-		case !l.inWords(e.Func):
+		case !l.inWords(e.Func), e.Atomic != ir.Plain:
 			out = append(out, e)
 		case !l.aligned(r, 1), rows[r][offset] != nil:
 			out = append(out, l.storeElement(e, e.Pred))
@@ -106,7 +106,7 @@ func (l *lowering) storeElement(e *ir.Store, pred *ir.Expr) ir.Stmt {
 	word, shift := locate(e.Func, index.Expr())
 	mask := ir.Int(ir.Uint32, 1<<e.Func.Type.Bits-1).Shl(shift)
 	return &ir.Let{Var: index, Value: e.Index, Body: &ir.Let{Var: value, Value: wordBits(e.Value), Body: ir.Block{
-		&ir.Store{Func: e.Func, Index: word, Value: mask.Not(), Pred: pred, Mode: ir.AtomicAnd},
-		&ir.Store{Func: e.Func, Index: word, Value: value.Expr().Shl(shift), Pred: pred, Mode: ir.AtomicOr},
+		&ir.Store{Func: e.Func, Index: word, Value: mask.Not(), Pred: pred, Atomic: ir.OpAnd},
+		&ir.Store{Func: e.Func, Index: word, Value: value.Expr().Shl(shift), Pred: pred, Atomic: ir.OpOr},
 	}}}
 }

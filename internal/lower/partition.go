@@ -87,6 +87,9 @@ func partitionGrids(l *lowering, program ir.Stmt) ir.Stmt {
 		k := launch.Kernel
 		in := l.newInterior(k.Blocks, func([]innerLoop) bool { return true })
 		in.inner = []innerLoop{{v: k.Thread, kind: ir.GPUThread}}
+		for _, span := range k.Spans {
+			in.inner = append(in.inner, innerLoop{v: span.First}, innerLoop{v: span.Last})
+		}
 		fast := l.s.Stmt(in.body(k.Body, false))
 		switch {
 		case !in.found:

@@ -23,11 +23,11 @@ func unroll(l *lowering, launch *ir.Launch) {
 // Guards on the lanes of an enclosing vector are left to the vectorizer.
 func (l *lowering) unrollNest(loop *ir.For, lane *ir.Var) ir.Stmt {
 	onLanes := ir.Contains(func(e *ir.Expr) bool { return lane != nil && e.Var == lane })
-	all := ir.True
+	all, reads := ir.True, ir.ReadsMemory()
 	var unguard func(ir.Stmt) ir.Stmt
 	unguard = func(s ir.Stmt) ir.Stmt {
 		guard, isGuard := s.(*ir.If)
-		if isGuard && guard.Else == nil && !onLanes(guard.Cond) {
+		if isGuard && guard.Else == nil && !onLanes(guard.Cond) && !reads(guard.Cond) {
 			all = all.And(guard.Cond)
 			return unguard(guard.Then)
 		}
@@ -97,7 +97,7 @@ func predicateTails(l *lowering, launch *ir.Launch) {
 		case *ir.If:
 			return predicate(s.Then, pred.And(s.Cond))
 		case *ir.Store:
-			return &ir.Store{Func: s.Func, Index: s.Index, Value: s.Value, Pred: pred}
+			return &ir.Store{Func: s.Func, Index: s.Index, Value: s.Value, Pred: pred, Atomic: s.Atomic}
 		}
 		return ir.MapChildren(s, func(c ir.Stmt) ir.Stmt { return predicate(c, pred) })
 	}

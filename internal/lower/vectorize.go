@@ -90,7 +90,7 @@ func (v *vectorizer) expr(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
 func (v *vectorizer) stmt(s ir.Stmt) ir.Stmt {
 	switch s := s.(type) {
 	case *ir.Store:
-		store := &ir.Store{Func: s.Func, Index: ir.Broadcast(v.index(s.Func, s.Index), v.lanes), Value: v.wide(s.Value)}
+		store := &ir.Store{Func: s.Func, Index: ir.Broadcast(v.index(s.Func, s.Index), v.lanes), Value: v.wide(s.Value), Atomic: s.Atomic}
 		if s.Pred != nil {
 			store.Pred = v.wide(s.Pred)
 		}

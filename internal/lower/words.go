@@ -23,6 +23,9 @@ func accessWords(l *lowering, launch *ir.Launch) {
 		if let, ok := s.(*ir.Let); ok {
 			return sc.let(let)
 		}
+		if branch, ok := s.(*ir.If); ok {
+			return l.newWordLoader([]*ir.Expr{branch.Cond}, false).Own(branch)
+		}
 		return s
 	})
 	body = l.storeRuns(body, func(run []*ir.Store) ir.Stmt { return l.packStores(sc.elements(run)) })
@@ -47,7 +50,7 @@ func (sc *scalarizer) elements(run []*ir.Store) (list []*ir.Store) {
 	speculative := false
 	for _, s := range run {
 		for i := range int(s.Value.Type.Lanes) {
-			e := &ir.Store{Func: s.Func, Index: sc.lane(s.Index, i), Value: sc.lane(s.Value, i), Pred: ir.True}
+			e := &ir.Store{Func: s.Func, Index: sc.lane(s.Index, i), Value: sc.lane(s.Value, i), Pred: ir.True, Atomic: s.Atomic}
 			if s.Pred != nil {
 				e.Pred = sc.lane(s.Pred, i)
 			}
@@ -58,7 +61,7 @@ func (sc *scalarizer) elements(run []*ir.Store) (list []*ir.Store) {
 	}
 	loads := sc.newWordLoader(runExprs(list), speculative)
 	for _, e := range list {
-		e.Index, e.Value = sc.s.Expr(loads.Expr(e.Index)), loads.Expr(e.Value)
+		e.Index, e.Value, e.Pred = sc.s.Expr(loads.Expr(e.Index)), loads.Expr(e.Value), sc.s.Expr(loads.Expr(e.Pred))
 	}
 	return list
 }
