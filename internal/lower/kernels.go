@@ -13,8 +13,12 @@ func extractKernels(l *lowering, s ir.Stmt) ir.Stmt {
 	recurse := func(c ir.Stmt) ir.Stmt { return extractKernels(l, c) }
 	hasGrid := func() bool { return slices.ContainsFunc(ir.All[*ir.For](s), isGrid) }
 	switch s := s.(type) {
-	case ir.Block, *ir.Assert, *ir.If:
+	case ir.Block, *ir.Assert:
 		return ir.MapChildren(s, recurse)
+	case *ir.If:
+		if hasGrid() {
+			return ir.MapChildren(s, recurse)
+		}
 	case *ir.Allocate:
 		if s.Memory == ir.Heap || hasGrid() {
 			l.layouts[s.Func].global = true
