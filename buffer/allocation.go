@@ -148,27 +148,38 @@ func (a *allocation) count(t Traffic, cost *Traffic) {
 
 // bring makes the elements of b current at a location.
 func (a *allocation) bring(b box, to location, cost *Traffic) error {
+	if pieces := a.residency.pieces; len(pieces) == 1 && a.grid.isWhole(b) && pieces[0].places != nowhere {
+		return a.bringPiece(&pieces[0], to, cost)
+	}
 	parts := a.residency.lacking(b, to, make([]piece, 0, 4))
 	if slices.ContainsFunc(parts, func(p piece) bool { return p.places == nowhere }) {
 		return ErrUnfinished
 	}
 	for _, part := range parts {
-		if err := a.makeHost(); err != nil {
+		if err := a.bringPiece(&part, to, cost); err != nil {
 			return err
 		}
-		if !part.places.has(host) {
-			if err := a.transfer(part.box, part.places.first(), false, cost); err != nil {
-				return err
-			}
-		}
-		if to != host {
-			if err := a.transfer(part.box, to, true, cost); err != nil {
-				return err
-			}
-		}
-		a.record(part.box, part.places|host.only()|to.only())
+		a.residency.set(part.box, part.places)
 	}
 	return nil
+}
+
+// bringPiece copies p to a location, through the host, and adds those to its places.
+func (a *allocation) bringPiece(p *piece, to location, cost *Traffic) error {
+	if p.places.has(to) {
+		return nil
+	}
+	err := a.makeHost()
+	if err == nil && !p.places.has(host) {
+		err = a.transfer(p.box, p.places.first(), false, cost)
+	}
+	if err == nil && to != host {
+		err = a.transfer(p.box, to, true, cost)
+	}
+	if err == nil {
+		p.places |= host.only() | to.only()
+	}
+	return err
 }
 
 func (a *allocation) transfer(b box, at location, upload bool, cost *Traffic) (err error) {
@@ -190,7 +201,10 @@ func (a *allocation) record(b box, p places) {
 }
 
 func (a *allocation) noteHostOnly() {
-	a.hostOnly.Store(a.host != nil && a.residency.uniform(host.only()))
+	// An atomic store would wait for all of a copy's stores before it.
+	if now := a.host != nil && a.residency.uniform(host.only()); now != a.hostOnly.Load() {
+		a.hostOnly.Store(now)
+	}
 }
 
 // gather moves everything to one location, which undoes all fragmentation of the

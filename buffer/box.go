@@ -47,10 +47,14 @@ func (g *grid) box(v *view, room *[MaxRank]interval) box {
 	return room[:len(g.axes)]
 }
 
+func (g *grid) isWhole(b box) bool {
+	return len(b) == 0 || &b[0] == &g.whole[0] || slices.Equal(b, g.whole)
+}
+
 // region gives the bytes of a box. Whole rows include their padding, which lets
 // them move as one run.
 func (g *grid) region(b box) *strided.Region {
-	if slices.Equal(b, g.whole) {
+	if g.isWhole(b) {
 		return &g.all
 	}
 	first, run, inner := 0, g.size, 0

@@ -63,8 +63,7 @@ func (l *Lease) place(i int, device Device) (Memory, error) {
 		var room [MaxRank]interval
 		err = a.bring(a.grid.box(&c.Buffer.view, &room), at, &l.Traffic)
 	}
-	if err != nil || device == nil {
-		a.noteHostOnly()
+	if a.noteHostOnly(); err != nil || device == nil {
 		return nil, err
 	}
 	if at == host {
