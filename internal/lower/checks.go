@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/lux/lux/ir"
@@ -57,6 +58,12 @@ func (l *lowering) checkExact(s *ir.Stage) ir.Stmt {
 	reach := l.regions.Reach(s)
 	return &ir.Assert{Cond: inRange(reach), Args: []*ir.Expr{reach.Min, reach.Max}, Format: fmt.Sprintf(
 		"%s computes coordinates from %%d to %%d, past the limit of ±%d", literal(s.Pos.String()+": "+s.Name), ir.MaxCoordinate)}
+}
+
+// checkCount refuses a loop over more points than 32 bits can number.
+func checkCount(name string, points *ir.Expr) ir.Stmt {
+	return &ir.Assert{Cond: points.Le(ir.Coord(math.MaxInt32)), Args: []*ir.Expr{points},
+		Format: literal(name) + " has a fused or parallel loop of %d iterations, past the limit of 2³¹ − 1; leave one of its loops serial"}
 }
 
 // checkExtents refuses a region that data takes out of range.

@@ -47,6 +47,16 @@ func (l *lowering) newDomain(s *ir.Stage, box ir.Box, onDevice bool) *domain {
 	return d
 }
 
+func (d *domain) checkFusions() ir.Stmt {
+	var checks []ir.Stmt
+	for _, step := range d.nest.Steps {
+		if step.Factor == 0 {
+			checks = append(checks, checkCount(d.stage.Name, d.extent[step.Whole]))
+		}
+	}
+	return ir.Seq(checks...)
+}
+
 // A guard is the condition value < limit, without which a loop's iteration would
 // lie past the end of an axis that was split.
 type guard struct{ value, limit *ir.Expr }

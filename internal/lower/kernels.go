@@ -75,10 +75,11 @@ func (l *lowering) launch(grid []*ir.For, body ir.Stmt) ir.Stmt {
 			axes = append(axes, loop.Var)
 		}
 	}
+	check := l.s.Stmt(checkCount(k.Name, l.points(axes)))
 	if k.Device {
-		return l.dispatch(k, axes)
+		return ir.Seq(check, l.dispatch(k, axes))
 	}
-	return l.call(k, axes)
+	return ir.Seq(check, l.call(k, axes))
 }
 
 func (l *lowering) deviceHasTypes(body ir.Stmt) bool {

@@ -2,10 +2,13 @@ package lower_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/lower"
+	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/plan"
@@ -184,5 +187,20 @@ func TestWorkOnParametersAloneLeavesTheKernel(t *testing.T) {
 	k := kernel(lowered(t, out, s, hardware, "hoist"), 0)
 	if len(k.Scalars) != 1 || count(k.Body, ir.OpPow) > 0 || slices.ContainsFunc(ir.Find(ir.OpDiv, ir.Exprs(k.Body)...), func(e *ir.Expr) bool { return e.Type.IsFloat() }) {
 		t.Errorf("want one multiplication by one scalar:\n%s", ir.Print(k.Body))
+	}
+}
+
+func TestALoopTooLongToNumberIsRefused(t *testing.T) {
+	rx, ry := lux.Range("rx", lux.I(0), lux.I(70000)), lux.Range("ry", lux.I(0), lux.I(70000))
+	total := lux.Define("total", nil, lux.I(0))
+	count := lux.Update("count", lux.Over{rx, ry}, total.Cell().Add(rx.Xor(ry)))
+	fused, parallel := schedule.New(), schedule.New()
+	fused.Update(count).Fuse(rx, ry, xi)
+	parallel.Update(count).Atomic().Parallel(rx, ry)
+	for _, s := range []*schedule.Schedule{fused, parallel} {
+		p := luxtest.Compile(t, lux.Program{Outputs: []lux.Output{total}}, lux.Options{Target: "cpu", Schedule: s})
+		if err := p.Prepare(total.Into(buffer.Scalar[int32](0))); err == nil || !strings.Contains(err.Error(), "loop of 4900000000 iterations") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

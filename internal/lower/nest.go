@@ -28,14 +28,18 @@ func nest(l *lowering, _ ir.Stmt) ir.Stmt {
 		lowering: l, computed: map[schedule.Site][]*ir.Unit{}, stored: map[schedule.Site][]*ir.Unit{},
 		within: map[schedule.Site][]*ir.Unit{}, folds: map[*ir.Func]fold{},
 	}
+	var checks ir.Block
 	for _, u := range l.Graph.Units {
+		for _, s := range u.Stages {
+			checks = append(checks, l.newDomain(s, l.regions.Stages[s], false).checkFusions())
+		}
 		if place := l.Schedule.Place(u); !place.Inline {
 			n.computed[place.Compute] = append(n.computed[place.Compute], u)
 			n.stored[place.Store] = append(n.stored[place.Store], u)
 		}
 	}
 	var root schedule.Site
-	return n.realize(root, l.regions, n.produceAll(root, l.regions))
+	return ir.Seq(checks, n.realize(root, l.regions, n.produceAll(root, l.regions)))
 }
 
 func (n *nester) unitsWithin(site schedule.Site) []*ir.Unit {
