@@ -2,13 +2,17 @@ package lower
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lux/lux/ir"
 )
 
 // expandMaths writes out the transcendental functions, the same way for every
 // back end. Devices' own are neither accurate enough nor defined everywhere.
-func expandMaths(_ *lowering, launch *ir.Launch) {
+func expandMaths(l *lowering, launch *ir.Launch) {
+	if launch.Kernel.Device {
+		rewrite(launch.Kernel, l.forDrivers)
+	}
 	rewrite(launch.Kernel, func(e *ir.Expr) *ir.Expr {
 		switch e.Op {
 		case ir.OpExp:
@@ -20,6 +24,59 @@ func expandMaths(_ *lowering, launch *ir.Launch) {
 		}
 		return e
 	})
+}
+
+// forDrivers avoids the float operations that drivers are known to get wrong.
+func (l *lowering) forDrivers(e *ir.Expr) *ir.Expr {
+	if !e.Type.IsFloat() {
+		return e
+	}
+	keepsNaN := e.Type.Bits == 32 && l.Device.PreserveNaN32 || e.Type.Bits == 64 && l.Device.PreserveNaN64
+	switch {
+	case e.Op == ir.OpRound && e.Type.Bits == 64:
+		// Lavapipe rounds these ties the wrong way.
+		return roundToEven(e.Args[0])
+	case (e.Op == ir.OpMul || e.Op == ir.OpDiv) && slices.ContainsFunc(e.Args, isZero):
+		// Lavapipe folds these without regard to NaN and infinity.
+		return withoutZero(e)
+	case !keepsNaN && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul):
+		// Nothing else stops such a device from taking x - x to be 0.
+		return strict(e)
+	}
+	return e
+}
+
+func isZero(e *ir.Expr) bool {
+	c, ok := e.AsFloat()
+	return ok && c == 0
+}
+
+// withoutZero rewrites a product or a quotient that has a constant zero operand.
+func withoutZero(e *ir.Expr) *ir.Expr {
+	x, zero, nan := e.Args[0], e.Args[1], ir.Float(e.Type, math.NaN())
+	if isZero(x) {
+		x, zero = zero, x
+	}
+	size := ir.New(ir.OpAbs, x)
+	switch c, _ := zero.AsFloat(); {
+	case e.Op == ir.OpMul:
+		return size.Lt(ir.Float(e.Type, math.Inf(1))).Select(zero, nan)
+	case zero == e.Args[0]:
+		return zero.Lt(size).Select(zero, nan)
+	default:
+		return strict(x.Mul(ir.Float(e.Type, 1/c)))
+	}
+}
+
+func isWhole(x *ir.Expr) *ir.Expr { return ir.New(ir.OpFloor, x).Eq(x) }
+
+// isOdd takes a whole number.
+func isOdd(x *ir.Expr) *ir.Expr { return isWhole(x.Mul(ir.Float(x.Type, 0.5))).Not() }
+
+func roundToEven(x *ir.Expr) *ir.Expr {
+	below, half := ir.New(ir.OpFloor, x), ir.Float(x.Type, 0.5)
+	rest := strict(x.Sub(below))
+	return half.Lt(rest).Or(half.Eq(rest).And(isOdd(below))).Select(below.AddK(1), below)
 }
 
 // A format describes a floating-point type to the formulas below.
@@ -97,13 +154,12 @@ func log(x *ir.Expr) *ir.Expr {
 // pow has the special cases of Go's math.Pow.
 func pow(x, y *ir.Expr) *ir.Expr {
 	f := formatOf(x)
-	isWhole := func(v *ir.Expr) *ir.Expr { return ir.New(ir.OpFloor, v).Eq(v) }
 	size := ir.New(ir.OpAbs, x)
 	result := exp(y.Mul(log(size)))
 	result = size.Eq(f.k(1)).And(y.Eq(y)).Select(f.k(1), result)
 
 	sign := ir.Reinterpret(f.t.WithKind(ir.KindInt), x)
-	odd := isWhole(y).And(isWhole(y.Mul(f.k(0.5))).Not())
+	odd := isWhole(y).And(isOdd(y))
 	result = sign.Lt(sign.K(0)).And(odd).Select(ir.New(ir.OpNeg, result), result)
 	negative := x.Lt(f.k(0)).And(f.k(math.Inf(-1)).Lt(x))
 	result = negative.And(isWhole(y).Not()).Select(f.k(math.NaN()), result)

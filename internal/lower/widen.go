@@ -10,12 +10,13 @@ type widener struct {
 	*lowering
 	// exact gives each value as it is; loose may leave rubbish in the high bits.
 	exact, loose *ir.Rewriter
+	varies       func(*ir.Expr) bool
 }
 
-// widen leaves a device kernel no narrow arithmetic. Narrow values remain only as
-// parameters, which are hoisted, and as a cast of what a store writes to a buffer.
+// widen leaves a device kernel no narrow arithmetic. Narrow values remain only where
+// they are uniform, and so are hoisted, and as a cast of what a store writes to a buffer.
 func widen(l *lowering, launch *ir.Launch) {
-	w := &widener{lowering: l}
+	w := &widener{lowering: l, varies: l.varying()}
 	w.exact, w.loose = ir.NewRewriter(w.exactly), ir.NewRewriter(w.loosely)
 	launch.Kernel.Body = w.stmt(launch.Kernel.Body)
 }
@@ -48,8 +49,6 @@ func inWord(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
 	switch e.Op {
 	case ir.OpConst:
 		return ir.Const(t, e.Bits)
-	case ir.OpVar:
-		return ir.Cast(t, e)
 	case ir.OpCast, ir.OpReinterpret:
 		return ir.Cast(t, r.Expr(e.Args[0]))
 	}
@@ -58,7 +57,7 @@ func inWord(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
 
 func (w *widener) loosely(_ *ir.Rewriter, e *ir.Expr) *ir.Expr {
 	switch {
-	case !isNarrow(e.Type), e.Op == ir.OpVar:
+	case !isNarrow(e.Type), w.isOpaque(e):
 		return w.exact.Expr(e)
 	case e.Op == ir.OpCast && e.Args[0].Type.Bits < e.Type.Bits, !lowBitsOnly(e.Op), w.cannotWrap(e):
 		return inWord(e, w.exact)
@@ -66,9 +65,15 @@ func (w *widener) loosely(_ *ir.Rewriter, e *ir.Expr) *ir.Expr {
 	return inWord(e, w.loose)
 }
 
+// isOpaque reports whether e is widened only once it has been computed. The host
+// computes what is uniform, and a cast from a float must saturate at its own type.
+func (w *widener) isOpaque(e *ir.Expr) bool {
+	return e.Op == ir.OpVar || e.Op != ir.OpConst && !w.varies(e)
+}
+
 func (w *widener) cannotWrap(e *ir.Expr) bool {
 	switch e.Op {
-	case ir.OpConst, ir.OpVar, ir.OpLoad, ir.OpSelect, ir.OpMin, ir.OpMax, ir.OpMod:
+	case ir.OpConst, ir.OpLoad, ir.OpSelect, ir.OpMin, ir.OpMax, ir.OpMod:
 		return true
 	case ir.OpReinterpret, ir.OpNot:
 		return false
@@ -82,6 +87,8 @@ func (w *widener) exactly(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
 		return ir.Cast(e.Type, r.Expr(e.Args[0]))
 	case !isNarrow(e.Type):
 		return r.Operands(e)
+	case w.isOpaque(e):
+		return ir.Cast(e.Type.WithBits(32), e)
 	case w.cannotWrap(e):
 		return inWord(e, r)
 	}

@@ -127,7 +127,8 @@ func (c coordinates) convert(e *ir.Expr) *ir.Expr {
 		return e.Args[0].Select(c.of(e.Args[1]), c.of(e.Args[2]))
 	case ir.OpAbs:
 		x := c.of(e.Args[0])
-		return c.unlessWrapping(e, x.Max(x.K(0).Sub(x)))
+		// The zero tells intervals what the other two operands only imply.
+		return c.unlessWrapping(e, x.Max(x.K(0).Sub(x)).Max(x.K(0)))
 	case ir.OpMin, ir.OpMax, ir.OpMod:
 		return ir.New(e.Op, c.of(e.Args[0]), c.of(e.Args[1]))
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv:

@@ -92,7 +92,8 @@ func (sc *Scope) wrapped(e *ir.Expr, exact ir.Interval) ir.Interval {
 	case ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpMod, ir.OpAnd:
 		return exact
 	}
-	if exact.Bounded() && sc.limits(exact).Fits(e.Type) {
+	// The ends are coordinates, so they must fit those too.
+	if exact.Bounded() && sc.limits(exact).Fits(e.Type) && sc.limits(exact).Fits(ir.Int32) {
 		return exact
 	}
 	if r := sc.s.Range(e); r.Min >= -ir.MaxCoordinate && r.Max <= ir.MaxCoordinate {
@@ -112,18 +113,34 @@ func (sc *Scope) cast(e *ir.Expr) ir.Interval {
 	case to.IsFloat():
 		return i.Map(func(end *ir.Expr) *ir.Expr { return ir.Cast(to, end) })
 	case from.IsFloat():
-		// The cast saturates, so it keeps the order. Wide types stop at int32's limits,
-		// which are past any coordinate.
-		all, narrow := typeInterval(to), to
-		if to.Bits >= 32 {
-			narrow = ir.Int32
-		}
-		i = i.Map(func(end *ir.Expr) *ir.Expr { return ir.Cast(ir.Index, ir.Cast(narrow, end)) })
-		return ir.Interval{Min: tighter(ir.OpMax, i.Min, all.Min), Max: tighter(ir.OpMin, i.Max, all.Max)}
+		return sc.truncated(to, i)
 	case to.IsIndex(), to.IsSigned() && (to.Bits > from.Bits || to.Bits == from.Bits && from.IsSigned()):
 		return i
 	}
 	return sc.wrapped(e, i)
+}
+
+// truncated bounds a cast to integer type t of the floats in i. The cast
+// saturates, so it keeps their order.
+func (sc *Scope) truncated(t ir.Type, i ir.Interval) ir.Interval {
+	all, via := typeInterval(t), t
+	if t.Bits >= 32 {
+		via = ir.Int32
+	}
+	i = i.Map(func(end *ir.Expr) *ir.Expr { return ir.Cast(ir.Index, ir.Cast(via, end)) })
+	if i.Bounded() {
+		// An end that is NaN gives 0, and a region must not be left with its ends crossed.
+		i = Union(i, ir.Interval{Min: i.Max, Max: i.Min})
+	}
+	// An end that may have stopped at a limit of int32 does not bound a wider type.
+	lo, hi := ir.Int32.Limits()
+	if via != t && i.Max != nil && sc.s.Range(i.Max).Max >= hi {
+		i.Max = nil
+	}
+	if via != t && i.Min != nil && t.IsSigned() && sc.s.Range(i.Min).Min <= lo {
+		i.Min = nil
+	}
+	return Intersect(i.Map(func(end *ir.Expr) *ir.Expr { return tighter(ir.OpMax, end, all.Min) }), all)
 }
 
 // both applies op to two ends, if both are known.

@@ -83,7 +83,7 @@ var floatOps = map[ir.Op]func(a, b float64) float64{
 		}
 		return a
 	},
-	ir.OpPow:   math.Pow,
+	ir.OpPow:   pow,
 	ir.OpNeg:   func(a, _ float64) float64 { return -a },
 	ir.OpAbs:   unary(math.Abs),
 	ir.OpSqrt:  unary(math.Sqrt),
@@ -91,8 +91,25 @@ var floatOps = map[ir.Op]func(a, b float64) float64{
 	ir.OpCeil:  unary(math.Ceil),
 	ir.OpRound: unary(math.RoundToEven),
 	ir.OpTrunc: unary(math.Trunc),
-	ir.OpExp:   unary(math.Exp),
+	ir.OpExp:   unary(exp),
 	ir.OpLog:   unary(math.Log),
+}
+
+// exp avoids math.Exp's early overflow on amd64.
+func exp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// pow avoids math.Pow's repeated squaring for x near 1, where it loses a digit for each digit of y.
+func pow(x, y float64) float64 {
+	p := math.Pow(x, y)
+	if size := math.Abs(x); size > 0.5 && size < 2 && size != 1 && math.Abs(y) > 4 && !math.IsNaN(p) {
+		return math.Copysign(exp(y*math.Log(size)), p)
+	}
+	return p
 }
 
 func integerOp[N int64 | uint64](op ir.Op) func(a, b N) N {

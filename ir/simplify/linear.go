@@ -163,6 +163,9 @@ func (l linear) gcd(c int64) int64 {
 func (s *Simplifier) divide(e *ir.Expr, c int64) *ir.Expr {
 	whole, rest := s.linear(e.Args[0]).split(c)
 	x := s.build(rest)
+	if x != e.Args[0] && (s.outgrows(x) || mayCancel(whole, rest, c)) {
+		return e
+	}
 	quotient, remainder := x.DivK(c), x.ModK(c)
 	r, g := s.Range(x), rest.gcd(c)
 	switch {
@@ -172,13 +175,30 @@ func (s *Simplifier) divide(e *ir.Expr, c int64) *ir.Expr {
 	case g > 1:
 		reduced, low := rest.split(g)
 		quotient, remainder = s.build(reduced).DivK(c/g), s.build(reduced).ModK(c/g).MulK(g).AddK(low.k)
-	case x.Op == ir.OpDiv && s.Range(x.Args[1]).Min > 0 && x.Args[1].Op == ir.OpConst:
+	case x.Op == ir.OpDiv && x.Args[1].Op == ir.OpConst && s.Range(x.Args[1]).Min > 0 && s.Range(x.Args[1].MulK(c)).Fits(ir.Int32):
 		quotient = x.Args[0].Div(x.Args[1].MulK(c))
 	}
 	if e.Op == ir.OpMod {
 		return s.Expr(remainder)
 	}
 	return s.build(s.addScaled(whole, s.linear(s.Expr(quotient)), 1))
+}
+
+// outgrows reports whether a part of a sum is known to pass the 32 bits in which
+// a kernel would divide or compare it. Terms that cancel can each be large,
+// as in (x-50000)*(x-50000) multiplied out.
+func (s *Simplifier) outgrows(part *ir.Expr) bool {
+	r := s.Range(part)
+	return r.Finite() && !r.Fits(ir.Int32)
+}
+
+// mayCancel is outgrows for unknown ranges: it reports whether c*whole looks like
+// what keeps a product in rest small.
+func mayCancel(whole, rest linear, c int64) bool {
+	hasProduct := func(l linear) bool {
+		return slices.ContainsFunc(l.terms, func(t term) bool { return t.atom.Op == ir.OpMul })
+	}
+	return len(rest.terms) > 0 && max(whole.k, -whole.k) > ir.MaxCoordinate/c || hasProduct(rest) && hasProduct(whole)
 }
 
 // extremum drops the operands of nested minima or maxima that cannot win.
@@ -236,10 +256,14 @@ func (s *Simplifier) compare(e *ir.Expr) *ir.Expr {
 			right.terms = append(right.terms, term{t.atom, -t.coef})
 		}
 	}
-	if equality {
-		return s.intern(s.build(left).Eq(s.build(right)))
+	a, b := s.build(left), s.build(right)
+	switch {
+	case s.outgrows(a) || s.outgrows(b):
+		return e
+	case equality:
+		return s.intern(a.Eq(b))
 	}
-	return s.intern(s.build(left).Lt(s.build(right)))
+	return s.intern(a.Lt(b))
 }
 
 // Offset splits a coordinate into a constant and the rest.

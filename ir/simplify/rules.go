@@ -34,8 +34,6 @@ var ruleGroups = []struct {
 		"x + 0 => x",
 		"x - x => 0",
 		"x * 0 => 0",
-		"x / 0 => 0",
-		"x % 0 => 0",
 		"x % 1 => 0",
 		"x - c => x + (0 - c)",
 		"(x + c) + d => x + (c + d)",
@@ -52,6 +50,8 @@ var ruleGroups = []struct {
 		"x >> 0 => x",
 	}},
 	{ir.Type.IsInteger, []string{
+		"x / 0 => 0",
+		"x % 0 => 0",
 		"x == x => true",
 		"x != x => false",
 		"x < x => false",

@@ -128,7 +128,7 @@ func (s *Simplifier) node(e *ir.Expr) *ir.Expr {
 	}
 	if e.Type.IsIndex() {
 		if out := s.coordinate(e); out != e {
-			return out
+			return s.Expr(out)
 		}
 	}
 	if e.Op.IsCompare() && e.Args[0].Type.IsIndex() {
