@@ -60,8 +60,9 @@ func (f *function) eachLane(v *ir.Expr, use func(lane int, wide value)) {
 	vectorType := fmt.Sprintf("<%d x %s>", lanes/per, wordType)
 	words := f.inst(vectorType, "bitcast %v to %s", f.expr(v), vectorType)
 	for w := range lanes / per {
-		// Freezing stops LLVM from turning the shifts back into extractions.
-		word := f.inst(wordType, "freeze %v", f.inst(wordType, "extractelement %v, i32 %d", words, w))
+		// The empty assembly stops LLVM from turning the shifts back into extractions.
+		// A freeze would too, but LLVM 19 and 22 then lose the truncation of lane 0.
+		word := f.inst(wordType, `call %s asm "", "=r,0"(%v) readnone nounwind`, wordType, f.inst(wordType, "extractelement %v, i32 %d", words, w))
 		for i := range per {
 			lane := word
 			if per > 1 {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"runtime"
 	"unsafe"
+
+	"github.com/ebitengine/purego"
 )
 
 // Output is what Compile produces.
@@ -63,10 +65,34 @@ type Function struct {
 	_ *byte
 }
 
+func (l *LLVM) newJIT() (jit ref, err error) {
+	builder := l.createJITBuilder()
+	if l.linkerCreator != 0 {
+		l.setLinkerCreator(builder, l.linkerCreator, 0)
+	}
+	err = l.check(l.createJIT(&jit, builder))
+	return jit, err
+}
+
+// chooseLinker keeps LLVM's default linker if that starts. LLVM 17's does not: it
+// looks for its own symbols in the whole process, and they are kept private so
+// that a driver can load another LLVM.
+func (l *LLVM) chooseLinker() error {
+	jit, err := l.newJIT()
+	if err != nil {
+		l.linkerCreator = purego.NewCallback(func(_, session, _ ref) ref { return l.createOlderLinker(session) })
+		jit, err = l.newJIT()
+	}
+	if err != nil {
+		return err
+	}
+	return l.check(l.disposeJIT(jit))
+}
+
 // Link loads an object that imports nothing, and finds a function in it.
 func (l *LLVM) Link(object []byte, name string) (*Function, error) {
-	var jit ref
-	if err := l.check(l.createJIT(&jit, 0)); err != nil {
+	jit, err := l.newJIT()
+	if err != nil {
 		return nil, err
 	}
 	f := &Function{}
@@ -75,7 +101,7 @@ func (l *LLVM) Link(object []byte, name string) (*Function, error) {
 		return nil, err
 	}
 	var address uint64
-	err := l.check(l.lookup(jit, &address, name))
+	err = l.check(l.lookup(jit, &address, name))
 	f.Address = uintptr(address)
 	return f, err
 }

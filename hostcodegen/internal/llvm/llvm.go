@@ -15,6 +15,8 @@ import (
 // The releases that are looked for, newest first.
 const newest, oldest = 30, 15
 
+const howToInstall = "Debian and Ubuntu: apt install libllvm19; macOS: brew install llvm"
+
 // A ref is one of LLVM's opaque handles.
 type ref uintptr
 
@@ -30,6 +32,8 @@ type LLVM struct {
 
 	triple string
 	target ref
+	// linkerCreator, if not 0, is the callback that gives a JIT its linker.
+	linkerCreator uintptr
 
 	contextCreate          func() ref
 	contextDispose         func(ref)
@@ -57,6 +61,9 @@ type LLVM struct {
 	runPasses              func(module ref, passes string, machine, options ref) ref
 	emitToBuffer           func(machine, module ref, kind int32, msg *message, buffer *ref) int32
 	createJIT              func(jit *ref, builder ref) ref
+	createJITBuilder       func() ref
+	setLinkerCreator       func(builder ref, creator, context uintptr)
+	createOlderLinker      func(session ref) ref
 	disposeJIT             func(ref) ref
 	mainDylib              func(jit ref) ref
 	addObject              func(jit, dylib, buffer ref) ref
@@ -77,7 +84,9 @@ func (l *LLVM) functions() map[string]any {
 		"LLVMCreatePassBuilderOptions": &l.createPassOptions, "LLVMDisposePassBuilderOptions": &l.disposePassOptions,
 		"LLVMRunPasses": &l.runPasses, "LLVMTargetMachineEmitToMemoryBuffer": &l.emitToBuffer,
 		"LLVMOrcCreateLLJIT": &l.createJIT, "LLVMOrcDisposeLLJIT": &l.disposeJIT, "LLVMOrcLLJITGetMainJITDylib": &l.mainDylib,
-		"LLVMOrcLLJITAddObjectFile": &l.addObject, "LLVMOrcLLJITLookup": &l.lookup,
+		"LLVMOrcCreateLLJITBuilder": &l.createJITBuilder, "LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator": &l.setLinkerCreator,
+		"LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager": &l.createOlderLinker,
+		"LLVMOrcLLJITAddObjectFile":                                     &l.addObject, "LLVMOrcLLJITLookup": &l.lookup,
 	}
 }
 
@@ -100,7 +109,7 @@ func open() (*dynlib.Library, error) {
 	if path := os.Getenv("LUX_LLVM"); path != "" {
 		lib, err := dynlib.Open(path)
 		if err != nil {
-			return nil, fmt.Errorf("LUX_LLVM must name LLVM's shared library: %w", err)
+			return nil, fmt.Errorf("LUX_LLVM must name LLVM's shared library (%s): %w", howToInstall, err)
 		}
 		return lib, nil
 	}
@@ -117,7 +126,7 @@ func open() (*dynlib.Library, error) {
 	}
 	lib, err := dynlib.Open(names...)
 	if err != nil {
-		return nil, fmt.Errorf("LLVM %d or newer is not installed: install it (Debian and Ubuntu: apt install libllvm19; macOS: brew install llvm), or set LUX_LLVM to its shared library", oldest)
+		return nil, fmt.Errorf("LLVM %d or newer is not installed: install it (%s), or set LUX_LLVM to its shared library", oldest, howToInstall)
 	}
 	return lib, nil
 }
@@ -136,7 +145,10 @@ func (l *LLVM) initialize(lib *dynlib.Library) error {
 	}
 	l.triple, l.CPU, l.Features = l.take(l.defaultTriple()), l.take(l.hostCPU()), l.take(l.hostFeatures())
 	var msg message
-	return l.status(l.targetFromTriple(l.triple, &l.target, &msg), &msg)
+	if err := l.status(l.targetFromTriple(l.triple, &l.target, &msg), &msg); err != nil {
+		return err
+	}
+	return l.chooseLinker()
 }
 
 func goString(m message) string {
