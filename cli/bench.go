@@ -11,6 +11,7 @@ import (
 
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/internal/wholefile"
 )
 
 const standardOutput = "-"
@@ -49,7 +50,7 @@ func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
 		return usageError{fmt.Errorf("--time must be positive, not %v", f.Budget)}
 	}
 	if f.json != "" && f.json != standardOutput {
-		if err := checkWritable(f.json); err != nil {
+		if err := wholefile.Error("write", f.json, wholefile.Check(f.json)); err != nil {
 			return err
 		}
 	}

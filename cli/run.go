@@ -95,7 +95,7 @@ func (r *request) checkOutputs() error {
 	var seen []string
 	for _, path := range r.outputs {
 		absolute, err := filepath.Abs(path)
-		if err := cmp.Or(err, media.CheckOutput(path, r.inputs...), checkWritable(path)); err != nil {
+		if err := cmp.Or(err, media.CheckOutput(path, r.inputs...)); err != nil {
 			return err
 		}
 		if slices.Contains(seen, absolute) {

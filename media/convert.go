@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/wholefile"
 	"github.com/lux/lux/ir"
 )
 
@@ -19,12 +20,12 @@ func (f *File) As(elem ir.Type, rank int) (*buffer.Untyped, error) {
 		return f.Buffer, nil
 	}
 	if f.Kind != KindPicture || rank != 2 && rank != 3 {
-		return nil, fileError("use", f.Path, fmt.Errorf("the %v is %v with %d dimensions, but %v with %d is needed",
+		return nil, wholefile.Error("use", f.Path, fmt.Errorf("the %v is %v with %d dimensions, but %v with %d is needed",
 			f.Kind, f.Buffer.Type(), f.Buffer.Rank(), elem, rank))
 	}
 	a, err := arrayOf(f.Buffer)
 	if err != nil {
-		return nil, fileError("use", f.Path, err)
+		return nil, wholefile.Error("use", f.Path, err)
 	}
 	if a.elem == ir.Uint8 {
 		return convert(quantize[uint8](a), elem, rank).buffer()

@@ -9,10 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/wholefile"
 )
 
 // MaxPixels is the size of the largest picture or raw frame. A larger one is refused before it is decoded.
@@ -58,7 +58,7 @@ type Options struct {
 func Read(path string, options Options) (*File, error) {
 	f, err := read(path, options)
 	if err != nil {
-		return nil, fileError("read", path, err)
+		return nil, wholefile.Error("read", path, err)
 	}
 	f.Path = path
 	return f, nil
@@ -70,7 +70,7 @@ func read(path string, options Options) (f *File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkRegular(info); err != nil {
+	if err := wholefile.Regular(info); err != nil {
 		return nil, err
 	}
 	opened, err := os.Open(path)
@@ -155,23 +155,4 @@ func checkSize(width, height int) error {
 		return fmt.Errorf("%dx%d pixels is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
 	}
 	return nil
-}
-
-func checkRegular(info fs.FileInfo) error {
-	switch {
-	case info.IsDir():
-		return errors.New("it is a folder")
-	case !info.Mode().IsRegular():
-		return errors.New("it is not a regular file")
-	}
-	return nil
-}
-
-// fileError names the file once, leaving out the system call and any temporary name.
-func fileError(verb, path string, err error) error {
-	switch err.(type) { //nolint:errorlint // only the outermost error is to be unwrapped
-	case *fs.PathError, *os.LinkError:
-		err = errors.Unwrap(err)
-	}
-	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
 }

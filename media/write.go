@@ -13,6 +13,7 @@ import (
 	"golang.org/x/image/tiff"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/wholefile"
 	"github.com/lux/lux/ir"
 )
 
@@ -31,7 +32,7 @@ type WriteOptions struct {
 // White is an integer type's largest value, or 1.0; values are rounded and saturated.
 func Write(path string, buf *buffer.Untyped, options WriteOptions) error {
 	if err := write(path, buf, options); err != nil {
-		return fileError("write", path, err)
+		return wholefile.Error("write", path, err)
 	}
 	return nil
 }
@@ -45,7 +46,7 @@ func write(path string, buf *buffer.Untyped, options WriteOptions) error {
 	if err != nil {
 		return err
 	}
-	return replace(path, func(w io.Writer) error { return encode(w, a, options) })
+	return wholefile.Write(path, func(w io.Writer) error { return encode(w, a, options) })
 }
 
 type encoder func(io.Writer, array, WriteOptions) error
