@@ -92,6 +92,13 @@ func (s *signature) fill(c *call, args []Arg, wanted int) error {
 	return nil
 }
 
+func isEmpty(b *buffer.Untyped) bool { return b.Len() == 0 }
+
+// wantsNothing reports whether all of a call's outputs are empty.
+func (s *signature) wantsNothing(c *call) bool {
+	return !slices.ContainsFunc(c.buffers[s.inputs:][:s.outputs], func(b *buffer.Untyped) bool { return !isEmpty(b) })
+}
+
 const notOurs = "this pipeline does not use it (they are told apart by identity, not by name)"
 
 func (s *signature) take(c *call, arg Arg) error {
@@ -104,10 +111,12 @@ func (s *signature) take(c *call, arg Arg) error {
 	f, b := arg.f, arg.buffer
 	i := slices.Index(s.buffers, f)
 	switch {
+	case i < 0 && !f.IsInput():
+		return argErrorf(f.Name, "it is not one of this pipeline's outputs; list it in Compile")
 	case i < 0:
 		return argErrorf(f.Name, notOurs)
-	case b == nil:
-		return argErrorf(f.Name, "its buffer is nil")
+	case b == nil || b.Type() == ir.Type{}:
+		return argErrorf(f.Name, "its buffer is nil or not set; make it with buffer.New or buffer.Wrap")
 	case c.buffers[i] != nil:
 		return argErrorf(f.Name, "it is given twice")
 	case b.Type() != f.Type:

@@ -1,8 +1,11 @@
 package lux
 
 import (
+	"slices"
+
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/simplify"
 )
 
 // An axis is one coordinate of a boundary condition, with its source's region.
@@ -17,34 +20,77 @@ func (a axis) outside(offset *ir.Expr) *ir.Expr {
 	return a.inside().Select(a.x, a.min.Add(offset)).Clamp(a.min, a.max())
 }
 
-// extend defines src everywhere, reading it at the coordinates that remap gives.
-func extend[T Scalar](name string, src Source[T], remap func(axis) *ir.Expr, finish func(Expr[T], []axis) Expr[T]) *Func[T] {
-	if isNil(src) {
-		return Define(name, nil, mistake[T]("%s is given no source", name))
+// within gives the coordinate in one period from the region's start that has x's phase.
+func (a axis) within(period *ir.Expr) *ir.Expr {
+	return a.min.Add(a.x.Mod(period).Sub(a.min).Mod(period)).Clamp(a.min, a.min.Add(period))
+}
+
+// A condition says how a source is extended.
+type condition struct {
+	name string
+	// remap gives the coordinate at which the source is read.
+	remap func(axis) *ir.Expr
+	// near gives a bounded coordinate at which the extension has the same value.
+	near func(axis) *ir.Expr
+}
+
+// A boundary is the condition that made a Func, with the region of its source.
+type boundary struct {
+	condition
+	axes []axis
+}
+
+// bounded replaces the coordinates that data leaves without bounds, as in a warp.
+func (b *boundary) bounded(coords []Value[int32]) []Value[int32] {
+	if b == nil || len(coords) != len(b.axes) {
+		return coords
 	}
-	var vars Vars
+	coords = slices.Clone(coords)
+	fromData, mistaken := ir.ReadsMemory(), ir.Mistaken()
+	for d, a := range b.axes {
+		if e := node(coords[d]); fromData(e) && !mistaken(e) {
+			if !bounds.NewScope(simplify.New(), nil).Of(bounds.Coordinate(e)).Bounded() {
+				// In int32, like any coordinate of the user's, which Compile makes exact.
+				coords[d] = Expr[int32]{b.near(axis{e, ir.Cast(ir.Int32, a.min), ir.Cast(ir.Int32, a.extent)})}
+			}
+		}
+	}
+	return coords
+}
+
+// extend defines src everywhere. Finish, if not nil, has the last word on each value.
+func extend[T Scalar](src Source[T], c condition, finish func(Expr[T], []axis) Expr[T]) *Func[T] {
+	if isNil(src) {
+		return nil // which is reported where it is read
+	}
+	vars := newVars(src.Rank())
 	var axes []axis
 	var coords []Value[int32]
-	for d := range src.Rank() {
-		v := NewVar(string(rune("xyc"[min(d, 2)])))
+	for d, v := range vars {
 		a := axis{v.v.Expr(), bounds.Coordinate(node(src.Min(d))), bounds.Coordinate(node(src.Extent(d)))}
-		vars, axes, coords = append(vars, v), append(axes, a), append(coords, Expr[int32]{ir.Cast(ir.Int32, remap(a))})
+		axes, coords = append(axes, a), append(coords, Expr[int32]{ir.Cast(ir.Int32, c.remap(a))})
 	}
 	value := src.At(coords...)
 	if finish != nil {
 		value = finish(value, axes)
 	}
-	return Define(name, vars, value).SizedLike(src)
+	f := Define(c.name, vars, value).SizedLike(src)
+	f.boundary = &boundary{c, axes}
+	return f
 }
 
 // RepeatEdge extends src in every direction with the nearest value of its region.
+//
+// Like the other boundary conditions, it may be read at any coordinate that comes
+// from data, with no [Clamp], and it cannot be updated.
 func RepeatEdge[T Scalar](src Source[T]) *Func[T] {
-	return extend("repeat_edge", src, axis.clamped, nil)
+	return extend(src, condition{"repeat_edge", axis.clamped, axis.clamped}, nil)
 }
 
 // Constant extends src in every direction with one value.
 func Constant[T Scalar](src Source[T], outside Value[T]) *Func[T] {
-	return extend("constant", src, axis.clamped, func(value Expr[T], axes []axis) Expr[T] {
+	near := func(a axis) *ir.Expr { return a.x.Clamp(a.min.AddK(-1), a.max().AddK(1)) }
+	return extend(src, condition{"constant", axis.clamped, near}, func(value Expr[T], axes []axis) Expr[T] {
 		inside := ir.True
 		for _, a := range axes {
 			inside = inside.And(a.inside())
@@ -55,21 +101,27 @@ func Constant[T Scalar](src Source[T], outside Value[T]) *Func[T] {
 
 // Wrap extends src by tiling it: a b c | a b c | a b c.
 func Wrap[T Scalar](src Source[T]) *Func[T] {
-	return extend("wrap", src, func(a axis) *ir.Expr { return a.outside(a.x.Sub(a.min).Mod(a.extent)) }, nil)
+	remap := func(a axis) *ir.Expr { return a.outside(a.x.Sub(a.min).Mod(a.extent)) }
+	return extend(src, condition{"wrap", remap, func(a axis) *ir.Expr { return a.within(a.extent) }}, nil)
 }
 
 // Mirror extends src by reflecting it, edge included: c b a | a b c | c b a.
 func Mirror[T Scalar](src Source[T]) *Func[T] {
-	return extend("mirror", src, func(a axis) *ir.Expr { return a.reflected(a.extent.MulK(2), 1) }, nil)
+	return extend(src, mirror("mirror", 1), nil)
 }
 
 // MirrorInterior extends src by reflecting it about its edge: c b | a b c | b a.
 // It keeps the parity of coordinates, and so the colours of a Bayer mosaic.
 func MirrorInterior[T Scalar](src Source[T]) *Func[T] {
-	return extend("mirror_interior", src, func(a axis) *ir.Expr { return a.reflected(a.extent.MulK(2).AddK(-2), 0) }, nil)
+	return extend(src, mirror("mirror_interior", 0), nil)
 }
 
-func (a axis) reflected(period *ir.Expr, repeated int64) *ir.Expr {
-	phase := a.x.Sub(a.min).Mod(period)
-	return a.outside(phase.Min(period.Sub(phase).AddK(-repeated)))
+// mirror is the reflection that repeats the edge the given number of times.
+func mirror(name string, repeated int64) condition {
+	period := func(a axis) *ir.Expr { return a.extent.MulK(2).AddK(2*repeated - 2) }
+	remap := func(a axis) *ir.Expr {
+		phase := a.x.Sub(a.min).Mod(period(a))
+		return a.outside(phase.Min(period(a).Sub(phase).AddK(-repeated)))
+	}
+	return condition{name, remap, func(a axis) *ir.Expr { return a.within(period(a)) }}
 }

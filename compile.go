@@ -2,7 +2,6 @@ package lux
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"unsafe"
 
@@ -54,22 +53,25 @@ func Compile(opts Options, outputs ...Output) (*Pipeline, error) {
 // Compile is the function [Compile], with the program's own schedule for the
 // target unless the options give one.
 func (prog Program) Compile(opts Options) (*Pipeline, error) {
-	p := &Pipeline{dynamic: opts.Dynamic, observe: opts.Observe}
-	if err := p.snapshot(prog.Outputs); err != nil {
+	target, noTarget := openTarget(opts)
+	given := prog.scheduleFor(target.machine(), opts)
+	funcs, badList := outputFuncs(prog.Outputs)
+	g, mistakes := ir.NewGraph(funcs...)
+	if badList != nil {
+		return nil, errors.Join(badList, mistakes, noTarget)
+	}
+	if mistakes != nil {
+		return nil, errors.Join(mistakes, auto.Check(g, given), noTarget)
+	}
+	p := &Pipeline{target: target, dynamic: opts.Dynamic, observe: opts.Observe}
+	if err := p.snapshot(g); err != nil {
 		return nil, err
 	}
 	_, unbounded := lower.Lower(lower.Config{Graph: p.graph})
-	var err error
-	if p.target, err = openTarget(opts); err != nil {
-		return nil, errors.Join(unbounded, err)
-	}
-	machine := p.target.machine()
-	if manual := map[bool]func(schedule.Machine) *schedule.Schedule{true: prog.GPU, false: prog.CPU}[machine.GPU]; opts.Schedule == nil && manual != nil {
-		opts.Schedule = manual(machine)
-	}
-	p.schedule, err = auto.Complete(p.graph, opts.Schedule, machine).Resolve(p.graph)
-	if err := errors.Join(unbounded, err); err != nil {
-		return nil, err
+	var illegal error
+	p.schedule, illegal = auto.Complete(p.graph, given, target.machine(), target.storageBuffers()).Resolve(p.graph)
+	if err := errors.Join(unbounded, illegal, noTarget); err != nil {
+		return nil, errors.Join(err, p.closeTables())
 	}
 	if p.executor = plan.NewExecutor(nil); p.target.device != nil {
 		p.executor = plan.NewExecutor(p.target.device)
@@ -77,21 +79,27 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	return p, nil
 }
 
-// snapshot fills in the graph, and what it takes.
-func (p *Pipeline) snapshot(outputs []Output) error {
-	funcs, err := outputFuncs(outputs)
-	if err != nil {
-		return err
+func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Schedule {
+	manual := prog.CPU
+	if m.GPU {
+		manual = prog.GPU
 	}
-	g, err := ir.NewGraph(funcs...)
-	if err != nil {
-		return err
+	if opts.Schedule != nil || manual == nil {
+		return opts.Schedule
 	}
-	if g, err = ir.NewGraph(withCopies(g)...); err != nil {
+	return manual(m)
+}
+
+// snapshot fills in the graph, and what it takes, from a graph with no mistakes.
+func (p *Pipeline) snapshot(written *ir.Graph) error {
+	funcs := written.Outputs
+	g, err := ir.NewGraph(withCopies(written)...)
+	if err != nil {
 		return err
 	}
 	p.graph = bounds.Normalize(g)
-	p.signature = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
+	p.takes = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
+	p.idle = plan.Idle(p.planBuffers())
 	for _, f := range funcs {
 		p.declared = append(p.declared, declaredRegion(f))
 	}
@@ -105,26 +113,32 @@ func (p *Pipeline) snapshot(outputs []Output) error {
 		if err != nil {
 			return err
 		}
-		p.tables = append(p.tables, table)
+		p.takes.tables = append(p.takes.tables, table)
 	}
 	return nil
 }
 
+// outputFuncs gives the outputs that can be compiled, and what is wrong with the others.
 func outputFuncs(outputs []Output) (funcs []*ir.Func, err error) {
+	fail := func(format string, args ...any) { err = errors.Join(err, ir.Errorf(ir.Caller(), format, args...)) }
 	if len(outputs) == 0 {
-		return nil, ir.Errorf(ir.Caller(), "there are no outputs to compile")
+		fail("there are no outputs to compile; pass at least one Func")
 	}
 	for i, out := range outputs {
-		if out == nil || out.IRStage() == nil {
-			return nil, ir.Errorf(ir.Caller(), "output %d is nil", i)
+		if isNil(out) || out.IRStage() == nil {
+			fail("output %d is not set; make it with lux.Define", i)
+			continue
 		}
-		f := out.IRStage().Writes[0].Func
-		if slices.Contains(funcs, f) {
-			return nil, ir.Errorf(ir.Caller(), "%s is listed twice as an output", f.Name)
+		switch f := out.IRStage().Writes[0].Func; {
+		case slices.Contains(funcs, f):
+			fail("%s is listed twice as an output; list it once", f.Name)
+		case f.Rank() > buffer.MaxRank:
+			fail("output %s has %d dimensions, but a buffer has at most %d", f.Name, f.Rank(), buffer.MaxRank)
+		default:
+			funcs = append(funcs, f)
 		}
-		funcs = append(funcs, f)
 	}
-	return funcs, nil
+	return funcs, err
 }
 
 // withCopies lists g's outputs, with a copy in the place of each that updates or
@@ -150,8 +164,7 @@ func withCopies(g *ir.Graph) []*ir.Func {
 func copyOf(f *ir.Func) *ir.Func {
 	out := ir.NewFunc(f.Name, f.Type, f.Rank(), f.Pos)
 	stage, write := &ir.Stage{Name: f.Name + " (copied out)", Pos: f.Pos}, ir.Write{Func: out}
-	for d := range f.Rank() {
-		v := NewVar(fmt.Sprint("d", d))
+	for _, v := range newVars(f.Rank()) {
 		stage.Vars, write.Args = append(stage.Vars, v.v), append(write.Args, v.node)
 	}
 	write.Value = ir.Call(f, write.Args...)

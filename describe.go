@@ -3,6 +3,7 @@ package lux
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,9 @@ type ParamInfo struct {
 // elements, and checks its range.
 func (p ParamInfo) Parse(text string) (Arg, error) {
 	arg := Arg{param: p.v}
+	if p.v == nil {
+		return arg, argErrorf("a parameter", "it is not set; get it from Pipeline.Params")
+	}
 	fields := strings.Split(text, ",")
 	if len(fields) != max(p.Len, 1) {
 		return arg, argErrorf(p.Name, "it takes %d comma-separated value(s), not the %d in %q", max(p.Len, 1), len(fields), text)
@@ -83,15 +87,28 @@ func describe(funcs []*ir.Func) (list []BufferInfo) {
 	return list
 }
 
+func (p *Pipeline) signature() *signature {
+	if p == nil {
+		return &signature{}
+	}
+	return &p.takes
+}
+
 // Inputs lists the pipeline's inputs.
-func (s *signature) Inputs() []BufferInfo { return describe(s.buffers[:s.inputs]) }
+func (p *Pipeline) Inputs() []BufferInfo {
+	s := p.signature()
+	return describe(s.buffers[:s.inputs])
+}
 
 // Outputs lists the pipeline's outputs, in the order in which they were compiled.
-func (s *signature) Outputs() []BufferInfo { return describe(s.buffers[s.inputs:][:s.outputs]) }
+func (p *Pipeline) Outputs() []BufferInfo {
+	s := p.signature()
+	return describe(s.buffers[s.inputs:][:s.outputs])
+}
 
 // Params lists the pipeline's parameters.
-func (s *signature) Params() (list []ParamInfo) {
-	for _, v := range s.params {
+func (p *Pipeline) Params() (list []ParamInfo) {
+	for _, v := range p.signature().params {
 		info := ParamInfo{Name: v.Name, Type: v.Type, Len: len(v.Array), Default: v.Default.String(), v: v}
 		if v.Min != nil {
 			info.Min, info.Max = v.Min.String(), v.Max.String()
@@ -133,14 +150,18 @@ func declaredRegion(f *ir.Func) (box ir.Box) {
 // NewOutputs allocates a buffer for each output, of the size that [Func.Sized]
 // declared, given the inputs and parameters of a run.
 func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
-	c := p.newCall()
-	if err := p.fill(c, args, p.inputs); err != nil {
+	if err := p.usable(); err != nil {
 		return nil, err
 	}
-	env := p.env(p.buffers[:p.inputs], c.shapes, c.scalars)
+	s := &p.takes
+	c := s.newCall()
+	if err := s.fill(c, args, s.inputs); err != nil {
+		return nil, err
+	}
+	env, emptyInput := s.env(s.buffers[:s.inputs], c.shapes, c.scalars), slices.ContainsFunc(c.buffers[:s.inputs], isEmpty)
 	var list []*buffer.Untyped
 	for i, out := range p.Outputs() {
-		b, err := newOutput(out, p.declared[i], env)
+		b, err := newOutput(out, p.declared[i], env, emptyInput)
 		if err != nil {
 			return nil, &ArgError{out.Name, err}
 		}
@@ -149,14 +170,14 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	return list, nil
 }
 
-func newOutput(out BufferInfo, region ir.Box, env *eval.Env) (*buffer.Untyped, error) {
+func newOutput(out BufferInfo, region ir.Box, env *eval.Env, mayBeEmpty bool) (*buffer.Untyped, error) {
 	if len(region) < out.Rank {
 		return nil, errors.New("it has no size; declare one with Sized or SizedLike")
 	}
 	var mins, extents []int
 	for d, span := range region {
 		mins, extents = append(mins, int(env.Int(span.Min))), append(extents, int(env.Int(span.Extent())))
-		if extents[d] <= 0 {
+		if extents[d] < 0 || extents[d] == 0 && !mayBeEmpty {
 			return nil, fmt.Errorf("the input is too small: this output would have an extent of %d in dimension %d", extents[d], d)
 		}
 	}

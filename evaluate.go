@@ -2,6 +2,7 @@ package lux
 
 import (
 	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"github.com/lux/lux/ir"
@@ -14,12 +15,12 @@ import (
 // addEvaluation gives a binding that has no tasks the one that runs the evaluator.
 func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
 	const align = 16
-	task := plan.Task{Count: 1, ArgBytes: (len(p.params)*ir.ScalarBytes/align + 1) * align}
+	task := plan.Task{Count: 1, ArgBytes: (len(p.takes.params)*ir.ScalarBytes/align + 1) * align}
 	for i, slot := range b.Slots {
 		task.Uses = append(task.Uses, plan.Use{Slot: i, Read: slot.Role == plan.Input, Write: slot.Role == plan.Output})
 	}
 	task.Code = &plan.Code{Name: "the evaluator", Host: func(memory []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64) error {
-		scalars := make([]uint64, len(p.params))
+		scalars := make([]uint64, len(p.takes.params))
 		if _, err := binary.Decode(args, binary.LittleEndian, scalars); err != nil {
 			return err
 		}
@@ -47,6 +48,26 @@ func (p *Pipeline) evaluate(memory []unsafe.Pointer, shapes []plan.Shape, scalar
 	if err != nil {
 		return err
 	}
-	return eval.Run(p.graph, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats},
-		p.env(funcs, shapes, scalars), arrays)
+	env := p.takes.env(funcs, shapes, scalars)
+	if err := checkStorable(p.graph, regions, env); err != nil {
+		return err
+	}
+	return eval.Run(p.graph, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats}, env, arrays)
+}
+
+// checkStorable refuses a region whose allocation would end the process.
+func checkStorable(g *ir.Graph, regions *bounds.Regions, env *eval.Env) error {
+	for _, u := range g.Units {
+		for _, f := range u.Funcs {
+			size := int64(1)
+			for _, span := range regions.Funcs[f] {
+				size = min(size*max(env.Int(span.Extent()), 0), math.MaxInt32)
+			}
+			if size == math.MaxInt32 {
+				return ir.Errorf(f.Pos, "the evaluator stores every Func, and %s is needed at 2³¹ points or more; "+
+					"narrow the coordinates at which it is read, or choose another target", f.Name)
+			}
+		}
+	}
+	return nil
 }

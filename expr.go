@@ -37,6 +37,9 @@ func mistake[T Scalar](format string, args ...any) Expr[T] {
 	return Expr[T]{ir.Mistake(typeOf[T](), ir.Caller(), fmt.Sprintf(format, args...))}
 }
 
+// around keeps what the mistake e stands in for, so that mistakes there are reported too.
+func (e Expr[T]) around(operands ...*ir.Expr) Expr[T] { return Expr[T]{e.node.With(operands...)} }
+
 func isNil[I any](v I) bool {
 	r := reflect.ValueOf(v)
 	return !r.IsValid() || r.Kind() == reflect.Pointer && r.IsNil()
@@ -84,7 +87,7 @@ func F(k float32) Expr[float32] { return K(k) }
 func apply[R, T Scalar](name string, op ir.Op, operands ...Value[T]) Expr[R] {
 	e := ir.New(op, nodes(operands)...)
 	if !ir.Accepts(op, typeOf[T]()) {
-		return mistake[R]("%s does not apply to %v; convert it with lux.Cast", name, typeOf[T]())
+		return mistake[R]("%s does not apply to %v; convert it with lux.Cast", name, typeOf[T]()).around(e.Args...)
 	}
 	return Expr[R]{e}
 }

@@ -23,7 +23,7 @@ func SaturatingCast[To, From Integer](v Value[From]) Expr[To] {
 // Reinterpret reads the bits of v as a type of the same size.
 func Reinterpret[To, From Number](v Value[From]) Expr[To] {
 	if from, to := typeOf[From](), typeOf[To](); from.Bits != to.Bits {
-		return mistake[To]("Reinterpret needs types of one size, not %v and %v; convert values with lux.Cast", from, to)
+		return mistake[To]("Reinterpret needs types of one size, not %v and %v; convert values with lux.Cast", from, to).around(node(v))
 	}
 	return Expr[To]{ir.Reinterpret(typeOf[To](), node(v))}
 }
@@ -61,9 +61,9 @@ func Select[T Scalar](cond Value[bool], a, b Value[T]) Expr[T] {
 func Mux[T Scalar](i Value[int32], values ...Value[T]) Expr[T] {
 	switch len(values) {
 	case 0:
-		return mistake[T]("Mux has no values to choose from")
+		return mistake[T]("Mux has no values to choose from").around(node(i))
 	case 1:
-		return Expr[T]{node(values[0])}
+		values = []Value[T]{values[0], values[0]} // so that i is still checked
 	}
 	return Expr[T]{choose(node(i), 0, nodes(values))}
 }

@@ -20,12 +20,22 @@ func newParam(name string, fallback *ir.Expr) *ir.Var {
 	return v
 }
 
+const unsetParam = "a parameter is not set; make it with lux.NewParam or lux.NewParamArray"
+
+// paramOf is the parameter that e reads, or nil if e is anything else.
+func paramOf(e *ir.Expr) *ir.Var {
+	if e == nil || e.Op != ir.OpVar || e.Var.Role != ir.Param {
+		return nil
+	}
+	return e.Var
+}
+
 // Within returns a parameter like p that a run refuses outside lo…hi. The range
 // also bounds the coordinates that are computed from it.
 func (p Param[T]) Within(lo, hi T) Param[T] {
-	old := node(p).Var
-	if old.Role != ir.Param {
-		return Param[T]{Expr[T]{node(p)}}
+	old := paramOf(p.node)
+	if old == nil {
+		return Param[T]{mistake[T](unsetParam)}
 	}
 	v := newParam(old.Name, old.Default)
 	v.Min, v.Max = K(lo).node, K(hi).node
@@ -38,7 +48,7 @@ func (p Param[T]) Within(lo, hi T) Param[T] {
 }
 
 // Bind sets the parameter for one run.
-func (p Param[T]) Bind(value T) Arg { return Arg{param: node(p).Var, bits: bitsOf(value)} }
+func (p Param[T]) Bind(value T) Arg { return Arg{param: paramOf(p.node), bits: bitsOf(value)} }
 
 func checkRange(v *ir.Var, bits uint64) error {
 	if v.Min == nil || lessOrEqual(v.Type, v.Min.Bits, bits) && lessOrEqual(v.Type, bits, v.Max.Bits) {
@@ -78,14 +88,19 @@ func NewParamArray[T Scalar](name string, fallback ...T) ParamArray[T] {
 }
 
 // At is the i'th element. An index outside the array gives the nearest one.
-func (a ParamArray[T]) At(i Value[int32]) Expr[T] { return Mux(i, a.elements...) }
+func (a ParamArray[T]) At(i Value[int32]) Expr[T] {
+	if len(a.elements) == 0 {
+		return mistake[T](unsetParam).around(node(i))
+	}
+	return Mux(i, a.elements...)
+}
 
 // Bind sets all the elements for one run.
 func (a ParamArray[T]) Bind(values ...T) Arg {
 	if len(a.elements) == 0 {
 		return Arg{}
 	}
-	arg := Arg{param: node(a.elements[0]).Var, array: make([]uint64, len(values))}
+	arg := Arg{param: paramOf(node(a.elements[0])), array: make([]uint64, len(values))}
 	for i, v := range values {
 		arg.array[i] = bitsOf(v)
 	}

@@ -3,9 +3,11 @@ package lux
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
@@ -16,11 +18,13 @@ var (
 	ErrDeviceLost = plan.ErrDeviceLost
 	// ErrClosed is the use of a pipeline after its Close.
 	ErrClosed = plan.ErrClosed
+	// ErrOverlap is the cause of the ArgError for an output that shares memory with another argument.
+	ErrOverlap = plan.ErrOverlap
 )
 
 // A Pipeline is a compiled algorithm. Its methods may be called from many goroutines.
 type Pipeline struct {
-	signature
+	takes    signature
 	graph    *ir.Graph
 	declared []ir.Box // the region that each output was sized to, or nil
 	schedule *schedule.Resolved
@@ -28,6 +32,8 @@ type Pipeline struct {
 	dynamic  bool
 	observe  func(string, ir.Stmt) error
 	executor *plan.Executor
+	// idle is the binding for runs whose outputs are all empty.
+	idle *plan.Binding
 
 	// variants is replaced whole, under compiling, so that runs never wait for a compile of other shapes.
 	variants  atomic.Pointer[[]*variant]
@@ -37,10 +43,35 @@ type Pipeline struct {
 	closed    atomic.Bool
 }
 
+var errNoPipeline = errors.New("the pipeline is not set; make it with lux.Compile")
+
+// isSet reports whether p came from a Compile that succeeded.
+func (p *Pipeline) isSet() bool { return p != nil && p.executor != nil }
+
+// usable says why p cannot run, if it cannot.
+func (p *Pipeline) usable() error {
+	switch {
+	case !p.isSet():
+		return errNoPipeline
+	case p.closed.Load():
+		return fmt.Errorf("the pipeline was %w", ErrClosed)
+	}
+	return nil
+}
+
+func orBackground(ctx context.Context) context.Context {
+	if ctx == nil {
+		return context.Background()
+	}
+	return ctx
+}
+
 // Run computes the outputs, and returns when they are complete. Every input and
 // output needs an Arg; a parameter without one takes its default.
 func (p *Pipeline) Run(ctx context.Context, args ...Arg) error {
-	return p.with(args, func(b *plan.Binding, c *call) error { return p.executor.Run(ctx, b, c.buffers, c.scalars) })
+	return p.with(args, func(b *plan.Binding, c *call) error {
+		return p.executor.Run(orBackground(ctx), b, c.buffers, c.scalars)
+	})
 }
 
 // Prepare compiles for the shapes of args, so that the first run need not. It
@@ -60,7 +91,7 @@ type Job struct {
 func (p *Pipeline) Start(ctx context.Context, args ...Arg) (*Job, error) {
 	j := &Job{p: p}
 	err := p.with(args, func(b *plan.Binding, c *call) (err error) {
-		j.job, err = p.executor.Start(ctx, b, c.buffers, c.scalars)
+		j.job, err = p.executor.Start(orBackground(ctx), b, c.buffers, c.scalars)
 		return err
 	})
 	if err != nil {
@@ -70,22 +101,27 @@ func (p *Pipeline) Start(ctx context.Context, args ...Arg) (*Job, error) {
 }
 
 // Wait returns the result of the job, once it has ended.
-func (j *Job) Wait() error { return j.p.report(j.job.Wait()) }
+func (j *Job) Wait() error {
+	if j == nil || j.job == nil {
+		return errors.New("the job is not set; make it with Pipeline.Start")
+	}
+	return j.p.report(j.job.Wait())
+}
 
 // with checks args, and calls use with the binding for them.
 func (p *Pipeline) with(args []Arg, use func(*plan.Binding, *call) error) error {
-	if p.closed.Load() {
-		return ErrClosed
+	if err := p.usable(); err != nil {
+		return err
 	}
 	c, ok := p.calls.Get().(*call)
 	if !ok {
-		c = p.newCall()
+		c = p.takes.newCall()
 	}
 	defer func() {
 		clear(c.buffers)
 		p.calls.Put(c)
 	}()
-	if err := p.fill(c, args, len(p.buffers)); err != nil {
+	if err := p.takes.fill(c, args, len(p.takes.buffers)); err != nil {
 		return err
 	}
 	b, err := p.binding(c)
@@ -100,6 +136,10 @@ func (p *Pipeline) report(err error) error {
 	if err == nil {
 		return nil
 	}
+	// A Close that overtakes a run takes its tables away, which are no arguments of the user's.
+	if closed := p.usable(); closed != nil && errors.Is(err, buffer.ErrClosed) {
+		return closed
+	}
 	if slot, ok := errors.AsType[*plan.SlotError](err); ok {
 		return &ArgError{slot.Name, slot.Err}
 	}
@@ -110,7 +150,12 @@ func (p *Pipeline) report(err error) error {
 }
 
 // Target gives the kind of target that was chosen, "vulkan", "cpu" or "eval", and the name of its device.
-func (p *Pipeline) Target() (kind, device string) { return p.target.names() }
+func (p *Pipeline) Target() (kind, device string) {
+	if !p.isSet() {
+		return "", ""
+	}
+	return p.target.names()
+}
 
 // Stats counts what a pipeline has done.
 type Stats struct {
@@ -120,16 +165,28 @@ type Stats struct {
 }
 
 // Stats gives the counts so far, for runs that have ended.
-func (p *Pipeline) Stats() Stats { return Stats{p.executor.Stats(), p.compiles.Load()} }
+func (p *Pipeline) Stats() Stats {
+	if !p.isSet() {
+		return Stats{}
+	}
+	return Stats{p.executor.Stats(), p.compiles.Load()}
+}
 
 // Close waits for runs in flight and frees what the pipeline holds. The buffers
 // that it wrote stay valid. Closing twice does nothing.
 func (p *Pipeline) Close() error {
-	p.closed.Store(true)
-	errs := []error{p.executor.Close()}
-	p.variants.Store(nil)
-	for _, table := range p.tables {
-		errs = append(errs, table.Close())
+	if !p.isSet() {
+		return nil
 	}
-	return errors.Join(errs...)
+	p.closed.Store(true)
+	err := p.executor.Close()
+	p.variants.Store(nil)
+	return errors.Join(err, p.closeTables())
+}
+
+func (p *Pipeline) closeTables() (err error) {
+	for _, table := range p.takes.tables {
+		err = errors.Join(err, table.Close())
+	}
+	return err
 }

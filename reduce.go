@@ -13,16 +13,30 @@ import (
 // would stall, once its total is too large to notice a term.
 const sumBlock = 1024
 
-// Sum adds up value over all the points of the ranges.
+// Sum adds up value over all the points of the ranges. Floats are added in blocks
+// if there may be over 1024 of them, so that a long sum keeps its accuracy.
 func Sum[T Number](value Value[T], ranges ...RVar) Expr[T] {
 	sum := Expr[T]{node(value)}
-	if !typeOf[T]().IsFloat() || mostPoints(ranges) <= sumBlock {
+	if !typeOf[T]().IsFloat() || !Over(ranges).valid() || mostPoints(ranges) <= sumBlock {
 		return reduce("sum", ir.OpAdd, K[T](0), sum, ranges)
 	}
 	for _, r := range ranges {
 		sum = blockedSum(sum, r)
 	}
 	return sum
+}
+
+// valid reports whether the ranges are free of what Compile would report.
+func (over Over) valid() bool {
+	varies, mistaken := ir.Varies(), ir.Mistaken()
+	ranges := over.ranges()
+	for i, r := range ranges {
+		ends := r.Min.Add(r.Extent)
+		if varies(ends) || mistaken(ends) || slices.ContainsFunc(ranges[:i], func(o ir.Range) bool { return o.Var == r.Var }) {
+			return false
+		}
+	}
+	return true
 }
 
 // mostPoints bounds the size of some ranges, as far as sumBlock and a little more.
@@ -39,10 +53,11 @@ func blockedSum[T Number](value Expr[T], r RVar) Expr[T] {
 		return reduce("sum", ir.OpAdd, K[T](0), value, Over{r})
 	}
 	first, extent := Expr[int32]{r.r.Min}, Expr[int32]{r.r.Extent}
-	block := Range(r.r.Var.Name+"_block", I(0), extent.AddK(sumBlock-1).DivK(sumBlock))
+	// The blocks keep r's identity, so that a schedule can name their loop.
+	block := RVar{r.Expr, ir.Range{Var: r.r.Var, Min: I(0).node, Extent: extent.SubK(1).DivK(sumBlock).AddK(1).node}}
 	within := Range(r.r.Var.Name, I(0), Min(extent, I(sumBlock)))
 	i := block.MulK(sumBlock).Add(within)
-	at := bounds.Coordinate(first.Add(Min(i, extent.SubK(1))).node)
+	at := bounds.Coordinate(first.Add(Min(i, Max(extent.SubK(1), I(0)))).node)
 	term := Select(i.Lt(extent), Expr[T]{ir.Substitute(r.r.Var, at).Expr(value.node)}, K[T](0))
 	return reduce("sum", ir.OpAdd, K[T](0), reduce("block", ir.OpAdd, K[T](0), term, Over{within}), Over{block})
 }
@@ -95,19 +110,22 @@ func reduce[T Number](name string, op ir.Op, identity Expr[T], value Value[T], r
 		vars, own, args = append(vars, v), append(own, v), append(args, outer)
 	}
 	f := Define(name, vars, identity)
-	f.f.Reduction = true
 	cell := f.Cell(own...)
 	Update(name, ranges, cell.Set(Expr[T]{ir.New(op, cell.old.node, rename.Expr(term))}))
+	f.f.Reduction = true
 	return f.At(args...)
 }
 
 // Reduction gives the Func and the update behind the result of [Sum], [Product],
 // [Minimum] or [Maximum], so that they can be scheduled. The Func's Vars are those
 // that the value uses. Both are nil for any other expression.
+//
+// The update of a Sum that is added in blocks has only the last of its ranges,
+// which there counts blocks.
 func Reduction[T Number](result Expr[T]) (*Func[T], *Step) {
 	if result.node == nil || result.node.Func == nil || !result.node.Func.Reduction {
 		return nil, nil
 	}
 	f := result.node.Func
-	return &Func[T]{array[T]{f}}, &Step{f.Stages[1]}
+	return &Func[T]{f: f}, &Step{f.Stages[1]}
 }

@@ -41,6 +41,14 @@ func (t target) capabilities() *plan.Capabilities {
 	return new(t.device.Capabilities())
 }
 
+// storageBuffers is the most that one kernel may use, or 0 if there is no limit.
+func (t target) storageBuffers() int {
+	if t.device == nil {
+		return 0
+	}
+	return t.device.Capabilities().MaxStorageBuffers
+}
+
 func (t target) machine() schedule.Machine {
 	if t.host != nil {
 		return schedule.Machine{VectorBytes: t.host.VectorBytes()}
@@ -61,20 +69,28 @@ func (t target) compile(k *ir.Kernel) (*plan.Code, error) {
 	return host.Compile(k)
 }
 
-func openTarget(opts Options) (t target, err error) {
-	name := opts.Target
-	if opts.Device != nil {
-		if name != "" && name != "vulkan" {
-			return t, fmt.Errorf("the options give both a Device and the target %q; leave one out", name)
-		}
+func openTarget(opts Options) (target, error) {
+	switch name := opts.Target; {
+	case opts.Device != nil && name != "" && name != "vulkan":
+		return target{}, fmt.Errorf("the options give both a Device and the target %q; leave one out", name)
+	case opts.Device != nil:
 		return target{device: opts.Device}, nil
+	case name != "":
+		return namedTarget(name)
 	}
+	name := os.Getenv("LUX_TARGET")
 	if name == "" {
-		name = os.Getenv("LUX_TARGET")
-	}
-	switch kind, selector, _ := strings.Cut(name, ":"); {
-	case name == "":
 		return bestTarget(), nil
+	}
+	t, err := namedTarget(name)
+	if err != nil {
+		err = fmt.Errorf("LUX_TARGET: %w", err)
+	}
+	return t, err
+}
+
+func namedTarget(name string) (t target, err error) {
+	switch kind, selector, _ := strings.Cut(name, ":"); {
 	case name == "cpu":
 		t.host, err = hostcodegen.Open()
 	case kind == "vulkan":

@@ -13,7 +13,13 @@ type Cell[T Scalar] struct {
 }
 
 // Cell names the place at the given coordinates.
-func (f *Func[T]) Cell(coords ...Value[int32]) Cell[T] { return Cell[T]{f.f, f.At(coords...)} }
+func (f *Func[T]) Cell(coords ...Value[int32]) Cell[T] {
+	old := f.At(coords...)
+	if f != nil && f.boundary != nil {
+		old = mistake[T]("%s is a boundary condition, which cannot be updated; update a Func that is defined as it", f.f.Name).around(old.node)
+	}
+	return Cell[T]{f.array().f, old}
+}
 
 // A Write is a new value for a cell. It takes effect through [Update].
 type Write struct {
@@ -28,7 +34,7 @@ func (c Cell[T]) Set(value Value[T]) Write {
 	}
 	w := Write{ir.Write{Func: c.f, Args: c.old.node.Args, Value: node(value)}, new(ir.Caller())}
 	if c.old.node.Op == ir.OpMistake {
-		w.write.Args, w.write.Value = slices.Repeat([]*ir.Expr{I(0).node}, c.f.Rank()), c.old.node
+		w.write.Args, w.write.Value = array{c.f}.origin(), c.old.around(c.old.node, node(value)).node
 	}
 	c.f.Loose = append(c.f.Loose, w.pos)
 	return w
@@ -55,7 +61,8 @@ func Update(name string, over Over, writes ...Write) *Step {
 			continue
 		}
 		if !stage.Sets(f) {
-			f.Stages = append(f.Stages, stage)
+			// With another update, the Func behind a Sum is an ordinary one.
+			f.Stages, f.Reduction = append(f.Stages, stage), false
 		}
 		f.Loose = slices.DeleteFunc(f.Loose, func(pos *ir.Pos) bool { return pos == w.pos })
 		stage.Writes = append(stage.Writes, w.write)
@@ -71,10 +78,17 @@ func Update(name string, over Over, writes ...Write) *Step {
 // Where limits the update to the points at which cond is true, and returns s.
 // Its cells are still read at the other points, so they count towards regions.
 func (s *Step) Where(cond Value[bool]) *Step {
-	if s.stage.Where == nil {
-		s.stage.Where = node(cond)
+	stage := s.IRStage()
+	if stage == nil {
+		return s
+	}
+	if stage.Where == nil {
+		stage.Where = node(cond)
 	} else {
-		s.stage.Where = s.stage.Where.And(node(cond))
+		stage.Where = stage.Where.And(node(cond))
+	}
+	for _, w := range stage.Writes {
+		w.Func.Reduction = false // only a plain fold can be computed where it is read
 	}
 	return s
 }

@@ -2,6 +2,7 @@ package lux
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"sync"
 
@@ -48,6 +49,9 @@ func (p *Pipeline) planBuffers() []*ir.Func {
 
 // binding finds or makes the tasks for a call.
 func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
+	if p.takes.wantsNothing(c) {
+		return p.idle, nil
+	}
 	v := p.findVariant(c)
 	if v == nil {
 		var err error
@@ -111,12 +115,19 @@ func (p *Pipeline) addVariant(c *call) (*variant, error) {
 	for _, v := range variants {
 		earlier = append(earlier, v.signature)
 	}
-	v, err := p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, earlier, p.target.device != nil, p.dynamic))
+	onDevice := p.target.device != nil
+	v, err := p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, earlier, onDevice, p.dynamic))
+	// A schedule that needs constant sizes, as of shared memory, must not be
+	// refused merely because other sizes ran before.
+	if _, refused := errors.AsType[*ir.Error](err); refused && len(earlier) > 0 && !p.dynamic {
+		v, err = p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, nil, onDevice, false))
+	}
 	if err != nil {
 		return nil, err
 	}
 	p.compiles.Add(1)
-	p.variants.Store(new(append(slices.Clone(variants), v)))
+	kept := variants[max(len(variants)-plan.MaxSignatures+1, 0):]
+	p.variants.Store(new(append(slices.Clone(kept), v)))
 	return v, nil
 }
 

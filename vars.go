@@ -1,6 +1,10 @@
 package lux
 
-import "github.com/lux/lux/ir"
+import (
+	"fmt"
+
+	"github.com/lux/lux/ir"
+)
 
 // A Var is a coordinate to define Funcs in terms of, and the name of a loop in a
 // schedule. Vars are told apart by identity: the name is only for messages.
@@ -22,6 +26,14 @@ func (v Var) IRVar() *ir.Var { return v.v }
 
 // Vars are the coordinates of a Func, the one that is densest in memory first.
 type Vars []Var
+
+func newVars(rank int) Vars {
+	vars := make(Vars, rank)
+	for d := range vars {
+		vars[d] = NewVar(fmt.Sprint("d", d))
+	}
+	return vars
+}
 
 // An RVar is a coordinate that runs over a range, in an [Update] or a [Sum].
 type RVar struct {

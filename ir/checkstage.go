@@ -18,21 +18,23 @@ func checkStage(s *Stage) []error {
 	}
 	for i, v := range bound {
 		if slices.Index(bound, v) < i {
-			fail("%s is listed twice", v.Name)
+			fail("%s is listed twice; give each dimension a Var or a Range of its own", v.Name)
 		}
 	}
+	// A cell that is a mistake has lost its coordinates, so nothing follows from them.
+	cellsKnown := !slices.ContainsFunc(s.Exprs(), Mistaken())
 	for _, e := range Find(OpVar, s.Exprs()...) {
 		switch v := e.Var; {
 		case !isCoordinate(e) || slices.Contains(bound, v):
 		case v.Role == Ranged:
 			fail("uses range %s, which it does not run over; reduce it with Sum, or list it in an Update's Over", v.Name)
-		case s.Update:
+		case !s.Update:
+			fail("uses %s, which is not one of its Vars (they are told apart by identity, not by name); list it there", v.Name)
+		case cellsKnown:
 			fail("uses %s, which is not by itself a coordinate of the cell written; use a Range for it", v.Name)
-		default:
-			fail("uses %s, which is not one of its Vars", v.Name)
 		}
 	}
-	if s.Update {
+	if s.Update && cellsKnown {
 		for _, v := range s.Vars {
 			if f := s.misplaces(v); f != nil {
 				fail("%s must stand alone, in the same position, wherever this update reads or writes %s; use a Range to reach other cells", v.Name, f.Name)
@@ -46,6 +48,9 @@ func checkStage(s *Stage) []error {
 func Varies() func(*Expr) bool {
 	return Contains(func(e *Expr) bool { return e.Func != nil || isCoordinate(e) })
 }
+
+// Mistaken returns a predicate for whether an expression has a [Mistake] in it.
+func Mistaken() func(*Expr) bool { return Contains(func(e *Expr) bool { return e.Op == OpMistake }) }
 
 func isCoordinate(e *Expr) bool {
 	return e.Op == OpVar && (e.Var.Role == Pure || e.Var.Role == Ranged)

@@ -87,7 +87,17 @@ func NewGraph(outputs ...*Func) (*Graph, error) {
 		b.collect(slices.Concat(f.Starts, f.Sizes))
 	}
 	b.g.prune()
-	return b.g, errors.Join(b.errs...)
+	return b.g, errors.Join(distinct(b.errs)...)
+}
+
+// distinct drops repeats, such as a line in a loop makes.
+func distinct(errs []error) []error {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(errs, func(err error) bool {
+		repeat := seen[err.Error()]
+		seen[err.Error()] = true
+		return repeat
+	})
 }
 
 // prune drops the stages whose results nothing reads, as when a Func shares an

@@ -26,13 +26,9 @@ type binder struct {
 // Bind runs the plan's checks on the shapes of a run's buffers and on its
 // scalars, and lists the tasks that the run consists of.
 func (p *Plan) Bind(shapes []Shape, scalars []uint64) (*Binding, error) {
-	b := &binder{Plan: p, Binding: &Binding{}, env: eval.NewEnv(), shapes: shapes, slots: map[*ir.Func]int{}}
+	b := &binder{Plan: p, Binding: Idle(p.Buffers), env: eval.NewEnv(), shapes: shapes, slots: map[*ir.Func]int{}}
 	for i, f := range p.Buffers {
-		role := Input
-		if f.Stages != nil {
-			role = Output
-		}
-		b.slots[f], b.Slots = i, append(b.Slots, Slot{Name: f.Name, Role: role})
+		b.slots[f] = i
 		if err := checkShape(f, shapes[i]); err != nil {
 			return nil, &SlotError{f.Name, err}
 		}
@@ -46,6 +42,19 @@ func (p *Plan) Bind(shapes []Shape, scalars []uint64) (*Binding, error) {
 	}
 	b.ArgBytes, b.WriteArgs = len(b.args.fixed), b.args.writer(p.Params)
 	return b.Binding, nil
+}
+
+// Idle is the binding of the given buffers that does nothing.
+func Idle(buffers []*ir.Func) *Binding {
+	b := &Binding{WriteArgs: func([]byte, []uint64) {}}
+	for _, f := range buffers {
+		role := Input
+		if f.Stages != nil {
+			role = Output
+		}
+		b.Slots = append(b.Slots, Slot{Name: f.Name, Role: role})
+	}
+	return b
 }
 
 // SetShape gives f's shape variables their values.

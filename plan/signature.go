@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 )
 
@@ -45,17 +46,17 @@ const MaxSignatures = 12
 // Specialize gives the signature to compile for shapes that none of the earlier
 // ones, oldest first, accepts. It is exact, except that once a kind of field has
 // varied all fields of that kind are left open, so that few compiles serve any
-// number of shapes. Dynamic leaves sizes and minima open from the start.
+// number of shapes. Dynamic assumes nothing but the layout from the start.
 func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevice, dynamic bool) Signature {
 	s := exactSignature(buffers, shapes)
-	if len(earlier) == MaxSignatures-1 {
+	if len(earlier) >= MaxSignatures-1 {
 		for i, f := range s.fields {
 			s.fields[i] = field{1, false, f.kind}
 		}
 		return s
 	}
-	open := map[fieldKind]bool{originField: onDevice, minField: dynamic, sizeField: dynamic}
-	aligned := map[fieldKind]bool{originField: onDevice, sizeField: onDevice}
+	open := map[fieldKind]bool{originField: onDevice, minField: dynamic, sizeField: dynamic, channelsField: dynamic}
+	aligned := map[fieldKind]bool{originField: onDevice && !dynamic, sizeField: onDevice && !dynamic}
 	for _, old := range earlier {
 		if !slices.EqualFunc(old.fields, s.fields, sameLayout) {
 			continue
@@ -91,13 +92,23 @@ func exactSignature(buffers []*ir.Func, shapes []Shape) Signature {
 			if d >= 2 && dim.Extent <= maxChannels {
 				extent.kind = channelsField
 			}
-			if step := max(dim.Stride, -dim.Stride); step == 1 || d == 0 && step <= maxChannels {
+			if isLayout(shape.Dims, d) {
 				stride.kind = layoutField
 			}
 			s.fields = append(s.fields, field{int64(dim.Min), true, minField}, extent, stride)
 		}
 	}
 	return s
+}
+
+// isLayout reports whether a stride says how pixels are stored. The rows of an
+// image that is one pixel wide are 1 apart too, but that says only its size.
+func isLayout(dims []buffer.Dim, d int) bool {
+	step := func(d int) int { return max(dims[d].Stride, -dims[d].Stride) }
+	if d == 0 {
+		return step(0) <= maxChannels
+	}
+	return step(d) == 1 && step(0) != 1
 }
 
 // alignments gives, for each field, what it must be a multiple of for a device to use its widest accesses.

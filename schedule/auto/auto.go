@@ -4,34 +4,84 @@ package auto
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
 
 // Complete returns a schedule for g that keeps all that given, which may be nil,
-// has fixed. Only if that is empty does it choose which pure Funcs to store.
-func Complete(g *ir.Graph, given *schedule.Schedule, m schedule.Machine) *schedule.Schedule {
-	s := given.Clone()
-	for _, u := range stored(g, s) {
+// has fixed. Only if that is empty does it store pure Funcs for speed; otherwise
+// it stores those that a device's limits call for. StorageBuffers is the most that
+// a kernel may use, or 0 for any number.
+func Complete(g *ir.Graph, given *schedule.Schedule, m schedule.Machine, storageBuffers int) *schedule.Schedule {
+	s := spreadHosts(g, given.Clone())
+	for _, u := range stored(g, s, storageBuffers) {
 		s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot()
 	}
+	for _, stage := range openStages(g, s) {
+		switch st := s.Func(schedule.GraphStage{Stage: stage}); {
+		case s.Hosts(stage.Source):
+		case m.GPU:
+			gpuLoops(st, stage)
+		default:
+			cpuLoops(st, stage, m)
+		}
+	}
+	return s
+}
+
+// Check reports the mistakes in given. Unlike Complete it reads no formulas, so g
+// may have mistakes of its own.
+func Check(g *ir.Graph, given *schedule.Schedule) error {
+	_, err := spreadHosts(g, given.Clone()).Resolve(g)
+	return err
+}
+
+// openStages lists the stages at the root of whose loops s says nothing.
+func openStages(g *ir.Graph, s *schedule.Schedule) (open []*ir.Stage) {
 	for _, u := range g.Units {
-		if s.Inlines(g, u) || s.Nested(u) {
+		for _, stage := range u.Stages {
+			if !s.Inlines(g, u) && !s.Nested(u) && !s.HasLoops(stage.Source) {
+				open = append(open, stage)
+			}
+		}
+	}
+	return open
+}
+
+// spreadHosts deals with the open stages at whose loops the user computes a Func.
+// They cannot be tiled, so the outermost loop becomes parallel, or a grid if GPU
+// threads need one, or stays serial if what is inside allows neither. That is the
+// same on every target, so that all accept the same schedules.
+func spreadHosts(g *ir.Graph, s *schedule.Schedule) *schedule.Schedule {
+	spreads := []func(*schedule.Stage, ...schedule.Var) *schedule.Stage{(*schedule.Stage).Parallel, (*schedule.Stage).GPUBlocks}
+	for _, stage := range openStages(g, s) {
+		if len(stage.Vars) == 0 || !s.Hosts(stage.Source) {
 			continue
 		}
-		for _, stage := range u.Stages {
-			if s.HasLoops(stage.Source) {
-				continue
-			}
-			if m.GPU {
-				gpuLoops(s.Func(schedule.GraphStage{Stage: stage}), stage, s.Hosts(stage.Source))
-			} else if !s.Hosts(stage.Source) {
-				cpuLoops(s.Func(schedule.GraphStage{Stage: stage}), stage, m)
+		for _, spread := range spreads {
+			tried := s.Clone()
+			spread(tried.Func(schedule.GraphStage{Stage: stage}), schedule.Loop{Var: stage.Vars[len(stage.Vars)-1]})
+			if noWorse(g, tried, s) {
+				s = tried
+				break
 			}
 		}
 	}
 	return s
+}
+
+// noWorse reports whether every mistake in the schedule after was there before.
+func noWorse(g *ir.Graph, after, before *schedule.Schedule) bool {
+	complaints := func(s *schedule.Schedule) []string {
+		if _, err := s.Resolve(g); err != nil {
+			return strings.Split(err.Error(), "\n")
+		}
+		return nil
+	}
+	old := complaints(before)
+	return !slices.ContainsFunc(complaints(after), func(c string) bool { return !slices.Contains(old, c) })
 }
 
 // axes names a stage's pure loops, the one that is densest in memory first.
@@ -54,15 +104,10 @@ func lanes(s *ir.Stage, bytes int) int {
 	return min(bytes/w.Func.Type.Bytes(), 16)
 }
 
-// gpuLoops leaves the loops as they are named, if the user computes a Func at one.
-func gpuLoops(st *schedule.Stage, s *ir.Stage, keepLoops bool) {
+func gpuLoops(st *schedule.Stage, s *ir.Stage) {
 	pure := axes(s)
 	if len(pure) == 0 {
 		st.GPUSingleThread()
-		return
-	}
-	if keepLoops {
-		st.GPUBlocks(schedule.Loop{Var: s.Vars[len(s.Vars)-1]})
 		return
 	}
 	xi, yi := schedule.NewLoop("xi"), schedule.NewLoop("yi")

@@ -11,41 +11,105 @@ import (
 const (
 	// cheapWork is the most operations that are repeated to save storing a value.
 	cheapWork = 24
-	// longSum is the number of operations past which a reduction gets its own
-	// kernel, which can then be split to fit a device's loop cap.
-	longSum = 1 << 14
+	// partialSum is the length past which the parts of one total are found side by side.
+	partialSum = 256
+	// longSum is the number of loop iterations for one point past which reductions
+	// get kernels of their own, which can then be split to fit a device's loop cap.
+	// It leaves room for a vector's tail, which repeats the loops for each lane.
+	longSum = 1 << 12
 )
 
+// A chooser decides which of the units that a schedule would inline are stored.
+type chooser struct {
+	g          *ir.Graph
+	s          *schedule.Schedule
+	simplifier *simplify.Simplifier
+	// free marks the units that may still go either way.
+	free, stored map[*ir.Unit]bool
+	// work and trips are the operations and loop iterations of computing one value where it is read.
+	work, trips map[*ir.Func]int64
+}
+
 // stored picks the units that s would inline, but that are better computed once.
-func stored(g *ir.Graph, s *schedule.Schedule) []*ir.Unit {
-	simplifier := simplify.New()
-	reads, scattered := readCounts(g, simplifier)
-	work := map[*ir.Func]int64{} // of computing one value where it is read
-	pinned := map[*ir.Unit]bool{}
-	var list []*ir.Unit
+func stored(g *ir.Graph, s *schedule.Schedule, storageBuffers int) []*ir.Unit {
+	c := chooser{g, s, simplify.New(), freeUnits(g, s), map[*ir.Unit]bool{}, map[*ir.Func]int64{}, map[*ir.Func]int64{}}
+	reads, sparse := readCounts(g, c.simplifier)
 	for _, u := range g.Units {
-		last, f := u.Stages[len(u.Stages)-1], u.Funcs[0]
-		// What reads a Func that the user computes in some loop has to stay in that loop.
-		pinned[u] = s.Nested(u)
+		for _, stage := range u.Stages {
+			c.shorten(stage)
+		}
 		if !s.Inlines(g, u) {
 			continue
 		}
-		pinned[u] = slices.ContainsFunc(g.Producers(last), func(p *ir.Unit) bool { return pinned[p] })
-		work[f] = min(operations(last, work)*points(last, simplifier), longSum+1)
-		repeated := s.Empty() && work[f]*(reads[f]-1) > cheapWork && work[f] > cheapWork/4
-		long := f.Reduction && work[f] > longSum
-		// Coordinates from data can span far more points than are ever read.
-		if (repeated && !scattered[f] || long) && !pinned[u] && !s.Mentions(u) {
-			list, work[f] = append(list, u), 0
+		last, f := u.Stages[len(u.Stages)-1], u.Funcs[0]
+		work := min(operations(last, c.work)*points(last, c.simplifier), longSum)
+		c.work[f], c.trips[f] = work, c.loopTrips(last)
+		repeated := work*(reads[f]-1) > cheapWork && work > cheapWork/4
+		if c.free[u] && s.Empty() && repeated && !sparse[f] {
+			c.store(u)
 		}
 	}
-	return list
+	if storageBuffers > 0 {
+		c.fitBuffers(storageBuffers)
+	}
+	return slices.DeleteFunc(slices.Clone(g.Units), func(u *ir.Unit) bool { return !c.stored[u] })
+}
+
+// freeUnits marks the units that s inlines only for want of a directive.
+func freeUnits(g *ir.Graph, s *schedule.Schedule) map[*ir.Unit]bool {
+	free, pinned := map[*ir.Unit]bool{}, map[*ir.Unit]bool{}
+	for _, u := range g.Units {
+		// What reads a Func that the user computes in some loop has to stay in that loop.
+		if pinned[u] = s.Nested(u); s.Inlines(g, u) {
+			pinned[u] = slices.ContainsFunc(g.Producers(u.Stages[len(u.Stages)-1]), func(p *ir.Unit) bool { return pinned[p] })
+			free[u] = !pinned[u] && !s.Mentions(u)
+		}
+	}
+	return free
+}
+
+func (c *chooser) store(u *ir.Unit) {
+	c.stored[u], c.work[u.Funcs[0]], c.trips[u.Funcs[0]] = true, 0, 0
+}
+
+// shorten stores what a stage reads, the longest first, until one point of it
+// loops little enough.
+func (c *chooser) shorten(stage *ir.Stage) {
+	limit := int64(longSum)
+	if len(stage.Vars) == 0 && stage.Writes[0].Func.Reduction {
+		limit = partialSum // one thread would do all the work
+	}
+	producers := c.g.Producers(stage)
+	slices.SortStableFunc(producers, func(a, b *ir.Unit) int { return int(c.trips[b.Funcs[0]] - c.trips[a.Funcs[0]]) })
+	for _, p := range producers {
+		if c.free[p] && c.trips[p.Funcs[0]] > 0 && c.inlinedTrips(stage) > limit {
+			c.store(p)
+			c.free[p] = false
+		}
+	}
+}
+
+// inlinedTrips counts the iterations of the reductions that one point of a stage inlines.
+func (c *chooser) inlinedTrips(stage *ir.Stage) (n int64) {
+	for _, call := range stage.Reads() {
+		n += c.trips[call.Func]
+	}
+	return n
+}
+
+// loopTrips is inlinedTrips for all of a stage's ranges, up to a little over longSum.
+func (c *chooser) loopTrips(stage *ir.Stage) int64 {
+	n := min(c.inlinedTrips(stage), longSum+1)
+	for _, r := range stage.Ranges {
+		n = min((n+1)*(extent(r, c.simplifier)+1), longSum+1)
+	}
+	return n
 }
 
 // readCounts says how often each Func is read for each point of its readers, and
-// whether at coordinates that come from data.
-func readCounts(g *ir.Graph, s *simplify.Simplifier) (reads map[*ir.Func]int64, scattered map[*ir.Func]bool) {
-	reads, scattered = map[*ir.Func]int64{}, map[*ir.Func]bool{}
+// whether those reads can span far more points than they touch.
+func readCounts(g *ir.Graph, s *simplify.Simplifier) (reads map[*ir.Func]int64, sparse map[*ir.Func]bool) {
+	reads, sparse = map[*ir.Func]int64{}, map[*ir.Func]bool{}
 	fromData := ir.ReadsMemory()
 	for _, u := range g.Units {
 		for _, stage := range u.Stages {
@@ -58,18 +122,39 @@ func readCounts(g *ir.Graph, s *simplify.Simplifier) (reads map[*ir.Func]int64, 
 					times = points(stage, s)
 				}
 				reads[call.Func] = min(reads[call.Func]+times, longSum)
-				scattered[call.Func] = scattered[call.Func] || slices.ContainsFunc(call.Args, fromData)
+				sparse[call.Func] = sparse[call.Func] || slices.ContainsFunc(call.Args, fromData) || isDiagonal(call)
 			}
 		}
 	}
-	return reads, scattered
+	return reads, sparse
+}
+
+// isDiagonal reports whether a call moves along more dimensions than it has variables.
+func isDiagonal(call *ir.Expr) bool {
+	varies, spare := ir.Varies(), 0
+	for _, v := range ir.Find(ir.OpVar, call.Args...) {
+		if varies(v) {
+			spare++
+		}
+	}
+	for _, arg := range call.Args {
+		if varies(arg) {
+			spare--
+		}
+	}
+	return spare < 0
+}
+
+// extent bounds the size of a range, up to a little over longSum.
+func extent(r ir.Range, s *simplify.Simplifier) int64 {
+	return min(max(s.Range(r.Extent).Max, 1), longSum+1)
 }
 
 // points bounds the size of a stage's ranges, up to a little over longSum.
 func points(stage *ir.Stage, s *simplify.Simplifier) int64 {
 	n := int64(1)
 	for _, r := range stage.Ranges {
-		n = min(n*min(max(s.Range(r.Extent).Max, 1), longSum+1), longSum+1)
+		n = min(n*extent(r, s), longSum+1)
 	}
 	return n
 }

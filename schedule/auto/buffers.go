@@ -1,0 +1,73 @@
+package auto
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
+
+// fitBuffers changes its mind about what is stored for as long as that brings
+// kernels nearer to the limit on their buffers. Storing a Func hides the buffers
+// that it reads, and inlining several that read the same ones saves their own.
+func (c *chooser) fitBuffers(limit int) {
+	for best := c.excess(limit); best > 0; {
+		better := c.improve(limit, best)
+		if better == best {
+			return // binding names the kernel that does not fit
+		}
+		best = better
+	}
+}
+
+// improve flips the first unit, or else pair of units, that lowers the excess, and
+// returns what is left. It takes two to inline Funcs in favour of one that both read.
+func (c *chooser) improve(limit, excess int) int {
+	free := slices.DeleteFunc(slices.Clone(c.g.Units), func(u *ir.Unit) bool { return !c.free[u] })
+	for gap := range min(len(free), maxGap) {
+		for i := range free[gap:] {
+			pair := slices.Compact([]*ir.Unit{free[i], free[i+gap]})
+			c.flip(pair)
+			if left := c.excess(limit); left < excess {
+				return left
+			}
+			c.flip(pair)
+		}
+	}
+	return excess
+}
+
+// maxGap keeps the search short in a large graph, where siblings are near each other.
+const maxGap = 8
+
+func (c *chooser) flip(units []*ir.Unit) {
+	for _, u := range units {
+		c.stored[u] = !c.stored[u]
+	}
+}
+
+// excess adds up how many buffers each kernel has over the limit.
+func (c *chooser) excess(limit int) (total int) {
+	inlined := map[*ir.Func]map[*ir.Func]bool{} // the buffers that reading such a Func takes
+	for _, u := range c.g.Units {
+		for _, stage := range u.Stages {
+			buffers := map[*ir.Func]bool{}
+			for _, cell := range stage.Cells() {
+				if behind, ok := inlined[cell.Func]; ok {
+					maps.Copy(buffers, behind)
+				} else {
+					buffers[cell.Func] = true
+				}
+			}
+			if c.stored[u] || !c.s.Inlines(c.g, u) && !c.s.Nested(u) {
+				total += max(len(buffers)-limit, 0)
+				continue
+			}
+			for _, w := range stage.Writes {
+				delete(buffers, w.Func)
+				inlined[w.Func] = buffers
+			}
+		}
+	}
+	return total
+}
