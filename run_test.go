@@ -214,7 +214,7 @@ func TestClose(t *testing.T) {
 // Each goroutine runs at its own sizes until the pipeline is closed under it.
 func TestManyGoroutines(t *testing.T) {
 	k := lux.NewParam[int32]("k", 0)
-	f := over(lux.RepeatEdge(line).At(x).Add(k, lux.NewTable[int32]("table", 0).At(lux.I(0))))
+	f := over(lux.RepeatEdge(line).At(x).Add(k, lux.NewTable[int32]("table", 0, 0).At(x.ModK(2))))
 	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
 		p, src := compile(t, opts, f), line.Bind(noisy(blank[int32](50)))
 		var all, busy sync.WaitGroup

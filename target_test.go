@@ -92,7 +92,7 @@ var (
 
 func TestWithoutLLVM(t *testing.T) {
 	without(t, noLLVM, func() {
-		expectError(t, compileError(lux.Options{Target: "cpu"}), "LUX_LLVM must name LLVM's shared library")
+		expectError(t, compileError(lux.Options{Target: "cpu"}), "LUX_LLVM", "apt install")
 		// Any attempt to load LLVM would fail these.
 		expectTarget(t, lux.Options{Target: "vulkan"}, "vulkan")
 		expectTarget(t, lux.Options{}, "vulkan")
