@@ -105,6 +105,8 @@ func (g *generator) coordinate(d int, v lux.Expr[int32], producer *node) lux.Val
 		return v.ModK(5)
 	case kind == 7:
 		return v.Add(g.count)
+	case kind == 8:
+		return pick(g, v.XorK(1), v.OrK(2), v.AndK(-3), v.Shr(g.count))
 	}
 	return v.AddK(k)
 }

@@ -1,7 +1,10 @@
 package bounds
 
 import (
+	"math/bits"
+
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/ir/simplify"
 )
 
@@ -47,12 +50,18 @@ func (a *Analysis) Scope(vars map[*ir.Var]ir.Interval) *Scope {
 }
 
 func (a *Analysis) table(f *ir.Func) {
-	sc := a.Scope(nil)
-	i := sc.Of(ir.Const(f.Type, f.Table[0]))
-	for _, bits := range f.Table {
-		i = a.s.Interval(Union(i, sc.Of(ir.Const(f.Type, bits))))
+	sc, t := a.Scope(nil), f.Type
+	if t.IsBool() {
+		return
 	}
-	a.values[f] = i
+	extreme := func(op ir.Op) ir.Interval {
+		best := ir.Const(t, f.Table[0])
+		for _, bits := range f.Table {
+			best = ir.Const(t, eval.Fold(ir.New(op, best, ir.Const(t, bits))))
+		}
+		return sc.Of(best)
+	}
+	a.values[f] = a.s.Interval(Union(extreme(ir.OpMin), extreme(ir.OpMax)))
 }
 
 // define notes the bounds of the values of a Func that has only the stage s.
@@ -133,13 +142,36 @@ func (c coordinates) convert(e *ir.Expr) *ir.Expr {
 		return ir.New(e.Op, c.of(e.Args[0]), c.of(e.Args[1]))
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv:
 		return c.unlessWrapping(e, ir.New(e.Op, c.of(e.Args[0]), c.of(e.Args[1])))
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		mask, ok := e.Args[1].AsInt()
+		keepsHighBits := ok && (mask < 0) == (e.Op == ir.OpAnd) && max(mask, -mask) <= maxMask
+		if keepsHighBits && !c.scope.varies(e) && isSum(e.Args[0]) {
+			return lowBits(e.Op, c.of(e.Args[0]), mask)
+		}
 	case ir.OpShl, ir.OpShr:
-		if n, ok := e.Args[1].AsInt(); ok && n >= 0 && n < 30 {
+		if n := c.scope.s.Range(e.Args[1]); n.Min >= 0 && n.Max < 30 {
 			op := map[ir.Op]ir.Op{ir.OpShl: ir.OpMul, ir.OpShr: ir.OpDiv}[e.Op]
-			return c.unlessWrapping(e, ir.New(op, c.of(e.Args[0]), ir.Coord(1<<n)))
+			return c.unlessWrapping(e, ir.New(op, c.of(e.Args[0]), c.scope.s.Expr(ir.Cast(ir.Index, e.K(1).Shl(e.Args[1])))))
 		}
 	}
 	return ir.Cast(ir.Index, c.throughFloats(e))
+}
+
+// maxMask is the largest mask that is taken to pick a place within a cell of pixels.
+const maxMask = 255
+
+// isSum tells a plain coordinate from a hash, whose arithmetic is meant to wrap.
+func isSum(e *ir.Expr) bool {
+	return !ir.Contains(func(e *ir.Expr) bool { return e.Op.IsBinary() && e.Op != ir.OpAdd && e.Op != ir.OpSub })(e)
+}
+
+// lowBits applies a small mask, as in the neighbour x^1, by splitting x into its
+// cell and its place in that, so that the result is known to stay near x.
+func lowBits(op ir.Op, x *ir.Expr, mask int64) *ir.Expr {
+	size := int64(1) << bits.Len64(uint64(max(mask, ^mask)))
+	cell, within := x.DivK(size).MulK(size), ir.Cast(ir.Int32, x.ModK(size))
+	place := ir.Cast(ir.Index, ir.New(op, within, within.K(mask&(size-1))))
+	return cell.Add(place)
 }
 
 // throughFloats makes exact the coordinates that e converts to floats, as a resize does.

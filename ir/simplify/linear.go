@@ -201,6 +201,10 @@ func mayCancel(whole, rest linear, c int64) bool {
 	return len(rest.terms) > 0 && max(whole.k, -whole.k) > ir.MaxCoordinate/c || hasProduct(rest) && hasProduct(whole)
 }
 
+// maxRivals is how many of its latest operands a new one is compared with, which
+// keeps a union of many unrelated terms from taking cubic time.
+const maxRivals = 16
+
 // extremum drops the operands of nested minima or maxima that cannot win.
 func (s *Simplifier) extremum(e *ir.Expr) *ir.Expr {
 	var kept []*ir.Expr
@@ -210,16 +214,22 @@ func (s *Simplifier) extremum(e *ir.Expr) *ir.Expr {
 		}
 		return s.bound(s.difference(a, b)).Max <= 0
 	}
-	var gather func(x *ir.Expr)
-	gather = func(x *ir.Expr) {
-		if x.Op == e.Op {
-			gather(x.Args[0])
-			gather(x.Args[1])
+	var settled *ir.Expr // the operands before those, which stay as they are
+	var gather func(x *ir.Expr, depth int)
+	gather = func(x *ir.Expr, depth int) {
+		if x.Op == e.Op && depth == maxRivals && settled == nil {
+			settled = x
+		} else if x.Op == e.Op {
+			gather(x.Args[0], depth+1)
+			gather(x.Args[1], depth+1)
 		} else if !slices.ContainsFunc(kept, func(k *ir.Expr) bool { return beats(k, x) }) {
 			kept = append(slices.DeleteFunc(kept, func(k *ir.Expr) bool { return beats(x, k) }), x)
 		}
 	}
-	gather(e)
+	gather(e, 0)
+	if settled != nil {
+		kept = append([]*ir.Expr{settled}, kept...)
+	}
 	out := kept[0]
 	for _, x := range kept[1:] {
 		out = s.intern(ir.New(e.Op, out, x))
@@ -260,10 +270,18 @@ func (s *Simplifier) compare(e *ir.Expr) *ir.Expr {
 	switch {
 	case s.outgrows(a) || s.outgrows(b):
 		return e
-	case equality:
+	case left.isScaled() && right.isScaled() && !s.Range(a).Finite():
+		// Both sides could be large, as in 1000*(x-y) multiplied out. Their difference cannot.
+		a, b = s.build(d), s.build(linear{})
+	}
+	if equality {
 		return s.intern(a.Eq(b))
 	}
 	return s.intern(a.Lt(b))
+}
+
+func (l linear) isScaled() bool {
+	return slices.ContainsFunc(l.terms, func(t term) bool { return t.coef != 1 || t.atom.Op == ir.OpMul })
 }
 
 // Offset splits a coordinate into a constant and the rest.
