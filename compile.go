@@ -26,7 +26,8 @@ type Options struct {
 	Device *vk.Device
 	// Schedule fixes as much of the loops as it mentions.
 	Schedule *schedule.Schedule
-	// Dynamic compiles for any size at once, rather than first for the sizes of the first run.
+	// Dynamic compiles for any size at once, rather than first for the sizes of the first
+	// run. A GPU still has one version for rows at multiples of 16 bytes, and one for others.
 	Dynamic bool
 	// Observe, if not nil, sees the program after each pass of each compile. An
 	// error from it stops that compile.

@@ -90,7 +90,7 @@ func TestAThousandSizesTakeAFewCompiles(t *testing.T) {
 	})
 }
 
-func TestDynamicCompilesOnce(t *testing.T) {
+func TestDynamicCompilesOnceForEachAlignment(t *testing.T) {
 	in := lux.NewInput[uint8]("in", 3)
 	f := lux.RepeatEdge(in)
 	each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
@@ -101,7 +101,11 @@ func TestDynamicCompilesOnce(t *testing.T) {
 			run(t, p, in.Bind(src), f.Into(dst))
 			expect(t, dst, func(at ...int) uint8 { return uint8(noise(at...)) })
 		}
-		expectCompiles(t, p, 1)
+		if opts.Device == nil {
+			expectCompiles(t, p, 1)
+		} else {
+			expectCompiles(t, p, 2) // the first rows are whole groups of 16 bytes, and others are not
+		}
 	})
 }
 

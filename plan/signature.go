@@ -46,7 +46,7 @@ const MaxSignatures = 12
 // Specialize gives the signature to compile for shapes that none of the earlier
 // ones, oldest first, accepts. It is exact, except that once a kind of field has
 // varied all fields of that kind are left open, so that few compiles serve any
-// number of shapes. Dynamic assumes nothing but the layout from the start.
+// number of shapes. Dynamic leaves sizes and minima open from the start.
 func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevice, dynamic bool) Signature {
 	s := exactSignature(buffers, shapes)
 	if len(earlier) >= MaxSignatures-1 {
@@ -56,7 +56,7 @@ func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevic
 		return s
 	}
 	open := map[fieldKind]bool{originField: onDevice, minField: dynamic, sizeField: dynamic, channelsField: dynamic}
-	aligned := map[fieldKind]bool{originField: onDevice && !dynamic, sizeField: onDevice && !dynamic}
+	aligned := map[fieldKind]bool{originField: onDevice, sizeField: onDevice}
 	for _, old := range earlier {
 		if !slices.EqualFunc(old.fields, s.fields, sameLayout) {
 			continue
@@ -72,7 +72,7 @@ func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevic
 	}
 	for i, f := range s.fields {
 		switch {
-		case open[f.kind] && aligned[f.kind]:
+		case open[f.kind] && aligned[f.kind] && (!dynamic || aligned[originField] && aligned[sizeField]):
 			s.fields[i] = field{units[i], false, f.kind}
 		case open[f.kind], f.kind == originField && !onDevice:
 			s.fields[i] = field{1, false, f.kind}

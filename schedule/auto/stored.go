@@ -11,6 +11,8 @@ import (
 const (
 	// cheapWork is the most operations that are repeated to save storing a value.
 	cheapWork = 24
+	// shortSum is the most terms of a reduction that is never stored merely to share it.
+	shortSum = 4
 	// partialSum is the length past which the parts of one total are found side by side.
 	partialSum = 256
 	// longSum is the number of loop iterations for one point past which reductions
@@ -45,7 +47,9 @@ func stored(g *ir.Graph, s *schedule.Schedule, storageBuffers int) []*ir.Unit {
 		work := min(operations(last, c.work)*points(last, c.simplifier), longSum)
 		c.work[f], c.trips[f] = work, c.loopTrips(last)
 		repeated := work*(reads[f]-1) > cheapWork && work > cheapWork/4
-		if c.free[u] && s.Empty() && repeated && !sparse[f] {
+		// Inlined, a short reduction is straight-line code; stored, it is a pass for each term.
+		short := f.Reduction && points(last, c.simplifier) <= shortSum
+		if c.free[u] && s.Empty() && repeated && !sparse[f] && !short {
 			c.store(u)
 		}
 	}
