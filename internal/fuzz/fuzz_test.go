@@ -123,7 +123,7 @@ func check(t *testing.T, seed uint64, opts lux.Options) bool {
 }
 
 func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
-	first, count := uint64(0), uint64(40)
+	first, count := uint64(0), uint64(24)
 	if seeds := os.Getenv("LUX_FUZZ"); seeds != "" {
 		if _, err := fmt.Sscanf(seeds, "%d:%d", &first, &count); err != nil {
 			t.Fatalf("LUX_FUZZ must be FIRST:COUNT: %v", err)

@@ -217,12 +217,13 @@ func (s *Simplifier) extremum(e *ir.Expr) *ir.Expr {
 	var settled *ir.Expr // the operands before those, which stay as they are
 	var gather func(x *ir.Expr, depth int)
 	gather = func(x *ir.Expr, depth int) {
-		if x.Op == e.Op && depth == maxRivals && settled == nil {
+		switch {
+		case x.Op == e.Op && depth == maxRivals && settled == nil:
 			settled = x
-		} else if x.Op == e.Op {
+		case x.Op == e.Op:
 			gather(x.Args[0], depth+1)
 			gather(x.Args[1], depth+1)
-		} else if !slices.ContainsFunc(kept, func(k *ir.Expr) bool { return beats(k, x) }) {
+		case !slices.ContainsFunc(kept, func(k *ir.Expr) bool { return beats(k, x) }):
 			kept = append(slices.DeleteFunc(kept, func(k *ir.Expr) bool { return beats(x, k) }), x)
 		}
 	}

@@ -40,10 +40,7 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		common.Workgroups(s.Func(out).Vectorize(x, common.Knob("V", 4)).Unroll(y, common.Knob("R", 8)), m, x, y)
-		if common.Knob("M", 0) == 1 {
-			s.Func(gray).ComputeAt(out, x).Vectorize(x, 4).GPUThreads(x, y)
-		}
+		common.Workgroups(s.Func(out).Vectorize(x, 4).Unroll(y, 8), m, x, y)
 		return s
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {

@@ -13,8 +13,8 @@ import (
 func (p *Pipeline) gpu(m schedule.Machine) *schedule.Schedule {
 	s, x, y, c := schedule.New(), p.x, p.y, p.c
 	s.Func(p.curve).ComputeRoot()
-	common.Workgroups(s.Func(p.toned).Vectorize(x, common.Knob("V", 16)).Unroll(y, common.Knob("R", 2)).Unroll(c, 3), m, x, y)
-	common.Workgroups(s.Func(p.Out).Vectorize(x, 16).Unroll(y, common.Knob("Q", 4)), m, x, y).GPUBlocks(c)
+	common.Workgroups(s.Func(p.toned).Vectorize(x, common.ByDevice(m, 8, 16)).Unroll(y, 2).Unroll(c, 3), m, x, y)
+	common.Workgroups(s.Func(p.Out).Vectorize(x, 16).Unroll(y, 4), m, x, y).GPUBlocks(c)
 	return s
 }
 

@@ -47,7 +47,7 @@ func New() *Pipeline {
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
 		for _, f := range chain {
-			common.Workgroups(s.Func(f).Vectorize(x, 8).Unroll(y, common.Knob("R", 4)), m, x, y)
+			common.Workgroups(s.Func(f).Vectorize(x, 8).Unroll(y, 4), m, x, y)
 		}
 		return s
 	}

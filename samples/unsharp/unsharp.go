@@ -47,12 +47,10 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		common.Workgroups(s.Func(out).Vectorize(x, common.Knob("V", 4)).Unroll(y, common.Knob("R", 4)).Unroll(c, 3), m, x, y)
-		switch common.Knob("M", 0) {
-		case 0:
+		common.Workgroups(s.Func(out).Vectorize(x, 4).Unroll(y, 4).Unroll(c, 3), m, x, y)
+		// Hardware serves each tile's halo from its cache, which beats a second pass.
+		if m.Software {
 			common.Workgroups(s.Func(gray).Vectorize(x, 4), m, x, y)
-		case 1:
-			s.Func(gray).ComputeAt(out, x).Vectorize(x, common.Knob("G", 1)).GPUThreads(x, y)
 		}
 		return s
 	}

@@ -12,15 +12,19 @@ func Luma(rgb lux.Source[float32], x, y lux.Var) lux.Expr[float32] {
 	return channel(0).MulK(0.299).Add(channel(1).MulK(0.587), channel(2).MulK(0.114))
 }
 
+// ByDevice picks the size that suits a real GPU or a software one.
+func ByDevice(m schedule.Machine, hardware, software int) int {
+	if m.Software {
+		return software
+	}
+	return hardware
+}
+
 // Workgroups spreads a stage's x and y over the GPU. Hardware wants a warp's
 // accesses side by side; a software device runs eight invocations as one vector,
 // and narrow groups keep more of them clear of the border.
 func Workgroups(st *schedule.Stage, m schedule.Machine, x, y lux.Var) *schedule.Stage {
-	width, height := 32, 4
-	if m.Software {
-		width, height = 8, 4
-	}
-	return st.GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), Knob("W", width), Knob("H", height))
+	return st.GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), ByDevice(m, 32, 8), 4)
 }
 
 // Strips computes out in parallel strips of the given number of steps along y. The producers are
