@@ -28,7 +28,9 @@ func HostBytes(bytes int) ([]byte, error) {
 	if err := checkHostMemory(bytes); err != nil {
 		return nil, err
 	}
-	return alignedBytes(bytes), nil
+	memory := alignedBytes(bytes)
+	preferHugePages(memory)
+	return memory, nil
 }
 
 func alignedBytes(bytes int) []byte {
