@@ -27,9 +27,8 @@ func Combination(w ir.Write) (op ir.Op, value *ir.Expr, ok bool) {
 	return ir.OpMistake, nil, false
 }
 
-// makeAtomic frees the loops over ranges from their order.
-func (n *Nest) makeAtomic() error {
-	s := n.stage
+// CheckAtomic says why a stage cannot be made Atomic, if it cannot.
+func CheckAtomic(s *ir.Stage) error {
 	if !s.Update {
 		return errors.New("only an update can be atomic; name one with Schedule.Update")
 	}
@@ -53,6 +52,14 @@ func (n *Nest) makeAtomic() error {
 		if s.Sets(call.Func) {
 			return fmt.Errorf("it reads %s while writing it, so its result depends on the order of its points", call.Func.Name)
 		}
+	}
+	return nil
+}
+
+// makeAtomic frees the loops over ranges from their order.
+func (n *Nest) makeAtomic() error {
+	if err := CheckAtomic(n.stage); err != nil {
+		return err
 	}
 	for _, d := range n.ranged {
 		d.Ranged = false

@@ -16,7 +16,7 @@ type picture = buffer.Buffer[uint8]
 // A target is the test's pipeline, compiled for the processor or for one device.
 type target struct {
 	// There is a pipeline for each step between neighbours in an input's row, since
-	// random views have more layouts than one pipeline keeps compiled.
+	// random views have more layouts than one pipeline specializes for.
 	pipelines []*lux.Pipeline
 	name      string
 	device    *vk.Device

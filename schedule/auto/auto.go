@@ -106,6 +106,13 @@ func lanes(s *ir.Stage, bytes int) int {
 
 func gpuLoops(st *schedule.Stage, s *ir.Stage) {
 	pure := axes(s)
+	// A histogram has no other loops to spread, and one thread would take seconds.
+	if len(pure) == 0 && schedule.CheckAtomic(s) == nil {
+		st.Atomic()
+		for _, r := range s.Ranges {
+			pure = append(pure, schedule.Loop{Var: r.Var})
+		}
+	}
 	if len(pure) == 0 {
 		st.GPUSingleThread()
 		return

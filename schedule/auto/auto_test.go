@@ -77,6 +77,14 @@ func TestWhatTheUserFixedIsKept(t *testing.T) {
 	expect(t, out, s, cpu, "costly:ts out:sb")
 }
 
+func TestAHistogramIsAtomicOnAGPU(t *testing.T) {
+	rx, ry := lux.Range("rx", in.Min(0), in.Extent(0)), lux.Range("ry", in.Min(1), in.Extent(1))
+	bins := lux.Define("bins", lux.Vars{x}, lux.I(0))
+	lux.Update("count", lux.Over{rx, ry}, bins.Cell(lux.Cast[int32](lux.Cast[uint8](in.At(rx, ry)))).Add(lux.I(1)))
+	expect(t, bins, nil, gpu, "bins:ttbb")
+	expect(t, bins, nil, cpu, "bins:ss")
+}
+
 func TestLongSumsGetKernelsOfTheirOwn(t *testing.T) {
 	sum := func(n int32) lux.Output {
 		r := lux.Range("r", lux.I(0), lux.I(n))
