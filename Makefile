@@ -1,6 +1,6 @@
 PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 
-# lux needs no cgo, and one setting everywhere lets all targets share Go's build cache.
+# lux needs no cgo; only Go's race detector does.
 export CGO_ENABLED := 0
 
 # FILE reaches the shell through the environment, unexpanded, so any file name works.
@@ -24,6 +24,7 @@ endif
 test:
 	@sh tools/setup/packages.sh test
 	go test ./...
+	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
 
 lint:
 	go vet ./...

@@ -3,6 +3,7 @@ package lux
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,9 @@ func (p ParamInfo) Parse(text string) (Arg, error) {
 		bits, err := parseScalar(p.Type, strings.TrimSpace(field))
 		if err != nil {
 			return arg, argErrorf(p.Name, "%q is not a %v: %w", field, p.Type, errors.Unwrap(err))
+		}
+		if p.Type.IsFloat() && math.IsNaN(p.Type.FloatOf(bits)) {
+			return arg, argErrorf(p.Name, "%q is not a number", field)
 		}
 		if err := checkRange(p.v, bits); err != nil {
 			return arg, &ArgError{p.Name, err}
@@ -158,10 +162,10 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	if err := s.fill(c, args, s.inputs); err != nil {
 		return nil, err
 	}
-	env, emptyInput := s.env(s.buffers[:s.inputs], c.shapes, c.scalars), slices.ContainsFunc(c.buffers[:s.inputs], isEmpty)
+	env := s.env(s.buffers[:s.inputs], c.shapes, c.scalars)
 	var list []*buffer.Untyped
 	for i, out := range p.Outputs() {
-		b, err := newOutput(out, p.declared[i], env, emptyInput)
+		b, err := newOutput(out, p.declared[i], env, c.buffers[:s.inputs])
 		if err != nil {
 			return nil, &ArgError{out.Name, err}
 		}
@@ -170,15 +174,15 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	return list, nil
 }
 
-func newOutput(out BufferInfo, region ir.Box, env *eval.Env, mayBeEmpty bool) (*buffer.Untyped, error) {
+func newOutput(out BufferInfo, region ir.Box, env *eval.Env, inputs []*buffer.Untyped) (*buffer.Untyped, error) {
 	if len(region) < out.Rank {
 		return nil, errors.New("it has no size; declare one with Sized or SizedLike")
 	}
 	var mins, extents []int
 	for d, span := range region {
 		mins, extents = append(mins, int(env.Int(span.Min))), append(extents, int(env.Int(span.Extent())))
-		if extents[d] < 0 || extents[d] == 0 && !mayBeEmpty {
-			return nil, fmt.Errorf("the input is too small: this output would have an extent of %d in dimension %d", extents[d], d)
+		if extents[d] < 0 || extents[d] == 0 && !slices.ContainsFunc(inputs, isEmpty) {
+			return nil, fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", inputs, extents[d], d)
 		}
 	}
 	return buffer.NewUntyped(out.Type, buffer.Options{Mins: mins}, extents...)

@@ -74,9 +74,15 @@ func (a *allocation) makeHost() error {
 
 func (a *allocation) makeCustomHost() error {
 	allocator := a.allocator
-	memory, err := allocator.Alloc(a.bytes)
+	var memory []byte
+	err := Allocate(func() (err error) {
+		if memory, err = allocator.Alloc(a.bytes); err != nil {
+			return fmt.Errorf("%w: the allocator refused %d bytes: %w", ErrOutOfMemory, a.bytes, err)
+		}
+		return nil
+	})
 	if err != nil {
-		return fmt.Errorf("%w: the allocator refused %d bytes: %w", ErrOutOfMemory, a.bytes, err)
+		return err
 	}
 	if err = checkAligned(memory, a.typ); len(memory) < a.bytes {
 		err = fmt.Errorf("%w: the allocator gave %d bytes of %d", ErrOutOfMemory, len(memory), a.bytes)

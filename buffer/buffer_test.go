@@ -237,3 +237,35 @@ func TestLeaksNameTheirPlace(t *testing.T) {
 		t.Errorf("got %v", leaks)
 	}
 }
+
+// A smallPool has room for a few allocations at a time.
+type smallPool struct{ countingAllocator }
+
+func (p *smallPool) Alloc(bytes int) ([]byte, error) {
+	if p.out.Load() >= 4 {
+		return nil, errors.New("full")
+	}
+	return p.countingAllocator.Alloc(bytes)
+}
+
+func TestAFullAllocatorGetsForgottenBuffersBack(t *testing.T) {
+	pool := new(smallPool)
+	for range 20 {
+		b, err := buffer.NewWith[uint8](buffer.Options{Allocator: pool}, 1024)
+		if err == nil {
+			err = b.Fill(1)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestOrderedWrapOfHalves(t *testing.T) {
+	one, two := buffer.Float16FromBits(0x3c00), buffer.Float16FromBits(0x4000)
+	b := buffer.Must(buffer.WrapOrdered([]buffer.Float16{one, two, one, one}, []int{1, 0}, 2, 2))
+	view := buffer.Must(b.ReadOnly())
+	if v, err := view.At(0, 1); err != nil || v.Float32() != 2 || b.IsReadOnly() || !view.IsReadOnly() {
+		t.Errorf("got %v, %v", v, err)
+	}
+}

@@ -18,7 +18,7 @@ var (
 	ErrType = errors.New("wrong element type")
 	// ErrReadOnly is a write to a read-only view, or to one whose elements share memory.
 	ErrReadOnly = errors.New("buffer is read-only")
-	// ErrClosed is the use of a buffer that is closed, detached or nil.
+	// ErrClosed is the use of a buffer that is closed or detached, or a nil one as an argument.
 	ErrClosed = errors.New("buffer is closed")
 	// ErrBorrowed is a call that conflicts with a loan of the memory, as to a Borrow callback.
 	ErrBorrowed = errors.New("buffer is lent out")

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/lux/lux/ir"
 )
 
 // A Leak is memory that lux allocated while leaks were tracked, and that still has
@@ -58,7 +57,8 @@ func (a *allocation) track() {
 	if !leaks.tracking.Load() {
 		return
 	}
-	a.leak = &Leak{Site: callSite(), Bytes: a.bytes}
+	pos := ir.Caller()
+	a.leak = &Leak{Site: fmt.Sprintf("%s:%d", pos.File, pos.Line), Bytes: a.bytes}
 	leaks.Lock()
 	defer leaks.Unlock()
 	leaks.made++
@@ -71,18 +71,5 @@ func (a *allocation) untrack() {
 		leaks.Lock()
 		defer leaks.Unlock()
 		delete(leaks.open, a.leak)
-	}
-}
-
-// callSite gives the nearest caller outside this package.
-func callSite() string {
-	var callers [32]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
-	self, _ := frames.Next()
-	for {
-		frame, more := frames.Next()
-		if !more || path.Dir(frame.File) != path.Dir(self.File) || strings.HasSuffix(frame.File, "_test.go") {
-			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
-		}
 	}
 }

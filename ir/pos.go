@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -17,14 +18,14 @@ func (p Pos) String() string { return fmt.Sprintf("%s:%d", filepath.Base(p.File)
 
 const module = "github.com/lux/lux"
 
-// Caller is the innermost place on the stack that is outside the packages in
-// which users write algorithms and schedules.
+// Caller is the innermost place on the stack that is outside the packages that users call.
 func Caller() Pos {
-	var pcs [16]uintptr
+	var pcs [32]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	for {
 		f, more := frames.Next()
-		ours := strings.HasPrefix(f.Function, module+".") || strings.HasPrefix(f.Function, module+"/schedule.")
+		ours := slices.ContainsFunc([]string{".", "/schedule.", "/buffer.", "/media."},
+			func(pkg string) bool { return strings.HasPrefix(f.Function, module+pkg) })
 		if !ours || !more {
 			return Pos{f.File, f.Line}
 		}

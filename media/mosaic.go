@@ -75,6 +75,16 @@ func parseDump(spec string) (d dump, err error) {
 	return d, checkSize(d.width, d.height)
 }
 
+// countAbove tells a wrong description of a dump from a few stuck pixels, or a line of a sensor's own data.
+func countAbove(samples []uint16, white uint16) (n int) {
+	for _, v := range samples {
+		if v > white {
+			n++
+		}
+	}
+	return n
+}
+
 func readDump(file *io.SectionReader, spec string) (*File, error) {
 	d, err := parseDump(spec)
 	if err != nil {
@@ -87,6 +97,10 @@ func readDump(file *io.SectionReader, spec string) (*File, error) {
 	p := newPlanes[uint16](d.width, d.height, 1)
 	if _, err := io.ReadFull(file, reinterpret[byte](p.pix)); err != nil {
 		return nil, err
+	}
+	if over := countAbove(p.pix, 1<<d.bits-1); over > len(p.pix)/100 {
+		return nil, fmt.Errorf("%d of the dump's %d samples do not fit %d bits; check BITS, and that the samples are little-endian",
+			over, len(p.pix), d.bits)
 	}
 	identity := [9]float32{0: 1, 4: 1, 8: 1}
 	return newMosaic(p, Raw{Pattern: d.pattern, White: 1<<d.bits - 1, Balance: [3]float32{1, 1, 1}, Matrix: identity}, 0)

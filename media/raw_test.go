@@ -155,14 +155,15 @@ func TestACamerasFileDevelopsLikeLibRaw(t *testing.T) {
 
 func TestDumps(t *testing.T) {
 	path := save(t, []byte("\x89PNG\x01\x00\xff\x0f"))
-	f, err := Read(path, Options{Dump: "2x2:gbrg:12"})
+	f, err := Read(path, Options{Dump: "2x2:gbrg:15"})
 	must(t, err)
 	sameBuffer(t, wrap([]uint16{0x5089, 0x474e, 1, 4095}, 2, 2), f.Buffer)
-	equal(t, Raw{"", Pattern{RedY: 1}, 0, 4095, [3]float32{1, 1, 1}, [9]float32{1, 0, 0, 0, 1, 0, 0, 0, 1}}, *f.Raw)
+	equal(t, Raw{"", Pattern{RedY: 1}, 0, 32767, [3]float32{1, 1, 1}, [9]float32{1, 0, 0, 0, 1, 0, 0, 0, 1}}, *f.Raw)
 	for spec, cause := range map[string]string{
 		"4x2:RGGB:12":         "need 16 bytes, but it has 8",
 		"2x1:RGGB:12":         "need 4 bytes, but it has 8",
 		"2x2:RGBG:12":         "RGBG is not a Bayer pattern",
+		"2x2:RGGB:12":         "2 of the dump's 4 samples do not fit 12 bits",
 		"2x2:RGGB:17":         "1 to 16 bits",
 		"0x2:RGGB:12":         "no pixels",
 		"99999x99999:RGGB:12": "over the limit",

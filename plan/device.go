@@ -16,6 +16,9 @@ var ErrDeviceLost = errors.New("the device was lost")
 type Device interface {
 	buffer.Device
 	Capabilities() Capabilities
+	// Admit keeps the device from closing until a matching Dismiss. It fails once closing has begun.
+	Admit() error
+	Dismiss()
 	// NewShader compiles code that has the given number of storage bindings.
 	NewShader(code *Code, storage int) (Shader, error)
 	// MallocStaged allocates memory for storage bindings that the host fills or

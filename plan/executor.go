@@ -162,7 +162,14 @@ func (e *Executor) admit(b *Binding, buffers []*buffer.Untyped) (execution, erro
 		return execution{}, err
 	}
 	x := execution{prepared: p, views: buffers}
-	if x.lease, err = p.reserve(buffers); err != nil {
+	if e.device != nil {
+		err = e.device.Admit()
+		x.admitted = err == nil
+	}
+	if err == nil {
+		x.lease, err = p.reserve(buffers)
+	}
+	if err != nil {
 		e.finish(&x, buffer.Traffic{})
 	}
 	return x, err
@@ -248,6 +255,9 @@ func (e *Executor) finish(x *execution, traffic buffer.Traffic) {
 	}
 	e.unuse(x.prepared)
 	e.mu.Unlock()
+	if x.admitted {
+		e.device.Dismiss()
+	}
 	e.busy.Done()
 }
 

@@ -21,11 +21,12 @@ type slotState struct {
 type execution struct {
 	*prepared
 	*workspace
-	lease   *buffer.Lease
-	views   []*buffer.Untyped
-	replay  *replay
-	tally   Stats
-	started bool // some output may have been touched
+	lease    *buffer.Lease
+	views    []*buffer.Untyped
+	replay   *replay
+	tally    Stats
+	started  bool // some output may have been touched
+	admitted bool // by the device
 }
 
 // noElements is what a host kernel receives for an empty buffer.

@@ -156,3 +156,13 @@ func TestSamplesMatchTheEvaluatorAtAwkwardShapes(t *testing.T) {
 		})
 	}
 }
+
+func TestUnsharpKeepsBlackPixels(t *testing.T) {
+	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		in := buffer.Must(buffer.From([]float32{0, 1, 0, 1, 0, 1}, 2, 1, 3))
+		out := luxtest.Floats(t, run(t, luxtest.Compile(t, unsharp.New().Program, opts), in.Untyped()))
+		if out[0] != 0 || out[2] != 0 || out[4] != 0 || !(out[1] > 1) {
+			t.Errorf("black and white became %v", out)
+		}
+	})
+}

@@ -31,6 +31,9 @@ type Device struct {
 	heap     heap
 	commands commandPool
 
+	runs     sync.WaitGroup // admitted, and not yet dismissed
+	refusing bool           // no run is admitted; guarded by mu
+
 	closeMu sync.Mutex   // lets one Close work at a time
 	gate    sync.RWMutex // read-locked by every call that uses the VkDevice
 	closing atomic.Bool  // no new work is accepted
@@ -216,18 +219,42 @@ func (d *Device) sync(adjust func(*raw.SubmitInfo)) error {
 	return d.onceWith(adjust, func(raw.CommandBuffer) {})
 }
 
+// Admit keeps the device open for one run of an executor.
+func (d *Device) Admit() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.refusing {
+		return errClosed
+	}
+	d.runs.Add(1)
+	return nil
+}
+
+// Dismiss ends what Admit began.
+func (d *Device) Dismiss() { d.runs.Done() }
+
+func (d *Device) refuseRuns(on bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.refusing = on
+}
+
 // Close waits for work in flight, moves to the host the values of buffers that are
 // only on this device, and frees everything. Those buffers stay usable; pipelines on
 // the device do not. While one of its buffers is lent, Close fails and the device stays open.
 func (d *Device) Close() error {
 	d.closeMu.Lock()
 	defer d.closeMu.Unlock()
-	if d.closing.Swap(true) {
+	if d.closing.Load() {
 		return nil
 	}
+	d.refuseRuns(true)
+	d.runs.Wait()
+	d.closing.Store(true)
 	err := buffer.Release(d)
 	if errors.Is(err, buffer.ErrBorrowed) {
 		d.closing.Store(false)
+		d.refuseRuns(false)
 		return err
 	}
 	d.gate.Lock()

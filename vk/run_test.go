@@ -215,3 +215,26 @@ func TestLostDevice(t *testing.T) {
 	}
 	expect(t, in, ramp(0, n))
 }
+
+func TestClosingWaitsForStartedJobs(t *testing.T) {
+	d := vktest.Open(t, vk.Options{})
+	e, b := executor(t, d), chain(t, n, "dhd")
+	from := allocated(ramp(0, n))
+	var jobs []*plan.Job
+	for range 8 {
+		to := allocated(ramp(0, n))
+		job, err := e.Start(t.Context(), b, []*buffer.Untyped{from.Untyped(), to.Untyped()}, []uint64{1})
+		must(t, err)
+		from, jobs = to, append(jobs, job)
+	}
+	must(t, d.Close())
+	for _, job := range jobs {
+		must(t, job.Wait())
+	}
+	expect(t, from, ramp(3*8, n))
+	// A run that comes too late is refused, and leaves its output alone.
+	if err := run(t, e, b, allocated(ramp(0, n)), from, 1); !errors.Is(err, plan.ErrClosed) {
+		t.Errorf("a run on the closed device gave %v", err)
+	}
+	expect(t, from, ramp(3*8, n))
+}

@@ -13,15 +13,24 @@ import (
 	"github.com/lux/lux/vk/vktest"
 )
 
-var cycles = flag.Int("cycles", 4000, "the number of create-run-drop cycles")
+var cycles = flag.Int("cycles", 2000, "the number of create-run-drop cycles")
 
 func TestMemoryIsFlatWithoutClose(t *testing.T) {
-	device, err := vk.Open(vk.Options{ForceStaging: true}) // without validation, which keeps records of its own
-	if err != nil {
-		t.Fatal(err)
+	t.Run("cpu", func(t *testing.T) { cycle(t, lux.Options{Target: "cpu"}) })
+	for name, staged := range map[string]bool{"mapped": false, "staged": true} {
+		t.Run(name, func(t *testing.T) {
+			device, err := vk.Open(vk.Options{ForceStaging: staged}) // without validation, which keeps records of its own
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { device.Close() })
+			cycle(t, lux.Options{Device: device})
+		})
 	}
-	t.Cleanup(func() { device.Close() })
-	target := newTarget(t, "vulkan", lux.Options{Device: device})
+}
+
+func cycle(t *testing.T, options lux.Options) {
+	target := newTarget(t, t.Name(), options)
 	var firstHeap uint64
 	for quarter := range 4 {
 		var held int64
@@ -31,7 +40,9 @@ func TestMemoryIsFlatWithoutClose(t *testing.T) {
 			if err := target.run(t.Context(), in, corner, 1); err != nil {
 				t.Fatal(err)
 			}
-			held = max(held, device.Stats().BytesHeld)
+			if options.Device != nil {
+				held = max(held, options.Device.Stats().BytesHeld)
+			}
 		}
 		heap := liveHeap()
 		t.Logf("quarter %d: at most %d MiB on the device, then %d KiB on Go's heap", quarter, held>>20, heap>>10)

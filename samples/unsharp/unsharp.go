@@ -42,7 +42,9 @@ func New() *Pipeline {
 	gray := lux.Define("gray", xy, common.Luma(lux.RepeatEdge(in), x, y))
 	down := lux.Define("down", xy, gaussian(func(i int32) lux.Expr[float32] { return gray.At(x, y.AddK(i)) }))
 	blurred := gaussian(func(i int32) lux.Expr[float32] { return down.At(x.AddK(i), y) })
-	ratio := lux.Define("ratio", xy, gray.At(x, y).MulK(2).Sub(blurred).Div(gray.At(x, y)))
+	// Black stays black, where the formula would divide by zero.
+	g := gray.At(x, y)
+	ratio := lux.Define("ratio", xy, lux.Select(g.EqK(0), lux.F(1), g.MulK(2).Sub(blurred).Div(g)))
 	out := lux.Define("out", lux.Vars{x, y, c}, in.At(x, y, c).Mul(ratio.At(x, y))).SizedLike(in)
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {

@@ -70,6 +70,7 @@ func TestBadInput(t *testing.T) {
 		"run camera dump.bin --raw 96x65:RGGB:12 -o out.png": "wrong length",
 		"run camera dump.bin --raw 96x64:RGB:12 -o out.png":  "RGB",
 		"run camera in.png -o out.png":                       "finished picture",
+		"run camera in.dng --set balance=nan,1,1 -o out.png": "not a number",
 		"run blur in.dng -o out.png":                         "raw frame",
 		"run isp in.dng -o out.png":                          "only a GRBG:10 dump",
 		"run isp dump.bin --raw 96x64:RGGB:10 -o out.png":    "only a GRBG:10 dump",
