@@ -167,6 +167,8 @@ func TestMistakesInSchedules(t *testing.T) {
 		illegal(s.Func(a).ComputeAt(b, y), "but out reads it outside that loop")
 		s.Func(out).Parallel(y)
 		illegal(s.Func(b).ComputeAt(out, x).StoreRoot(), "would race; store it at that loop")
+		s.Func(out).GPUThreads(x)
+		illegal(s.Func(b).ComputeAt(out, y).StoreRoot(), "stored outside the GPU kernel of out")
 		s.Func(out).GPUTile(x, y, xi, yi, 8, 8)
 		illegal(s.Func(b).ComputeAt(out, y), "use the innermost of them, x")
 		s.Func(out).Serial(y)

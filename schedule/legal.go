@@ -59,6 +59,11 @@ func (r *resolver) checkStorage(u *ir.Unit, place *Place) {
 		if site == place.Store {
 			return
 		}
+		if site.Loop.Kind == ir.GPUBlock && site.Loop == site.Nest.Loops[len(site.Nest.Loops)-1] {
+			r.fail(place.storePos, "%s is stored outside the GPU kernel of %s but computed inside it; store it at one of that stage's loops",
+				u.Name(), site.Nest.stage.Name)
+			return
+		}
 		if site.Loop.Kind.Concurrent() {
 			r.fail(place.storePos, "%s is stored outside %v but computed inside it, so its %v iterations would race; store it at that loop",
 				u.Name(), site, site.Loop.Kind)
@@ -79,12 +84,7 @@ func (r *resolver) checkLoops() {
 			r.checkGridIsWhole(u, place.Store, place.storePos)
 		}
 		for _, s := range u.Stages {
-			n := r.Nest(s)
-			all := n.Loops[len(n.Loops)-1]
-			if n.Has(ir.GPUThread) && !n.Has(ir.GPUBlock) && place.Compute.IsRoot() {
-				all.Kind = ir.GPUBlock
-			}
-			r.checkNesting(n)
+			r.checkNesting(r.Nest(s))
 		}
 	}
 }

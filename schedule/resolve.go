@@ -86,12 +86,22 @@ func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
 		}
 	}
 	if len(r.errs) == 0 {
+		r.implyBlocks()
 		r.checkPlaces()
 	}
 	if len(r.errs) == 0 {
 		r.checkLoops()
 	}
 	return r.Resolved, errors.Join(r.errs...)
+}
+
+// implyBlocks makes one workgroup of each root stage that has threads but no blocks.
+func (r *resolver) implyBlocks() {
+	for s, n := range r.nests {
+		if n.Has(ir.GPUThread) && !n.Has(ir.GPUBlock) && r.places[s.Writes[0].Func].Compute.IsRoot() {
+			n.Loops[len(n.Loops)-1].Kind = ir.GPUBlock
+		}
+	}
 }
 
 func (r *resolver) isForeign(st *Stage) bool {
