@@ -65,6 +65,24 @@ func TestReadsComeBeforeWrites(t *testing.T) {
 	})
 }
 
+func TestAScatterToTwoFuncsFindsEachCellAnew(t *testing.T) {
+	r := lux.Range("r", lux.I(0), lux.I(20))
+	count, sum := lux.Define("count", lux.Vars{x}, lux.I(0)), lux.Define("sum", lux.Vars{x}, lux.I(0))
+	// The clamp makes the first iteration a copy of the body with no loop around it.
+	bin := lux.RepeatEdge(line).At(r.SubK(1)).ModK(4)
+	lux.Update("scatter", lux.Over{r}, count.Cell(bin).Add(lux.I(1)), sum.Cell(bin).Add(r))
+	out := lux.Define("out", lux.Vars{x}, count.At(x.SubK(1)).Add(sum.At(x).MulK(100)))
+	want := make([]int32, 5)
+	for i := range 20 {
+		at := noise(max(i-1, 0)) % 4
+		want[at+1]++
+		want[at] += 100 * int32(i)
+	}
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		expectValues(t, realize(t, opts, out, blank[int32](5), line.Bind(noisy(blank[int32](20)))), want...)
+	})
+}
+
 func TestArgmin(t *testing.T) {
 	least, where := lux.Define("least", lux.Vars{y}, lux.I(256)), lux.Define("where", lux.Vars{y}, lux.K[uint8](0))
 	r := lux.Range("r", lux.I(0), image.Extent(0))

@@ -30,7 +30,7 @@ func (l *lowering) partition(s ir.Stmt) ir.Stmt {
 			return nil
 		}
 		v := ir.NewLoopVar(loop.Var.Name, l.s.Interval(span))
-		return l.s.Stmt(loop.Over(v, l.partition(l.substitute(body, loop.Var, value(v.Expr())))))
+		return l.s.Stmt(loop.Over(v, l.partition(l.substitute(renameLets(body), loop.Var, value(v.Expr())))))
 	}
 	same := func(i *ir.Expr) *ir.Expr { return i }
 	before, inside, after := in.pieces(0)
