@@ -11,6 +11,7 @@ import (
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
 )
@@ -133,6 +134,22 @@ func TestAChainOfSlidingWindowsKeepsThreeRowsEach(t *testing.T) {
 	}
 	if len(windows) != 4 {
 		t.Errorf("there are %d windows, want 4", len(windows))
+	}
+}
+
+func TestStorageHoldsWhatAWarmUpComputes(t *testing.T) {
+	first := lux.Define("first", xy, x.Add(y))
+	rows := lux.Define("rows", xy, first.At(x, y))
+	out, s := lux.Define("out", xy, rows.At(x, lux.Min(y.SubK(3), lux.I(0))).Add(rows.At(x, lux.Min(y.AddK(3), lux.I(0))))), schedule.New()
+	s.Func(rows).StoreRoot().ComputeAt(out, y)
+	s.Func(first).StoreAt(out, y).ComputeAt(rows, x)
+	loop := ir.All[*ir.For](lowered(t, out, s, nil, "factor"))[0]
+	storage, env := ir.All[*ir.Realize](loop)[0], eval.NewEnv()
+	for i := env.Int(loop.Var.Min); i <= 0; i++ {
+		env.Set(loop.Var, uint64(i))
+		if n, room := env.Int(storage.Box[1].Extent()), env.Int(storage.Extents[1]); n > room {
+			t.Errorf("iteration %d spans %d rows, but there is room for %d", i, n, room)
+		}
 	}
 }
 

@@ -135,15 +135,19 @@ func (l *lowering) usesCallersBuffer(f *ir.Func) bool {
 const smallExtent = 1 << 16
 
 func (n *nester) storage(f *ir.Func, box ir.Box, root bool, body ir.Stmt) ir.Stmt {
-	s := &ir.Realize{Func: f, Box: box, Folded: make([]bool, len(box)), Memory: ir.Scratch, Body: body}
+	s := &ir.Realize{Func: f, Box: slices.Clone(box), Folded: make([]bool, len(box)), Memory: ir.Scratch, Body: body}
 	if root {
 		s.Memory = ir.Heap
 	}
 	for d, span := range box {
 		// No tail is computed past a region, so the whole pipeline's is always enough.
-		extent := n.s.Expr(n.regions.Funcs[f][d].Extent().Max(ir.Coord(0)))
+		whole := n.regions.Funcs[f][d]
+		extent := n.s.Expr(whole.Extent().Max(ir.Coord(0)))
 		if most := n.s.Range(span.Extent()).Max; !root && most < min(smallExtent, n.s.Range(extent).Max) {
 			extent = ir.Coord(max(most, 1))
+		} else if n.s.Range(span.Min.Sub(whole.Min)).Min < 0 {
+			// While a sliding loop warms up, its box starts before anything that is computed.
+			s.Box[d].Min = n.s.Expr(span.Min.Max(whole.Min))
 		}
 		if w, ok := n.folds[f]; ok && w.dim == d && w.window < n.s.Range(extent).Max {
 			extent, s.Folded[d] = ir.Coord(w.window), true
