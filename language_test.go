@@ -133,6 +133,23 @@ func TestCoordinatesFromFloats(t *testing.T) {
 	})
 }
 
+func TestAPartNeedsNoMoreThanTheWhole(t *testing.T) {
+	// Each is known to be small over the whole output, but not over a tile that runs past its end.
+	back := lux.I(20).Sub(x)
+	for name, at := range map[string]lux.Expr[int32]{"mask": back.AndK(4095), "cast": lux.Cast[int32](lux.Cast[uint16](back))} {
+		f := lux.Define("f", lux.Vars{x}, x.MulK(3))
+		out, s := lux.Define("out", lux.Vars{x}, f.At(at)), schedule.New()
+		s.Func(out).GPUSplit(x, xi, 8)
+		s.Func(f).ComputeAt(out, xi)
+		t.Run(name, func(t *testing.T) {
+			each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+				opts.Schedule = s
+				expect(t, realize(t, opts, out, blank[int32](21)), func(at ...int) int32 { return int32(60 - 3*at[0]) })
+			})
+		})
+	}
+}
+
 func TestOutputsOfDifferentSizesThatReadEachOther(t *testing.T) {
 	first := lux.Define("first", lux.Vars{x}, line.At(x).MulK(2))
 	second := lux.Define("second", lux.Vars{x, y}, first.At(x.Add(y)).AddK(1))

@@ -38,11 +38,11 @@ func (sc *Scope) binary(e *ir.Expr, a, b ir.Interval) ir.Interval {
 		}
 		return sc.scaled(ir.OpMul, a, b)
 	case ir.OpDiv:
-		return sc.quotient(e.Type, a, b)
+		return sc.quotient(e, a, b)
 	case ir.OpMod:
 		return sc.remainder(a, b)
 	case ir.OpAnd:
-		return sc.masked(a, b)
+		return sc.withinWhole(e, sc.masked(a, b))
 	case ir.OpShl, ir.OpShr:
 		return sc.shifted(e.Op, a, b)
 	}
@@ -90,16 +90,16 @@ func (sc *Scope) scaled(op ir.Op, a, b ir.Interval) ir.Interval {
 	return Union(by(b.Min), by(b.Max))
 }
 
-func (sc *Scope) quotient(t ir.Type, a, b ir.Interval) ir.Interval {
+func (sc *Scope) quotient(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	switch {
 	case isPoint(b), b.Bounded() && sc.s.Proves(b.Min.K(0).Lt(b.Min)):
 		return sc.scaled(ir.OpDiv, a, b)
-	case t.IsFloat():
-		return ir.Interval{}
+	case e.Type.IsFloat():
+		return sc.withinWhole(e, ir.Interval{})
 	case sc.atLeast(a, 0) && sc.atLeast(b, 0):
-		return ir.Interval{Min: ir.Coord(0), Max: a.Max}
+		return sc.withinWhole(e, ir.Interval{Min: ir.Coord(0), Max: a.Max})
 	}
-	return Union(a, negated(a))
+	return sc.withinWhole(e, Union(a, negated(a)))
 }
 
 func (sc *Scope) remainder(a, b ir.Interval) ir.Interval {

@@ -16,6 +16,8 @@ type Scope struct {
 	vars   map[*ir.Var]ir.Interval
 	varies func(*ir.Expr) bool
 	known  map[*ir.Expr]ir.Interval
+	// whole, if not nil, is a Scope whose variables range over all that these can.
+	whole *Scope
 }
 
 // NewScope makes a Scope in which vars range over their intervals.
@@ -97,9 +99,18 @@ func (sc *Scope) wrapped(e *ir.Expr, exact ir.Interval) ir.Interval {
 		return exact
 	}
 	if r := sc.s.Range(e); r.Min >= -ir.MaxCoordinate && r.Max <= ir.MaxCoordinate {
-		return ir.Interval{Min: ir.Coord(r.Min), Max: ir.Coord(r.Max)}
+		return sc.withinWhole(e, ir.Interval{Min: ir.Coord(r.Min), Max: ir.Coord(r.Max)})
 	}
-	return typeInterval(e.Type)
+	return sc.withinWhole(e, typeInterval(e.Type))
+}
+
+// withinWhole narrows an interval that may be loose for want of a proof. One that
+// succeeds for a whole region can fail for a part, which must still need no more.
+func (sc *Scope) withinWhole(e *ir.Expr, i ir.Interval) ir.Interval {
+	if sc.whole == nil {
+		return i
+	}
+	return Intersect(i, sc.whole.Of(e))
 }
 
 func (sc *Scope) limits(i ir.Interval) simplify.Range {

@@ -124,7 +124,9 @@ func Domain(s *ir.Stage, box ir.Box) map[*ir.Var]ir.Interval {
 // Access adds what s reads and writes while its variables range over vars.
 func (r *Regions) Access(s *ir.Stage, vars map[*ir.Var]ir.Interval) {
 	scope := r.a.Scope(vars)
-	r.scopes[s] = scope
+	if r.scopes[s] = scope; r.outer != nil {
+		scope.whole = r.outer.scopes[s]
+	}
 	for _, cell := range r.a.cellsOf(s) {
 		box := make(ir.Box, len(cell.Args))
 		for d, arg := range cell.Args {
