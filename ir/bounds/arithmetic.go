@@ -36,7 +36,7 @@ func (sc *Scope) binary(e *ir.Expr, a, b ir.Interval) ir.Interval {
 		if isPoint(a) && !isPoint(b) {
 			a, b = b, a
 		}
-		return sc.scaled(ir.OpMul, a, b)
+		return sc.scaled(e, ir.OpMul, a, b)
 	case ir.OpDiv:
 		return sc.quotient(e, a, b)
 	case ir.OpMod:
@@ -44,7 +44,7 @@ func (sc *Scope) binary(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	case ir.OpAnd:
 		return sc.withinWhole(e, sc.masked(a, b))
 	case ir.OpShl, ir.OpShr:
-		return sc.shifted(e.Op, a, b)
+		return sc.shifted(e, a, b)
 	}
 	return ir.Interval{}
 }
@@ -72,7 +72,7 @@ func (sc *Scope) atLeast(i ir.Interval, k int64) bool {
 }
 
 // scaled bounds a product, or a quotient whose divisor does not change sign.
-func (sc *Scope) scaled(op ir.Op, a, b ir.Interval) ir.Interval {
+func (sc *Scope) scaled(e *ir.Expr, op ir.Op, a, b ir.Interval) ir.Interval {
 	by := func(k *ir.Expr) ir.Interval {
 		ends := a.Map(func(end *ir.Expr) *ir.Expr { return ir.New(op, end, k) })
 		flipped := ir.Interval{Min: ends.Max, Max: ends.Min}
@@ -81,6 +81,9 @@ func (sc *Scope) scaled(op ir.Op, a, b ir.Interval) ir.Interval {
 			return ends
 		case sc.s.Proves(k.Le(k.K(0))):
 			return flipped
+		case e.Type.IsIndex():
+			// The union uncrosses the ends of an empty interval.
+			return sc.withinWhole(e, Union(ends, flipped))
 		}
 		return Union(ends, flipped)
 	}
@@ -93,7 +96,7 @@ func (sc *Scope) scaled(op ir.Op, a, b ir.Interval) ir.Interval {
 func (sc *Scope) quotient(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	switch {
 	case isPoint(b), b.Bounded() && sc.s.Proves(b.Min.K(0).Lt(b.Min)):
-		return sc.scaled(ir.OpDiv, a, b)
+		return sc.scaled(e, ir.OpDiv, a, b)
 	case e.Type.IsFloat():
 		return sc.withinWhole(e, ir.Interval{})
 	case sc.atLeast(a, 0) && sc.atLeast(b, 0):
@@ -123,7 +126,7 @@ func (sc *Scope) masked(a, b ir.Interval) ir.Interval {
 	return i
 }
 
-func (sc *Scope) shifted(op ir.Op, a, count ir.Interval) ir.Interval {
+func (sc *Scope) shifted(e *ir.Expr, a, count ir.Interval) ir.Interval {
 	if !count.Bounded() {
 		return ir.Interval{}
 	}
@@ -132,8 +135,8 @@ func (sc *Scope) shifted(op ir.Op, a, count ir.Interval) ir.Interval {
 		return ir.Interval{}
 	}
 	factor := ir.Interval{Min: ir.Coord(1 << r.Min), Max: ir.Coord(1 << r.Max)}
-	if op == ir.OpShl {
-		return sc.scaled(ir.OpMul, a, factor)
+	if e.Op == ir.OpShl {
+		return sc.scaled(e, ir.OpMul, a, factor)
 	}
-	return sc.scaled(ir.OpDiv, a, factor)
+	return sc.scaled(e, ir.OpDiv, a, factor)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/ir/simplify"
 )
 
@@ -138,5 +139,23 @@ func TestReachCoversEveryStep(t *testing.T) {
 	g, _, r, _ := infer(t, reading(x.MulK(1<<28).DivK(1<<28)))
 	if got, want := r.Reach(g.Units[0].Stages[0]).String(), fmt.Sprintf("[0, %d]", int64(19)<<28); got != want {
 		t.Errorf("the reach is %s, want %s", got, want)
+	}
+}
+
+func TestAnEmptyRangeTakesNoPartOutsideTheWhole(t *testing.T) {
+	n, k := lux.NewParam[int32]("n", 0), lux.NewParam[int32]("k", 1)
+	r, f := lux.Range("r", lux.I(0), n), lux.Define("f", lux.Vars{x}, lux.I(0))
+	step := lux.Update("step", lux.Over{r}, f.Cell(x).Add(words.At(x.Add(r).Mul(k))))
+	g, a, whole, err := infer(t, f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, part, env := g.Unit(step.IRStage().Writes[0].Func).Stages[1], a.Regions(whole), eval.NewEnv()
+	part.Access(s, bounds.Domain(s, ir.Box{ir.Point(ir.Coord(10))}))
+	for _, p := range g.Params {
+		env.Set(p, map[string]uint64{"n": 0, "k": 1}[p.Name])
+	}
+	if got, least := env.Int(part.Funcs[g.Inputs[0]][0].Min), env.Int(whole.Funcs[g.Inputs[0]][0].Min); got < least {
+		t.Errorf("a part needs the input from %d, but the whole only from %d", got, least)
 	}
 }
