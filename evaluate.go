@@ -43,16 +43,18 @@ func (p *Pipeline) evaluate(memory []unsafe.Pointer, shapes []plan.Shape, scalar
 		}
 		arrays[f] = a
 	}
-	analysis := bounds.Analyze(simplify.New(), p.graph)
-	regions, err := analysis.Infer(p.graph, (*ir.Func).Extents)
+	// Known shapes can narrow a region, and the run was checked with them.
+	g, known := p.graph.Specialize(plan.Specialize(funcs, shapes, nil, false, false).Known())
+	analysis := bounds.Analyze(simplify.New(), g)
+	regions, err := analysis.Infer(g, func(f *ir.Func) ir.Box { return f.Extents().Map(known.Expr) })
 	if err != nil {
 		return err
 	}
 	env := p.takes.env(funcs, shapes, scalars)
-	if err := checkStorable(p.graph, regions, env); err != nil {
+	if err := checkStorable(g, regions, env); err != nil {
 		return err
 	}
-	return eval.Run(p.graph, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats}, env, arrays)
+	return eval.Run(g, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats}, env, arrays)
 }
 
 // checkStorable refuses a region whose allocation would end the process.

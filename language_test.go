@@ -150,6 +150,14 @@ func TestAPartNeedsNoMoreThanTheWhole(t *testing.T) {
 	}
 }
 
+func TestKnownSizesNarrowARegionOnEveryTarget(t *testing.T) {
+	out := over(line.At(lux.I(20).Sub(x).AndK(4095)))
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		dst := realize(t, opts, out, blank[int32](21), line.Bind(noisy(blank[int32](21))))
+		expect(t, dst, func(at ...int) int32 { return noise(20 - at[0]) })
+	})
+}
+
 func TestOutputsOfDifferentSizesThatReadEachOther(t *testing.T) {
 	first := lux.Define("first", lux.Vars{x}, line.At(x).MulK(2))
 	second := lux.Define("second", lux.Vars{x, y}, first.At(x.Add(y)).AddK(1))

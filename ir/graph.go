@@ -66,6 +66,16 @@ func (g *Graph) Map(f func(*Stage) *Stage) *Graph {
 	return &n
 }
 
+// Specialize is a copy of g with what is known of some variables in their place,
+// and the Rewriter that puts it there.
+func (g *Graph) Specialize(known map[*Var]*Expr) (*Graph, *Rewriter) {
+	r := Substitution()
+	for v, value := range known {
+		r.Replace(v.Expr(), value)
+	}
+	return g.Map(func(s *Stage) *Stage { return s.Map(r.Expr) }), r
+}
+
 func (g *Graph) add(u *Unit) {
 	g.Units = append(g.Units, u)
 	for _, f := range u.Funcs {

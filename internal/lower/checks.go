@@ -12,11 +12,7 @@ import (
 // inferRegions specializes the graph and finds what each Func must cover. It
 // returns the checks that make those regions safe, which no schedule affects.
 func (l *lowering) inferRegions() (ir.Stmt, error) {
-	l.shapes = ir.Substitution()
-	for v, known := range l.Known {
-		l.shapes.Replace(v.Expr(), known)
-	}
-	l.Graph = l.Graph.Map(func(s *ir.Stage) *ir.Stage { return s.Map(l.shapes.Expr) })
+	l.Graph, l.shapes = l.Graph.Specialize(l.Known)
 	l.analysis = bounds.Analyze(l.s, l.Graph)
 	var err error
 	if l.regions, err = l.analysis.Infer(l.Graph, l.bufferBox); err != nil {
