@@ -8,6 +8,9 @@ func (v *view) CopyToDevice(device Device) error {
 	if device == nil {
 		return v.CopyToHost()
 	}
+	if done, err := v.moveIdle(device); done {
+		return err
+	}
 	l, err := acquire(false, Claim{Buffer: v.untyped(), Mode: Read, OnDevice: true})
 	if err != nil {
 		return err
@@ -21,11 +24,38 @@ func (v *view) CopyToDevice(device Device) error {
 
 // CopyToHost fetches whatever is newer on a device, as any read would.
 func (v *view) CopyToHost() error {
+	if done, err := v.moveIdle(nil); done {
+		return err
+	}
 	l, _, err := v.onHost(Read, false)
 	if err == nil {
 		l.Release()
 	}
 	return err
+}
+
+// moveIdle copies a whole allocation that nothing else is using, which needs no
+// place in the queue: whoever claims it next must first take its lock.
+func (v *view) moveIdle(device Device) (done bool, err error) {
+	a := v.alloc
+	if a == nil || !a.tracked() || a.mapped.Load() != nil || v.low != 0 || v.high != a.grid.all.Run || v.empty() {
+		return false, nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	at, found := a.find(device)
+	pieces := a.residency.pieces
+	if !found || len(pieces) != 1 || pieces[0].places == nowhere || pieces[0].places.has(at) {
+		return false, nil
+	}
+	defer a.noteHostOnly()
+	if at != host {
+		a.hostOnly.Store(false) // or a new claim could skip the lock
+	}
+	if !v.unclaimed() {
+		return false, nil
+	}
+	return true, a.bringPiece(&pieces[0], at, new(Traffic))
 }
 
 // FreeDevice frees the whole allocation's memory on a device, keeping its values.

@@ -309,3 +309,10 @@ func (a *allocation) soleClaim() bool {
 	defer queue.Unlock()
 	return a.claims == 1
 }
+
+// unclaimed reports whether v is open and no claim is on its allocation.
+func (v *view) unclaimed() bool {
+	queue.Lock()
+	defer queue.Unlock()
+	return v.alloc.claims == 0 && v.checkOpen() == nil
+}
