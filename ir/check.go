@@ -115,6 +115,12 @@ func (c *checker) stmt(s Stmt, scope []*Var) {
 		c.require(indexes(s.Index, s.Value.Type), "a %v is stored to %s at a %v", s.Value.Type, s.Func.Name, s.Index.Type)
 	case *Launch:
 		c.stmt(s.Kernel.Body, scope)
+		// Passes and back ends remember what they made of a variable, so it has one value.
+		bound := map[*Var]bool{}
+		for _, let := range All[*Let](s.Kernel.Body) {
+			c.require(!bound[let.Var], "%s is bound twice", let.Var.Name)
+			bound[let.Var] = true
+		}
 	}
 	MapChildren(s, func(child Stmt) Stmt {
 		c.stmt(child, scope)

@@ -29,6 +29,8 @@ type Capabilities struct {
 	// which the device silently stops an invocation. Zero means no such limit.
 	MaxLoopTrips int64
 	SubgroupSize int
+	// RunsBothBranches says that a branch that is not taken costs nearly as much as one that is.
+	RunsBothBranches bool
 
 	Storage8, Storage16 bool // narrow loads and stores in storage buffers
 	Int64, Float64      bool

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"testing"
 
@@ -40,6 +41,15 @@ var samples = []sample{
 	{"isp", isp.New().Program, "bayer_u16", 3, 0.995, [2]int{96, 56}, 1023},
 	{"stencil_chain", stencilchain.New().Program, "gray_u16", 0, 1, [2]int{1, 1}, 65535},
 	{"camera", camera.New().Program, "", 1, 0.99, [2]int{1, 1}, 65535},
+}
+
+// compile uses the schedule for a real GPU under the minimum profile, so that it
+// is tested where there is only a software one.
+func (s sample) compile(t *testing.T, opts lux.Options) *lux.Pipeline {
+	if path.Base(t.Name()) == luxtest.Minimum {
+		opts.Schedule = s.program.GPU(schedule.Machine{GPU: true, VectorBytes: 16})
+	}
+	return luxtest.Compile(t, s.program, opts)
 }
 
 func run(t *testing.T, p *lux.Pipeline, in *buffer.Untyped) *buffer.Untyped {
@@ -96,7 +106,7 @@ func TestWorkloadsMatchTheirExpectedFiles(t *testing.T) {
 			t.Parallel()
 			in, want := readArray(t, s.input), readArray(t, s.name+".expected")
 			luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
-				s.compare(t, "hand schedule", run(t, luxtest.Compile(t, s.program, opts), in), want)
+				s.compare(t, "hand schedule", run(t, s.compile(t, opts), in), want)
 				if opts.Target != luxtest.Eval {
 					opts.Schedule = schedule.New()
 					s.compare(t, "default schedule", run(t, luxtest.Compile(t, s.program, opts), in), want)
@@ -147,11 +157,11 @@ func TestSamplesMatchTheEvaluatorAtAwkwardShapes(t *testing.T) {
 				want = append(want, run(t, reference, in))
 			}
 			luxtest.Each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
-				p := luxtest.Compile(t, s.program, opts)
+				p := s.compile(t, opts)
 				for i, in := range inputs {
 					s.compare(t, fmt.Sprint(in.Dims()), run(t, p, in), want[i])
 				}
-				s.compare(t, "specialized to the smallest", run(t, luxtest.Compile(t, s.program, opts), inputs[2]), want[2])
+				s.compare(t, "specialized to the smallest", run(t, s.compile(t, opts), inputs[2]), want[2])
 			})
 		})
 	}

@@ -189,6 +189,9 @@ func ulpsApart(t ir.Type, got, want float64) float64 {
 	}
 	_, exponent := math.Frexp(max(math.Abs(want), least))
 	ulp := math.Ldexp(1, exponent-precision)
+	if got == 0 { // the greatest denormal, flushed
+		return (math.Abs(want)-least)/ulp + 1
+	}
 	if math.IsInf(got, 0) {
 		return math.Abs(math.Copysign(greatest, got)-want)/ulp + 1
 	}

@@ -148,7 +148,7 @@ func (a *adapter) readProperties(api *raw.Commands) {
 	c.PreserveNaN32 = floats.ShaderSignedZeroInfNanPreserveFloat32 != 0
 	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
 	if driver.DriverID == raw.DriverIdMesaLlvmpipe {
-		c.MaxLoopTrips = lavapipeLoopTrips
+		c.MaxLoopTrips, c.RunsBothBranches = lavapipeLoopTrips, true
 		// It loads from a storage buffer in a loop over lanes, but fetches texels with
 		// vector code, which is over ten times as fast.
 		if int64(a.limits.MaxTexelBufferElements)*texelBytes >= c.MaxBindingBytes {

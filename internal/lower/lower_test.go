@@ -21,7 +21,7 @@ var (
 	xy              = lux.Vars{x, y}
 
 	hardware = &plan.Capabilities{Class: plan.Discrete, MaxThreads: 256, MaxSharedBytes: 16 << 10}
-	software = &plan.Capabilities{Class: plan.Software, MaxThreads: 256, MaxSharedBytes: 16 << 10}
+	software = &plan.Capabilities{Class: plan.Software, RunsBothBranches: true, MaxThreads: 256, MaxSharedBytes: 16 << 10}
 )
 
 // lowered gives the program after one pass, for dense 1024×512 buffers. One with

@@ -39,6 +39,9 @@ func (l *lowering) forDrivers(e *ir.Expr) *ir.Expr {
 	case (e.Op == ir.OpMul || e.Op == ir.OpDiv) && slices.ContainsFunc(e.Args, isZero):
 		// Lavapipe folds these without regard to NaN and infinity.
 		return withoutZero(e)
+	case !keepsNaN && e.Op == ir.OpDiv && isInfinite(e.Args[1]):
+		// NVIDIA's driver multiplies by zero instead, and then folds that.
+		return withoutZero(e.Args[0].Mul(e.K(0)))
 	case !keepsNaN && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul):
 		// Nothing else stops such a device from taking x - x to be 0.
 		return strict(e)
@@ -49,6 +52,11 @@ func (l *lowering) forDrivers(e *ir.Expr) *ir.Expr {
 func isZero(e *ir.Expr) bool {
 	c, ok := e.AsFloat()
 	return ok && c == 0
+}
+
+func isInfinite(e *ir.Expr) bool {
+	c, ok := e.AsFloat()
+	return ok && math.IsInf(c, 0)
 }
 
 // withoutZero rewrites a product or a quotient that has a constant zero operand.
@@ -156,7 +164,7 @@ func pow(x, y *ir.Expr) *ir.Expr {
 	f := formatOf(x)
 	size := ir.New(ir.OpAbs, x)
 	result := exp(y.Mul(log(size)))
-	result = size.Eq(f.k(1)).And(y.Eq(y)).Select(f.k(1), result)
+	result = y.Eq(y).Select(size.Eq(f.k(1)).Select(f.k(1), result), y)
 
 	sign := ir.Reinterpret(f.t.WithKind(ir.KindInt), x)
 	odd := isWhole(y).And(isOdd(y))

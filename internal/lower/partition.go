@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/plan"
 )
 
 // partitionLoops gives a host kernel's inner loops an interior with no clamps or guards.
@@ -94,14 +93,14 @@ func partitionGrids(l *lowering, program ir.Stmt) ir.Stmt {
 		switch {
 		case !in.found:
 			return s
-		case l.Device.Class == plan.Software:
+		case l.Device.RunsBothBranches:
 			return splitDispatch(launch, in, fast)
 		}
 		inside := ir.True
 		for i, v := range k.Blocks {
 			inside = inside.And(in.spans[i].Min.Le(v.Expr())).And(v.Expr().Le(in.spans[i].Max))
 		}
-		k.Body = l.s.Stmt(&ir.If{Cond: inside, Then: fast, Else: k.Body})
+		k.Body = l.s.Stmt(&ir.If{Cond: inside, Then: renameLets(fast), Else: k.Body})
 		return s
 	})
 }

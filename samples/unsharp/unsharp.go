@@ -49,10 +49,14 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		common.Workgroups(s.Func(out).Vectorize(x, 4).Unroll(y, 4).Unroll(c, 3), m, x, y)
-		// Hardware serves each tile's halo from its cache, which beats a second pass.
-		if m.Software {
-			common.Workgroups(s.Func(gray).Vectorize(x, 4), m, x, y)
+		s.Func(out).Vectorize(x, 4).Unroll(c, 3)
+		s.Func(gray).Vectorize(x, 4)
+		if m.Software { // where shared memory is slower than a second pass
+			common.Workgroups(s.Func(out).Unroll(y, 4), m, x, y)
+			common.Workgroups(s.Func(gray), m, x, y)
+		} else {
+			s.Func(out).GPUTile(x, y, lux.NewVar("thread_x"), lux.NewVar("thread_y"), 32, 16)
+			s.Func(gray).ComputeAt(out, x).GPUThreads(x, y)
 		}
 		return s
 	}
