@@ -57,8 +57,8 @@ func (f *function) intrinsic(t, name string, args ...value) value {
 	return f.inst(t, "call %s @llvm.%s(%s)", t, name, join(args, value.String))
 }
 
-// Source gives a kernel as a module in LLVM's text form.
-func (h *Host) Source(k *ir.Kernel) string {
+// source gives a kernel as a module in LLVM's text form.
+func (h *Host) source(k *ir.Kernel) string {
 	f := &function{host: h, declarations: map[string]bool{}, values: ir.NewValues[value](k.Body), memory: map[*ir.Func]value{}}
 	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
 	var buffers []value

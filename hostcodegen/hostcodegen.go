@@ -57,25 +57,11 @@ func (h *Host) VectorBytes() int {
 // subexpressions. LLVM's full pipeline takes half as long again, for code that is no faster.
 const passes = "always-inline,globaldce,function(sroa,early-cse,loop-mssa(licm))"
 
-func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
-	code, err := h.llvm.Compile(h.Source(k), passes, output)
-	if err != nil {
-		return nil, fmt.Errorf("compiling %s: %w", k.Name, err)
-	}
-	return code, nil
-}
-
-// Assembly gives the text of a kernel's machine code.
-func (h *Host) Assembly(k *ir.Kernel) (string, error) {
-	text, err := h.generate(k, llvm.Assembly)
-	return string(text), err
-}
-
 // Compile makes a kernel callable. Its memory is freed when the Code is unreachable.
 func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
-	object, err := h.generate(k, llvm.Object)
+	object, err := h.llvm.Compile(h.source(k), passes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("compiling %s: %w", k.Name, err)
 	}
 	f, err := h.llvm.Link(object, symbol)
 	if err != nil {

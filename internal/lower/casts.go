@@ -42,7 +42,7 @@ func (l *lowering) saturate(t ir.Type, x *ir.Expr) *ir.Expr {
 		bits--
 	}
 	// hi is the greatest float that fits. If it is not top itself, nothing between them exists.
-	precision := mantissaBits(x.Type) + 1
+	precision := int(formatOf(x).mantissa) + 1
 	hi := math.Ldexp(1, bits) - math.Ldexp(1, max(bits-precision, 0))
 	r, safe := l.s.FloatRange(x), x
 	if r.NaN && lo < 0 {
@@ -61,11 +61,4 @@ func (l *lowering) saturate(t ir.Type, x *ir.Expr) *ir.Expr {
 		return ir.Float(x.Type, hi).Lt(x).Select(top, ir.Cast(t, safe))
 	}
 	return ir.Cast(t, safe)
-}
-
-func mantissaBits(t ir.Type) int {
-	if t.Bits == 32 {
-		return 23
-	}
-	return 52
 }

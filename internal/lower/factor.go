@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/simplify"
 )
 
 // factorStencils takes the common factor out of each row of an integer stencil.
@@ -100,9 +101,7 @@ func (l *lowering) factor(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
 
 func commonFactor(row []tap) (factor int64) {
 	for _, t := range row {
-		for w := t.weight; w != 0; {
-			factor, w = w, factor%w
-		}
+		factor = simplify.GCD(factor, t.weight)
 	}
-	return max(factor, -factor, 1)
+	return max(factor, 1)
 }

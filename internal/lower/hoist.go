@@ -25,11 +25,11 @@ func hoistScalars(l *lowering, launch *ir.Launch) {
 		if varies(e) || k.Device && isNarrow(e.Type) {
 			return r.Operands(e)
 		}
-		if e = l.s.Expr(e); e.Op != ir.OpConst && hoisted[e] == nil {
-			hoisted[e] = l.addScalar(launch, e)
-		}
-		if e.Op == ir.OpConst {
+		if e = l.s.Expr(e); e.Op == ir.OpConst {
 			return e
+		}
+		if hoisted[e] == nil {
+			hoisted[e] = l.addScalar(launch, e)
 		}
 		return hoisted[e]
 	}).Stmt(k.Body)

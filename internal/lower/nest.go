@@ -70,11 +70,17 @@ func (n *nester) regionsAt(site schedule.Site, d *domain, outer *bounds.Regions,
 func (n *nester) produceAll(site schedule.Site, r *bounds.Regions) ir.Stmt {
 	var list []ir.Stmt
 	for _, u := range n.computed[site] {
-		for _, s := range u.Stages {
-			if !n.isSharedCopy(u.Funcs[0]) {
-				list = append(list, n.produce(s, r.Stages[s], r))
-			}
+		if !n.isSharedCopy(u.Funcs[0]) {
+			list = append(list, n.produceUnit(u, r))
 		}
+	}
+	return ir.Seq(list...)
+}
+
+func (n *nester) produceUnit(u *ir.Unit, r *bounds.Regions) ir.Stmt {
+	var list []ir.Stmt
+	for _, s := range u.Stages {
+		list = append(list, n.produce(s, r.Stages[s], r))
 	}
 	return ir.Seq(list...)
 }

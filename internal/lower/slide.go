@@ -145,11 +145,7 @@ func (s *slider) fold(site schedule.Site, d *domain, outer *bounds.Regions, warm
 func (s *slider) produceNew(u *ir.Unit, warm bool) ir.Stmt {
 	dim, slides := s.dims[u.Funcs[0]]
 	if !slides {
-		var list []ir.Stmt
-		for _, stage := range u.Stages {
-			list = append(list, s.produce(stage, s.need.Stages[stage], s.need))
-		}
-		return ir.Seq(list...)
+		return s.produceUnit(u, s.need)
 	}
 	box := slices.Clone(s.need.Stages[u.Stages[0]])
 	span := box[dim]

@@ -152,11 +152,17 @@ func (l linear) split(c int64) (whole, rest linear) {
 // gcd is the greatest divisor of c and of all l's coefficients.
 func (l linear) gcd(c int64) int64 {
 	for _, t := range l.terms {
-		for b := t.coef; b != 0; {
-			c, b = b, c%b
-		}
+		c = GCD(c, t.coef)
 	}
-	return max(c, -c)
+	return c
+}
+
+// GCD is the greatest common divisor, which is 0 if both numbers are.
+func GCD(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return max(a, -a)
 }
 
 // divide simplifies a quotient or remainder by the positive constant c.

@@ -8,26 +8,18 @@ import (
 	"github.com/ebitengine/purego"
 )
 
-// Output is what Compile produces.
-type Output int32
-
-// The values of LLVMCodeGenFileType.
-const (
-	Assembly Output = iota
-	Object
-)
-
-// The values of LLVM's other enumerations that are used here.
+// The values of LLVM's enumerations that are used here.
 const (
 	levelAggressive = 3
 	relocPIC        = 2
 	modelSmall      = 3
 	verifyReturns   = 2
+	objectFile      = 1
 )
 
 // Compile optimizes a module in LLVM's text form with the given pass pipeline,
-// and generates code for this processor. It may be called from many goroutines.
-func (l *LLVM) Compile(source, passes string, output Output) ([]byte, error) {
+// and generates an object for this processor. It may be called from many goroutines.
+func (l *LLVM) Compile(source, passes string) ([]byte, error) {
 	context := l.contextCreate()
 	defer l.contextDispose(context)
 	var module, result ref
@@ -50,7 +42,7 @@ func (l *LLVM) Compile(source, passes string, output Output) ([]byte, error) {
 	if err := l.check(l.runPasses(module, passes, machine, options)); err != nil {
 		return nil, err
 	}
-	if err := l.status(l.emitToBuffer(machine, module, int32(output), &msg, &result), &msg); err != nil {
+	if err := l.status(l.emitToBuffer(machine, module, objectFile, &msg, &result), &msg); err != nil {
 		return nil, err
 	}
 	defer l.disposeBuffer(result)
