@@ -64,14 +64,12 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	if mistakes != nil {
 		return nil, errors.Join(mistakes, auto.Check(g, given), noTarget)
 	}
-	p := &Pipeline{target: target, dynamic: opts.Dynamic, observe: opts.Observe}
+	p := &Pipeline{target: target, dynamic: opts.Dynamic}
 	if err := p.snapshot(g); err != nil {
 		return nil, err
 	}
-	_, unbounded := lower.Lower(lower.Config{Graph: p.graph})
-	var illegal error
-	p.schedule, illegal = auto.Complete(p.graph, given, target.machine(), target.storageBuffers()).Resolve(p.graph)
-	if err := errors.Join(unbounded, illegal, noTarget); err != nil {
+	p.scheduled = scheduled{p.graph, given.Clone(), target, opts.Observe}
+	if err := errors.Join(p.scheduled.check(), noTarget); err != nil {
 		return nil, errors.Join(err, p.closeTables())
 	}
 	if p.executor = plan.NewExecutor(nil); p.target.device != nil {

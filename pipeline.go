@@ -10,7 +10,6 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
-	"github.com/lux/lux/schedule"
 )
 
 var (
@@ -24,14 +23,13 @@ var (
 
 // A Pipeline is a compiled algorithm. Its methods may be called from many goroutines.
 type Pipeline struct {
-	takes    signature
-	graph    *ir.Graph
-	declared []ir.Box // the region that each output was sized to, or nil
-	schedule *schedule.Resolved
-	target   target
-	dynamic  bool
-	observe  func(string, ir.Stmt) error
-	executor *plan.Executor
+	takes     signature
+	graph     *ir.Graph
+	declared  []ir.Box // the region that each output was sized to, or nil
+	scheduled scheduled
+	target    target
+	dynamic   bool
+	executor  *plan.Executor
 	// idle is the binding for runs whose outputs are all empty.
 	idle *plan.Binding
 

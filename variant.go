@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 )
@@ -132,20 +131,17 @@ func (p *Pipeline) addVariant(c *call) (*variant, error) {
 }
 
 func (p *Pipeline) compileVariant(c *call, signature plan.Signature) (*variant, error) {
-	g := p.graph
-	cfg := lower.Config{Graph: g, Known: signature.Known(), Device: p.target.capabilities(), Observe: p.observe}
-	compile := func() (*plan.Plan, error) {
-		body, err := lower.Lower(cfg)
-		return &plan.Plan{Buffers: p.planBuffers(), Params: g.Params, Body: body, Device: cfg.Device, Compile: p.target.compile}, err
+	compile := func(checksOnly bool) (*plan.Plan, error) {
+		body, err := p.scheduled.lower(signature.Known(), checksOnly)
+		return &plan.Plan{Buffers: p.planBuffers(), Params: p.graph.Params, Body: body, Device: p.target.capabilities(), Compile: p.target.compile}, err
 	}
 	// The checks come first, alone, so that a run that is refused costs no code.
-	pl, err := compile()
+	pl, err := compile(true)
 	if err == nil {
 		_, err = pl.Bind(c.shapes, c.scalars)
 	}
 	if err == nil && !p.target.isEvaluator() {
-		cfg.Schedule = p.schedule
-		pl, err = compile()
+		pl, err = compile(false)
 	}
 	if err != nil {
 		return nil, err

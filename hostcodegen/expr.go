@@ -95,13 +95,15 @@ func (f *function) emit(e *ir.Expr) value {
 		return constant(e)
 	case ir.OpLoad:
 		return f.load(e)
+	case ir.OpIf:
+		return f.lazy(e)
 	case ir.OpStrict:
 		x := e.Args[0]
 		if op, ok := strings.CutSuffix(instructions[x.Op].float, " contract"); ok {
 			return f.inst(typeOf(e.Type), "%s %v, %s", op, f.expr(x.Args[0]), f.expr(x.Args[1]).name)
 		}
 		return f.expr(x)
-	case ir.OpRamp, ir.OpBroadcast, ir.OpConcat, ir.OpShuffle:
+	case ir.OpRamp, ir.OpBroadcast, ir.OpConcat, ir.OpShuffle, ir.OpReduce:
 		return f.vector(e)
 	}
 	var args []value

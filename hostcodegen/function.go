@@ -53,8 +53,13 @@ func join(list []value, part func(value) string) string {
 
 // intrinsic calls one of LLVM's own functions.
 func (f *function) intrinsic(t, name string, args ...value) value {
+	return f.call("", t, name, args...)
+}
+
+// call is intrinsic with fast-math flags.
+func (f *function) call(flags, t, name string, args ...value) value {
 	f.declarations[fmt.Sprintf("declare %s @llvm.%s(%s)", t, name, join(args, func(v value) string { return v.t }))] = true
-	return f.inst(t, "call %s @llvm.%s(%s)", t, name, join(args, value.String))
+	return f.inst(t, "call %s%s @llvm.%s(%s)", flags, t, name, join(args, value.String))
 }
 
 // source gives a kernel as a module in LLVM's text form.

@@ -42,6 +42,23 @@ func (f *function) branch(cond value, then, otherwise func()) {
 	f.label(merge)
 }
 
+// lazy evaluates each side of an OpIf only if some lane takes it.
+func (f *function) lazy(e *ir.Expr) value {
+	cond, t := e.Args[0], typeOf(e.Type)
+	var sides [2]value
+	for i, taken := range [2]*ir.Expr{cond, cond.Not()} {
+		for _, shared := range f.values.Shared(e.Args[i+1]) {
+			f.expr(shared)
+		}
+		held := value{"ptr", f.name("%side")}
+		fmt.Fprintf(&f.entry, "  %s = alloca %s\n", held.name, t)
+		f.line("store %s zeroinitializer, %v", t, held)
+		f.branch(f.reduce(ir.OpOr, cond.Type, f.expr(taken)), func() { f.line("store %v, %v", f.expr(e.Args[i+1]), held) }, func() {})
+		sides[i] = f.inst(t, "load %s, %v", t, held)
+	}
+	return f.inst(t, "select %v, %v, %v", f.expr(cond), sides[0], sides[1])
+}
+
 func (f *function) loop(s *ir.For) {
 	first, last := f.expr(s.Var.Min), f.expr(s.Var.Max)
 	enter, body, latch, done, next := f.name("enter"), f.name("loop"), f.name("latch"), f.name("done"), f.name("%next")

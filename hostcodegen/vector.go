@@ -16,11 +16,30 @@ func (f *function) vector(e *ir.Expr) value {
 	case ir.OpRamp:
 		steps := f.inst(typeOf(t), "mul %v, %s", f.broadcast(t, e.Args[1]), integers(laneType(t), upTo(lanes)).name)
 		return f.inst(typeOf(t), "add %v, %s", f.broadcast(t, e.Args[0]), steps.name)
+	case ir.OpReduce:
+		return f.reduce(ir.Op(e.Bits), e.Args[0].Type, f.expr(e.Args[0]))
 	case ir.OpShuffle:
 		v := f.expr(e.Args[0])
 		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
 	}
 	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))
+}
+
+var reductions = map[ir.Op]choice{
+	ir.OpAdd: {"fadd", "add", "add"}, ir.OpMul: {"fmul", "mul", "mul"}, ir.OpMin: {"fmin", "smin", "umin"}, ir.OpMax: {"fmax", "smax", "umax"},
+	ir.OpAnd: {"", "and", "and"}, ir.OpOr: {"", "or", "or"}, ir.OpXor: {"", "xor", "xor"},
+}
+
+// reduce combines the lanes of v, whose type is t.
+func (f *function) reduce(op ir.Op, t ir.Type, v value) value {
+	if !t.IsVector() {
+		return v
+	}
+	name := "vector.reduce." + reductions[op].of(t) + suffix(t)
+	if t.IsFloat() && (op == ir.OpAdd || op == ir.OpMul) {
+		return f.call("reassoc ", laneType(t), name, constant(ir.Identity(op, t.Elem())), v)
+	}
+	return f.intrinsic(laneType(t), name, v)
 }
 
 func (f *function) broadcast(t ir.Type, scalar *ir.Expr) value {

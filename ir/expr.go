@@ -183,6 +183,11 @@ func Shuffle(v *Expr, lanes ...int) *Expr {
 	return &Expr{Op: OpShuffle, Type: v.Type.WithLanes(len(lanes)), Args: args}
 }
 
+// Reduce combines the lanes of v by op, in any order.
+func Reduce(op Op, v *Expr) *Expr {
+	return &Expr{Op: OpReduce, Type: v.Type.Elem(), Args: []*Expr{v}, Bits: uint64(op)}
+}
+
 // Picks lists the lanes that a shuffle takes.
 func (e *Expr) Picks() []int {
 	lanes := make([]int, len(e.Args)-1)

@@ -25,6 +25,8 @@ type Func struct {
 	// Reduction marks the Func behind a Sum or the like, which is computed
 	// where it is used unless it is scheduled.
 	Reduction bool
+	// Texture asks that kernels which only read the Func do so through a device's texture units.
+	Texture bool
 	// Copies, if not nil, is the Func that this output merely copies out. The two
 	// share memory when they need the same region.
 	Copies *Func
@@ -79,6 +81,12 @@ type Stage struct {
 	Writes []Write
 	// Update is false for a Func's first definition.
 	Update bool
+	// Undefined marks a first definition whose writes need not be made.
+	Undefined bool
+	// Routine, if not nil, computes a whole region at once. Each write's value is then an OpExtern.
+	Routine *Routine
+	// Bounds holds, for each Var of a first definition, the interval that a schedule fixed, if any.
+	Bounds Box
 	// Source is the stage as the user wrote it, if this is a Graph's copy.
 	Source *Stage
 }
@@ -88,6 +96,8 @@ type Range struct {
 	Var         *Var
 	Min, Extent *Expr
 	Reversed    bool
+	// Independent says that its iterations are known to touch different cells.
+	Independent bool
 }
 
 // A Write sets one cell of a Func.
@@ -139,13 +149,17 @@ func (s *Stage) Map(f func(*Expr) *Expr) *Stage {
 	n := *s
 	n.Ranges, n.Writes = nil, nil
 	for _, r := range s.Ranges {
-		n.Ranges = append(n.Ranges, Range{r.Var, f(r.Min), f(r.Extent), r.Reversed})
+		r.Min, r.Extent = f(r.Min), f(r.Extent)
+		n.Ranges = append(n.Ranges, r)
 	}
 	for _, w := range s.Writes {
 		n.Writes = append(n.Writes, Write{w.Func, MapExprs(w.Args, f), f(w.Value)})
 	}
 	if s.Where != nil {
 		n.Where = f(s.Where)
+	}
+	if s.Bounds != nil {
+		n.Bounds = s.Bounds.Map(f)
 	}
 	return &n
 }

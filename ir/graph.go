@@ -54,8 +54,7 @@ func (g *Graph) Producers(s *Stage) []*Unit {
 
 // Map is a copy of g with f applied to each stage, producers first.
 func (g *Graph) Map(f func(*Stage) *Stage) *Graph {
-	n := *g
-	n.Units, n.units = nil, map[*Func]*Unit{}
+	n := g.With(nil)
 	for _, u := range g.Units {
 		copied := &Unit{Funcs: u.Funcs}
 		for _, s := range u.Stages {
@@ -63,6 +62,17 @@ func (g *Graph) Map(f func(*Stage) *Stage) *Graph {
 		}
 		n.add(copied)
 	}
+	return n
+}
+
+// With is a copy of g that has other units, producers first, less the stages that nothing reads.
+func (g *Graph) With(units []*Unit) *Graph {
+	n := *g
+	n.Units, n.units = nil, map[*Func]*Unit{}
+	for _, u := range units {
+		n.add(u)
+	}
+	n.prune()
 	return &n
 }
 

@@ -34,6 +34,8 @@ type Span struct{ First, Last *Var }
 type KernelBuffer struct {
 	Func        *Func
 	Read, Write bool
+	// Texture asks that it be read through the device's texture units.
+	Texture bool
 	// Parts is the number of device bindings that the memory is divided among.
 	// All but the last hold PartBytes.
 	Parts     int

@@ -48,6 +48,16 @@ const (
 	OpStrict
 
 	OpSelect
+	// OpIf is a select that evaluates only the side that it takes.
+	OpIf
+	// OpPromise is its first operand, which is taken to lie between the other two.
+	OpPromise
+	// OpReport is its first operand. Where the second is true it also reports the others,
+	// under the format and position that its Var holds. Bits is 1 if that fails the run.
+	OpReport
+	// OpExtern is what a stage's Routine computes for Func. Its operands are two calls
+	// for each source, at opposite corners of what a point may read, and then scalars.
+	OpExtern
 	// OpCall reads a Func at coordinates.
 	OpCall
 	// OpLoad reads a Func's memory at a flat index, which counts lanes of the
@@ -61,6 +71,8 @@ const (
 	OpConcat
 	// OpShuffle picks lanes of its first operand; the others are constant lane numbers.
 	OpShuffle
+	// OpReduce combines the lanes of a vector by the operation that Bits holds.
+	OpReduce
 
 	opCount
 )
@@ -72,8 +84,9 @@ var opNames = [opCount]string{
 	OpEq: "==", OpNe: "!=", OpLt: "<", OpLe: "<=",
 	OpNot: "not", OpNeg: "neg", OpAbs: "abs", OpSqrt: "sqrt", OpFloor: "floor", OpCeil: "ceil",
 	OpRound: "round", OpTrunc: "trunc", OpExp: "exp", OpLog: "log", OpLikely: "likely", OpStrict: "strict",
-	OpSelect: "select", OpCall: "call", OpLoad: "load",
-	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle",
+	OpSelect: "select", OpIf: "lazy", OpPromise: "promise", OpReport: "report", OpExtern: "extern",
+	OpCall: "call", OpLoad: "load",
+	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle", OpReduce: "reduce",
 }
 
 func (op Op) String() string { return opNames[op] }
@@ -99,7 +112,7 @@ func (op Op) IsUnary() bool { return OpNot <= op && op <= OpStrict }
 
 // IsLanewise reports whether each lane of the result is a function of the same
 // lane of the operands alone.
-func (op Op) IsLanewise() bool { return OpCast <= op && op <= OpSelect }
+func (op Op) IsLanewise() bool { return OpCast <= op && op <= OpPromise }
 
 // Commutes reports whether op's two operands can be swapped.
 func (op Op) Commutes() bool {

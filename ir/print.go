@@ -86,6 +86,8 @@ func nodeText(e *Expr, args []string) string {
 			return fmt.Sprintf("%s.%v[%s]", e.Func.Name, e.Type, list)
 		}
 		return e.Func.Name + "[" + list + "]"
+	case OpReduce:
+		name += Op(e.Bits).String()
 	case OpRamp, OpBroadcast:
 		name += strconv.Itoa(int(e.Type.Lanes))
 	}
@@ -153,6 +155,15 @@ func (p *printer) stmt(s Stmt) {
 		p.nested(s.Body)
 	case *Assert:
 		p.line("assert %s", e[0])
+	case *Append:
+		p.line("append %s to %s where %s", strings.Join(e[1:], ", "), s.Func.Name, e[0])
+	case *Prefetch:
+		p.line("prefetch %s", e[0])
+	case *Produce:
+		p.line("produce %s%s%s:", s.Funcs[0].Name, map[bool]string{true: " in a fork"}[s.Fork], map[bool]string{true: " once"}[s.Memoize])
+		p.nested(s.Body)
+	case *Evaluate:
+		p.line("evaluate %s", s.Routine.Name)
 	case Barrier:
 		p.line("barrier")
 	case *Launch:

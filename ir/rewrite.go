@@ -115,6 +115,10 @@ func MapChildren(s Stmt, f func(Stmt) Stmt) Stmt {
 		n := *s
 		n.Body = f(s.Body)
 		return &n
+	case *Produce:
+		n := *s
+		n.Body = f(s.Body)
+		return &n
 	}
 	return s
 }
@@ -136,9 +140,15 @@ func MapOwnExprs(s Stmt, f func(*Expr) *Expr) Stmt {
 	case *Provide:
 		return &Provide{Write{s.Func, MapExprs(s.Args, f), f(s.Value)}, s.Atomic}
 	case *Store:
-		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Atomic}
+		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Atomic, s.Subgroup}
+	case *Append:
+		return &Append{s.Func, s.Start, s.Capacity, f(s.Cond), MapExprs(s.Words, f)}
+	case *Prefetch:
+		return &Prefetch{f(s.Cell)}
+	case *Evaluate:
+		return s.mapped(f)
 	case *Realize:
-		return &Realize{s.Func, s.Box.Map(f), MapExprs(s.Extents, f), s.Folded, s.Memory, s.Body}
+		return &Realize{s.Func, s.Box.Map(f), MapExprs(s.Extents, f), s.Folded, s.Order, s.Align, s.Memory, s.Body}
 	case *Allocate:
 		return &Allocate{s.Func, f(s.Size), s.Memory, optional(s.Offset), s.Body}
 	case *Assert:

@@ -24,10 +24,12 @@ const (
 	Unrolled
 	GPUBlock
 	GPUThread
+	// GPULane is the thread loop whose iterations are neighbours in a subgroup.
+	GPULane
 )
 
 func (k LoopKind) String() string {
-	return [...]string{"serial", "parallel", "vectorized", "unrolled", "gpu_block", "gpu_thread"}[k]
+	return [...]string{"serial", "parallel", "vectorized", "unrolled", "gpu_block", "gpu_thread", "gpu_lane"}[k]
 }
 
 // Concurrent reports whether iterations may run at the same time.
@@ -71,7 +73,22 @@ type Store struct {
 	Pred *Expr
 	// Atomic is as for Provide.
 	Atomic Op
+	// Subgroup lets the invocations of a subgroup combine their values first, if they all have one Index.
+	Subgroup bool
 }
+
+// Append adds a record to a log in Func's memory, which holds uint32, wherever Cond is true.
+// The word at Start counts the words that have been claimed, and up to Capacity follow it.
+// Once a record has not fitted, the count stays above Capacity. Cond and Words may be vectors.
+type Append struct {
+	Func            *Func
+	Start, Capacity int
+	Cond            *Expr
+	Words           []*Expr
+}
+
+// Prefetch hints that the call or load Cell, which may be out of range, will soon be evaluated.
+type Prefetch struct{ Cell *Expr }
 
 // Memory says where an allocation lives.
 type Memory uint8
@@ -98,8 +115,10 @@ type Realize struct {
 	// kernel. A Folded dimension holds a window of that many coordinates.
 	Extents []*Expr
 	Folded  []bool
-	Memory  Memory
-	Body    Stmt
+	// Order lists the dimensions, densest first, and each extent is padded to a multiple of its Align.
+	Order, Align []int
+	Memory       Memory
+	Body         Stmt
 }
 
 // Allocate gives Func room for Size elements for the length of Body.
@@ -133,6 +152,10 @@ func (*Store) stmt()    {}
 func (*Realize) stmt()  {}
 func (*Allocate) stmt() {}
 func (*Assert) stmt()   {}
+func (*Append) stmt()   {}
+func (*Prefetch) stmt() {}
+func (*Produce) stmt()  {}
+func (*Evaluate) stmt() {}
 func (Barrier) stmt()   {}
 func (*Launch) stmt()   {}
 

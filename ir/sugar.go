@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // These methods let the compiler's own formulas read from left to right.
 
 // Add is e + b.
@@ -58,6 +60,24 @@ func (e *Expr) Le(b *Expr) *Expr { return New(OpLe, e, b) }
 
 // Select is a where e holds and b elsewhere. Both are evaluated.
 func (e *Expr) Select(a, b *Expr) *Expr { return New(OpSelect, e, a, b) }
+
+// Identity is the value of type t that changes nothing when op combines it with another.
+func Identity(op Op, t Type) *Expr {
+	switch lo, _ := t.Limits(); {
+	case op == OpMul:
+		return Int(t, 1)
+	case op == OpAnd:
+		return Int(t, -1)
+	case op != OpMin && op != OpMax:
+		return Int(t, 0)
+	case t.IsFloat():
+		return Float(t, math.NaN()) // which loses to any number
+	case op == OpMin:
+		return Int(t, lo-1)
+	default:
+		return Int(t, lo)
+	}
+}
 
 // K is the constant v of e's type.
 func (e *Expr) K(v int64) *Expr { return Int(e.Type, v) }

@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"slices"
+	"sync"
+)
+
 // Values lets a back end emit each expression once. It remembers what a node
 // was emitted as, for as long as that value dominates and no store can have
 // changed what it loaded.
@@ -9,6 +14,7 @@ type Values[V any] struct {
 	// Each written Func has one of 64 bits; sharing one only costs a reload.
 	bits    map[*Func]uint
 	reads   map[*Expr]uint64
+	uses    func() map[*Expr]int
 	clock   int
 	written [64]int // when each bit's Funcs last changed
 }
@@ -26,7 +32,40 @@ func NewValues[V any](body Stmt) *Values[V] {
 			c.bits[s.Func] = uint(len(c.bits) % 64)
 		}
 	}
+	c.uses = sync.OnceValue(func() map[*Expr]int { return useCounts(Exprs(body)) })
 	return c
+}
+
+func useCounts(roots []*Expr) map[*Expr]int {
+	uses := map[*Expr]int{}
+	for _, e := range roots {
+		uses[e]++
+	}
+	Walk(func(e *Expr) {
+		for _, a := range e.Args {
+			uses[a]++
+		}
+	}, roots...)
+	return uses
+}
+
+// Shared lists what one side of an OpIf has in common with the rest of the body.
+// Emitting those before the branch keeps the code as small as the DAG.
+func (c *Values[V]) Shared(side *Expr) (list []*Expr) {
+	uses, seen := c.uses(), map[*Expr]int{}
+	var release func(*Expr)
+	release = func(e *Expr) {
+		if seen[e]++; seen[e] == 1 {
+			list = append(list, e)
+		}
+		if seen[e] == uses[e] {
+			for _, a := range e.Args {
+				release(a)
+			}
+		}
+	}
+	release(side)
+	return slices.DeleteFunc(list, func(e *Expr) bool { return seen[e] == uses[e] })
 }
 
 // Get returns e's value, calling emit if it is not at hand.

@@ -61,6 +61,8 @@ func (e *emitter) emit(x *ir.Expr) id {
 		return e.constant(x.Type, x.Bits)
 	case ir.OpLoad:
 		return e.load(x)
+	case ir.OpIf:
+		return e.lazy(x)
 	case ir.OpShuffle:
 		return e.value(opCompositeExtract, e.typeOf(x.Type), e.expr(x.Args[0]), uint32(x.Picks()[0]))
 	case ir.OpStrict:

@@ -47,6 +47,17 @@ func (e *emitter) branch(cond id, then, otherwise func()) {
 	e.code.add(opLabel, merge)
 }
 
+// lazy evaluates only the side of an OpIf that is taken.
+func (e *emitter) lazy(x *ir.Expr) id {
+	for _, shared := range append(e.values.Shared(x.Args[1]), e.values.Shared(x.Args[2])...) {
+		e.expr(shared)
+	}
+	result := e.variable(storageClassFunction, e.typeOf(x.Type))
+	side := func(value *ir.Expr) func() { return func() { e.code.add(opStore, result, e.expr(value)) } }
+	e.branch(e.expr(x.Args[0]), side(x.Args[1]), side(x.Args[2]))
+	return e.value(opLoad, e.typeOf(x.Type), result)
+}
+
 // loop emits a structured loop. Its counter is a variable, which drivers keep in a register.
 func (e *emitter) loop(s *ir.For) {
 	word := e.typeOf(ir.Index)

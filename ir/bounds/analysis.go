@@ -132,8 +132,10 @@ func (c coordinates) convert(e *ir.Expr) *ir.Expr {
 		if e.Args[0].Type.IsIndex() {
 			return e.Args[0]
 		}
-	case ir.OpSelect:
-		return e.Args[0].Select(c.of(e.Args[1]), c.of(e.Args[2]))
+	case ir.OpSelect, ir.OpIf:
+		return ir.New(e.Op, e.Args[0], c.of(e.Args[1]), c.of(e.Args[2]))
+	case ir.OpPromise:
+		return ir.New(e.Op, ir.MapExprs(e.Args, c.of)...)
 	case ir.OpAbs:
 		x := c.of(e.Args[0])
 		// The zero tells intervals what the other two operands only imply.

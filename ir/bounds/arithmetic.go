@@ -5,8 +5,12 @@ import "github.com/lux/lux/ir"
 // arithmetic bounds e's operation as if it could not overflow.
 func (sc *Scope) arithmetic(e *ir.Expr) ir.Interval {
 	switch e.Op {
-	case ir.OpSelect:
+	case ir.OpSelect, ir.OpIf:
 		return Union(sc.Of(e.Args[1]), sc.Of(e.Args[2]))
+	case ir.OpPromise:
+		return Intersect(sc.Of(e.Args[0]), ir.Interval{Min: sc.Of(e.Args[1]).Min, Max: sc.Of(e.Args[2]).Max})
+	case ir.OpReport:
+		return sc.Of(e.Args[0])
 	case ir.OpFloor, ir.OpCeil, ir.OpRound, ir.OpTrunc, ir.OpExp, ir.OpStrict:
 		return sc.Of(e.Args[0]).Map(func(end *ir.Expr) *ir.Expr { return e.With(end) })
 	case ir.OpSqrt, ir.OpLog:

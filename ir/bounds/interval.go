@@ -24,7 +24,7 @@ type Scope struct {
 func NewScope(s *simplify.Simplifier, vars map[*ir.Var]ir.Interval) *Scope {
 	return &Scope{s: s, vars: vars, known: map[*ir.Expr]ir.Interval{}, varies: ir.Contains(func(e *ir.Expr) bool {
 		_, ranges := vars[e.Var]
-		return ranges || e.Func != nil
+		return ranges || e.Func != nil || e.Op == ir.OpReport
 	})}
 }
 
@@ -91,7 +91,7 @@ func typeInterval(t ir.Type) ir.Interval {
 // wrapped gives exact, the interval of e's operation without overflow, if there is none.
 func (sc *Scope) wrapped(e *ir.Expr, exact ir.Interval) ir.Interval {
 	switch e.Op {
-	case ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpMod, ir.OpAnd:
+	case ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpIf, ir.OpPromise, ir.OpReport, ir.OpMod, ir.OpAnd:
 		return exact
 	}
 	// The ends are coordinates, so they must fit those too.

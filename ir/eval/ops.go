@@ -13,7 +13,7 @@ type operator func(a, b, c uint64) uint64
 func operatorOf(e *ir.Expr) operator {
 	t := e.Args[0].Type
 	switch {
-	case e.Op == ir.OpSelect:
+	case e.Op == ir.OpSelect, e.Op == ir.OpIf:
 		return func(cond, a, b uint64) uint64 {
 			if cond != 0 {
 				return a
@@ -22,7 +22,7 @@ func operatorOf(e *ir.Expr) operator {
 		}
 	case e.Op == ir.OpCast:
 		return cast(t.Elem(), e.Type.Elem())
-	case e.Op == ir.OpReinterpret, e.Op == ir.OpLikely, e.Op == ir.OpStrict:
+	case e.Op == ir.OpReinterpret, e.Op == ir.OpLikely, e.Op == ir.OpStrict, e.Op == ir.OpPromise:
 		return func(a, _, _ uint64) uint64 { return e.Type.Wrap(a) }
 	case e.Op.IsCompare() && t.IsFloat():
 		return compare(e.Op, t.FloatOf)

@@ -299,17 +299,25 @@ func (s *Simplifier) Offset(e *ir.Expr) (rest *ir.Expr, k int64) {
 
 // Affine writes a coordinate as coef*v + rest, if rest can be free of v.
 func (s *Simplifier) Affine(e *ir.Expr, v *ir.Var) (coef int64, rest *ir.Expr, ok bool) {
+	scaled, rest := s.Separate(e, func(atom *ir.Expr) bool { return atom == v.Expr() })
+	for _, t := range s.linear(scaled).terms {
+		coef = t.coef
+	}
+	return coef, rest, !ir.Uses(v)(rest)
+}
+
+// Separate writes a coordinate as the sum of the terms that match and the rest.
+func (s *Simplifier) Separate(e *ir.Expr, match func(*ir.Expr) bool) (matching, rest *ir.Expr) {
 	l := s.linear(s.Expr(e))
-	others := linear{k: l.k}
+	in, out := linear{}, linear{k: l.k}
 	for _, t := range l.terms {
-		if t.atom == v.Expr() {
-			coef = t.coef
+		if match(t.atom) {
+			in.terms = append(in.terms, t)
 		} else {
-			others.terms = append(others.terms, t)
+			out.terms = append(out.terms, t)
 		}
 	}
-	rest = s.build(others)
-	return coef, rest, !ir.Uses(v)(rest)
+	return s.build(in), s.build(out)
 }
 
 // Residue gives a coordinate's remainder by m, if that is always the same.

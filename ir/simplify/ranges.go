@@ -122,12 +122,12 @@ func (s *Simplifier) exact(e *ir.Expr) Range {
 		return s.varRange(e.Var)
 	case ir.OpCast:
 		return s.castRange(e)
-	case ir.OpSelect:
+	case ir.OpSelect, ir.OpIf:
 		return s.rangeOf(e.Args[1]).union(s.rangeOf(e.Args[2]))
 	case ir.OpAbs:
 		r := s.rangeOf(e.Args[0])
 		return Range{max(r.Min, -r.Max, 0), max(r.Max, -r.Min)}
-	case ir.OpBroadcast, ir.OpShuffle:
+	case ir.OpBroadcast, ir.OpShuffle, ir.OpPromise:
 		return s.rangeOf(e.Args[0])
 	case ir.OpRamp:
 		return s.rangeOf(e.Args[0]).add(s.rangeOf(e.Args[1]).mul(Range{0, int64(e.Type.Lanes) - 1}))
