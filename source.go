@@ -118,6 +118,9 @@ func (in *Input[T]) Extent(dim int) Expr[int32] { return arrayOf(in).extent(dim)
 // Bind supplies the input for one run.
 func (in *Input[T]) Bind(b *buffer.Buffer[T]) Arg { return bufferArg(arrayOf(in).f, b) }
 
+// IRFunc lets a schedule name the input.
+func (in *Input[T]) IRFunc() *ir.Func { return arrayOf(in).f }
+
 // A Table is a one-dimensional array of constants.
 type Table[T Scalar] struct{ f *ir.Func }
 
@@ -145,3 +148,6 @@ func (t *Table[T]) Min(dim int) Expr[int32] { return arrayOf(t).min(dim) }
 
 // Extent is the number of values.
 func (t *Table[T]) Extent(dim int) Expr[int32] { return arrayOf(t).extent(dim) }
+
+// IRFunc lets a schedule name the table.
+func (t *Table[T]) IRFunc() *ir.Func { return arrayOf(t).f }

@@ -17,6 +17,15 @@ type Array struct {
 	Data unsafe.Pointer
 }
 
+// size is the number of elements.
+func (a *Array) size() int {
+	size := 1
+	for _, d := range a.Dims {
+		size *= max(d.Extent, 0)
+	}
+	return size
+}
+
 // newArray allocates a dense array with the given minima and extents.
 func newArray(t ir.Type, dims []Dim) Array {
 	a, size := Array{Type: t}, 1

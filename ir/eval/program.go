@@ -20,11 +20,7 @@ func NewProgram(width int, roots ...*ir.Expr) *Program { return compile(width, n
 func compile(width int, read reader, roots []*ir.Expr) *Program {
 	p := &Program{width: width, rows: map[*ir.Expr][]uint64{}}
 	ir.Walk(func(e *ir.Expr) {
-		out := p.Row(e)
-		args := make([][]uint64, len(e.Args))
-		for i, a := range e.Args {
-			args[i] = p.rows[a]
-		}
+		out, args := p.Row(e), p.rowsOf(e.Args)
 		switch e.Op {
 		case ir.OpVar:
 		case ir.OpConst:
@@ -53,6 +49,13 @@ func (p *Program) Row(e *ir.Expr) []uint64 {
 		p.rows[e] = make([]uint64, p.width)
 	}
 	return p.rows[e]
+}
+
+func (p *Program) rowsOf(list []*ir.Expr) (rows [][]uint64) {
+	for _, e := range list {
+		rows = append(rows, p.Row(e))
+	}
+	return rows
 }
 
 // Fill gives a variable the same value at every point.

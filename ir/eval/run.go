@@ -84,40 +84,69 @@ func (m *machine) dims(box ir.Box) []Dim {
 	return dims
 }
 
-// rowWidth is how many independent points are evaluated together.
+// rowWidth is how many points are evaluated together.
 const rowWidth = 256
 
-func (m *machine) stage(s *ir.Stage) {
-	// The loops, innermost first. The first is a pure variable, or a stand-in.
-	vars, dims := slices.Clone(s.Vars), m.dims(m.regions.Stages[s])
-	if len(vars) == 0 {
-		vars, dims = []*ir.Var{ir.NewVar("", ir.Index, ir.Pure)}, []Dim{{Extent: 1}}
-	}
-	row := dims[0]
-	dims[0] = Dim{Extent: (row.Extent + rowWidth - 1) / rowWidth}
-	pure := len(vars)
-	for _, r := range s.Ranges {
-		vars, dims = append(vars, r.Var), append(dims, m.dims(ir.Box{ir.Sized(r.Min, r.Extent)})...)
-	}
+// A loop is one of a stage's variables, with its values.
+type loop struct {
+	Dim
+	v        *ir.Var
+	reversed bool
+}
 
+// value is the variable's in the i'th iteration.
+func (l loop) value(i int) uint64 {
+	if l.reversed {
+		i = l.Extent - 1 - i
+	}
+	return uint64(l.Min + i)
+}
+
+// loops lists a stage's, innermost first. The first is a pure variable, or a stand-in.
+func (m *machine) loops(s *ir.Stage) (pure, ranged []loop) {
+	for d, dim := range m.dims(m.regions.Stages[s]) {
+		pure = append(pure, loop{Dim: dim, v: s.Vars[d]})
+	}
+	if pure == nil {
+		pure = []loop{{Dim: Dim{Extent: 1}, v: ir.NewVar("", ir.Index, ir.Pure)}}
+	}
+	for _, r := range s.Ranges {
+		ranged = append(ranged, loop{m.dims(ir.Box{ir.Sized(r.Min, r.Extent)})[0], r.Var, r.Reversed})
+	}
+	return pure, ranged
+}
+
+func (m *machine) stage(s *ir.Stage) {
+	if isFold(s) {
+		m.fold(s)
+		return
+	}
+	pure, ranged := m.loops(s)
+	m.sweep(s, slices.Concat(pure, ranged), m.writer)
+}
+
+// sweep evaluates s at every point of the loops, in rows along the first, and
+// gives each row to the function that use returns.
+func (m *machine) sweep(s *ir.Stage, loops []loop, use func(*ir.Stage, *Program) func(n int)) {
+	row := loops[0]
+	trips := []Dim{{Extent: (row.Extent + rowWidth - 1) / rowWidth}}
+	for _, l := range loops[1:] {
+		trips = append(trips, Dim{Extent: l.Extent})
+	}
 	p := compile(min(rowWidth, max(row.Extent, 1)), m.reader, s.Exprs())
 	for _, e := range ir.Find(ir.OpVar, s.Exprs()...) {
 		if bits, ok := m.env.Lookup(e.Var); ok {
 			p.Fill(e, bits)
 		}
 	}
-	write := m.writer(s, p)
-	eachPoint(dims, func(at []int) bool {
+	write := use(s, p)
+	eachPoint(trips, func(at []int) bool {
 		n := min(rowWidth, row.Extent-at[0]*rowWidth)
-		for i, first := 0, p.Row(vars[0].Expr()); i < n; i++ {
-			first[i] = uint64(row.Min + at[0]*rowWidth + i)
+		for i, first := 0, p.Row(row.v.Expr()); i < n; i++ {
+			first[i] = row.value(at[0]*rowWidth + i)
 		}
-		for d := 1; d < len(vars); d++ {
-			v := at[d]
-			if d >= pure && s.Ranges[d-pure].Reversed {
-				v = 2*dims[d].Min + dims[d].Extent - 1 - v
-			}
-			p.Fill(vars[d].Expr(), uint64(v))
+		for d, l := range loops[1:] {
+			p.Fill(l.v.Expr(), l.value(at[d+1]))
 		}
 		p.Run(n)
 		write(n)
@@ -129,11 +158,7 @@ func (m *machine) stage(s *ir.Stage) {
 func (m *machine) writer(s *ir.Stage, p *Program) func(n int) {
 	var writes []func(n int)
 	for _, w := range s.Writes {
-		coords := make([][]uint64, len(w.Args))
-		for d, a := range w.Args {
-			coords[d] = p.Row(a)
-		}
-		locate, array, values := m.locator(w.Cell(), coords, p.width), m.values[w.Func], p.Row(w.Value)
+		locate, array, values := m.locator(w.Cell(), p.rowsOf(w.Args), p.width), m.values[w.Func], p.Row(w.Value)
 		writes = append(writes, func(n int) {
 			for i, offset := range locate(n) {
 				if s.Where == nil || p.Row(s.Where)[i] != 0 {
