@@ -1,13 +1,8 @@
 """The commands: build, check and time for people, and serve for lux."""
 
 import argparse
-import os
 import sys
-import time
 from collections.abc import Callable
-from pathlib import Path
-
-import numpy as np
 
 from luxpeers import peer
 from luxpeers.aot import cache, targets
@@ -36,28 +31,22 @@ def build(request: peer.Request, _: argparse.Namespace) -> bool:
 def check(request: peer.Request, _: argparse.Namespace) -> bool:
     """Compare every variant's output with the expected one."""
     workload = WORKLOADS[request.workload]
-    expected = read_data(f"{request.workload}.expected")
-    runner = peer.load(request, read_data(workload.sample))
+    inputs, expected = workload.example(request.workload)
+    runner = peer.load(request, inputs)
 
     def compare(variant: str) -> tuple[bool, str]:
-        fault = workload.disagreement(runner.result(variant), expected)
+        fault = workload.tolerance.disagreement(runner.result(variant), expected)
         return not fault, f"WRONG: {fault}" if fault else "ok"
 
     return each_variant(request, runner, compare)
 
 
 def measure(request: peer.Request, options: argparse.Namespace) -> bool:
-    """Print every variant's best time, on the sample input repeated to fill the size."""
-    sample = read_data(WORKLOADS[request.workload].sample)
-    width, height = options.size
-    rows = sample.take(range(height), axis=-2, mode="wrap")
-    runner = peer.load(request, rows.take(range(width), axis=-1, mode="wrap"))
+    """Print every variant's best time."""
+    runner = peer.load(request, WORKLOADS[request.workload].inputs(*options.size))
 
     def best(variant: str) -> tuple[bool, str]:
-        ms = runner.time(variant, 3)
-        deadline = time.monotonic() + options.seconds
-        while time.monotonic() < deadline:
-            ms += runner.time(variant, 3)
+        ms = peer.timings(runner, variant, options.seconds)
         return True, f"{min(ms):9.3f} ms, best of {len(ms)}; compiled in {runner.variants[variant]:.0f} ms"
 
     return each_variant(request, runner, best)
@@ -79,14 +68,8 @@ def each_variant(request: peer.Request, runner: peer.Runner, job: Callable[[str]
 COMMANDS: dict[str, Command] = {"build": build, "check": check, "time": measure}
 
 
-def read_data(name: str) -> peer.Image:
-    folder = Path(os.environ.get("LUX_TESTDATA") or "../shared/data")
-    image: peer.Image = np.load(folder / "workloads" / f"{name}.npy")
-    return image
-
-
 def report(request: peer.Request, text: str) -> None:
-    print(f"{request.workload:14} {request.backend:7} {text}", flush=True)
+    print(f"{request.workload:15} {request.backend:7} {text}", flush=True)
 
 
 def size(text: str) -> tuple[int, int]:
@@ -104,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
         sub.add_argument("--only", action="append", choices=WORKLOADS, help="a workload; by default, all")
         sub.add_argument("--device", default="", help="part of a Vulkan device's name")
     timing = commands.choices["time"]
-    timing.add_argument("--size", type=size, default="1536x2560", help="of the input, as WxH")
+    timing.add_argument("--size", type=size, default="1536x2560", help="of an input image, as WxH")
     timing.add_argument("--seconds", type=float, default=2, help="how long to run each variant")
     return top
 

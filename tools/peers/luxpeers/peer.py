@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -12,6 +13,7 @@ Image = NDArray[Any]
 
 TRIAL_ROUNDS = 4
 TRIAL_RUNS = 5
+TRIAL_SECONDS = 0.5  # a variant's turn ends early once it has taken this long
 
 
 class UnavailableError(Exception):
@@ -30,7 +32,7 @@ class Request:
 
 
 class Runner(Protocol):
-    """A loaded program whose input is resident."""
+    """A loaded program whose inputs are resident."""
 
     name: str
     variants: dict[str, float]  # the ways it can run, such as schedules, and the compile ms of each
@@ -42,8 +44,8 @@ class Runner(Protocol):
         """Runs once and fetches the output."""
 
 
-def load(request: Request, image: Image) -> Runner:
-    runner: Runner = importlib.import_module(f"luxpeers.peers.{request.peer}").load(request, image)
+def load(request: Request, inputs: list[Image]) -> Runner:
+    runner: Runner = importlib.import_module(f"luxpeers.peers.{request.peer}").load(request, inputs)
     return runner
 
 
@@ -53,5 +55,14 @@ def fastest(runner: Runner) -> str:
     for _ in range(TRIAL_ROUNDS if len(best) > 1 else 0):
         for variant in best:
             with suppress(UnavailableError):  # such as an image smaller than this variant's tile
-                best[variant] = min(best[variant], *runner.time(variant, TRIAL_RUNS))
+                best[variant] = min(best[variant], *timings(runner, variant, TRIAL_SECONDS, TRIAL_RUNS))
     return min(best, key=best.__getitem__)
+
+
+def timings(runner: Runner, variant: str, seconds: float, most: float = math.inf) -> list[float]:
+    """Times at least one run, and starts no more once the seconds are spent."""
+    deadline = time.monotonic() + seconds
+    ms = runner.time(variant, 1)
+    while len(ms) < most and time.monotonic() < deadline:
+        ms += runner.time(variant, 1)
+    return ms

@@ -31,8 +31,8 @@ def answer(messages: Iterator[Message]) -> Iterator[Message]:
         request = next(messages, None)
         if request is None:
             return
-        source, destination = request.pop("input"), request.pop("output")
-        runner = peer.load(peer.Request(**request), np.load(source))
+        sources, destination = request.pop("inputs") or [request.pop("input")], request.pop("output")
+        runner = peer.load(peer.Request(**request), [np.load(source) for source in sources])
         variant = peer.fastest(runner)
         save(destination, runner.result(variant))
         yield {"name": runner.name, "compile_ms": runner.variants[variant]}

@@ -1,52 +1,121 @@
-"""What is true of each workload whichever peer computes it."""
+"""What is true of each workload whichever peer computes it. Shapes are NumPy's: the densest axis is last."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
 from luxpeers.peer import Image, UnavailableError
+from luxpeers.tolerance import Tolerance
+
+Shape = tuple[int, ...]
+
+# The reference inputs: the axes before (y, x), and the type.
+SAMPLES: dict[str, tuple[Shape, str]] = {
+    "bayer_u16": ((), "uint16"),
+    "gray_u16": ((), "uint16"),
+    "gray_f32": ((), "float32"),
+    "rgb_u8": ((3,), "uint8"),
+    "rgb_u16": ((3,), "uint16"),
+    "rgb_f32": ((3,), "float32"),
+}
 
 
 @dataclass(frozen=True)
-class Workload:
-    sample: str  # the reference input, whose rank and type every input has
-    rank: int
-    input_type: str
-    output_type: str
-    output_shape: Callable[[int, int], tuple[int, ...]]  # from the input's height and width
-    tolerance: float = 0  # the largest error allowed
-    exact_share: float = 0  # the share of values that must have no error
+class ImageWorkload:
+    """Takes one image of any size."""
 
-    def check_input(self, image: Image) -> None:
-        has_channels = self.rank == 2 or image.shape[:1] == (3,)
-        if image.ndim != self.rank or image.dtype != self.input_type or not has_channels:
-            axes = "(y, x)" if self.rank == 2 else "(3, y, x)"
-            raise ValueError(f"the input is {image.dtype} {image.shape}, not {self.input_type} {axes}")
-        if min(self.output_shape(*image.shape[-2:])) < 1:
+    sample: str  # the reference input, whose rank and type every input has
+    output_type: str
+    tolerance: Tolerance
+    resize: Callable[[int, int], Shape] | None = None  # the output's shape, from the input's height and width
+
+    def check_inputs(self, inputs: list[Image]) -> None:
+        if len(inputs) != 1:
+            raise ValueError(f"there are {len(inputs)} inputs, not 1")
+        image, (channels, element) = inputs[0], SAMPLES[self.sample]
+        if image.ndim < 2 or image.shape[:-2] != channels or image.dtype != element:
+            axes = "(3, y, x)" if channels else "(y, x)"
+            raise ValueError(f"the input is {image.dtype} {image.shape}, not {element} {axes}")
+        if min(self.output_shape(inputs)) < 1:
             raise ValueError(f"an input of shape {image.shape} leaves no output")
 
-    def disagreement(self, actual: Image, expected: Image) -> str:
-        """Says how an output differs from the expected one; empty if they agree."""
-        if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
-            return f"{actual.dtype} {actual.shape}, not {expected.dtype} {expected.shape}"
-        error = np.abs(actual.astype(np.float64) - expected)
-        largest, exact = error.max(), np.mean(error == 0)
-        if largest <= self.tolerance and exact >= self.exact_share:
-            return ""
-        return f"largest error {largest:.3g}, {exact:.2%} exact"
+    def output_shape(self, inputs: list[Image]) -> Shape:
+        return self.resize(*inputs[0].shape[-2:]) if self.resize else inputs[0].shape
+
+    def inputs(self, width: int, height: int) -> list[Image]:
+        """The sample, repeated to fill the size."""
+        rows = read_data(self.sample).take(range(height), axis=-2, mode="wrap")
+        return [rows.take(range(width), axis=-1, mode="wrap")]
+
+    def example(self, name: str) -> tuple[list[Image], Image]:
+        """Returns inputs, and the output that they should give."""
+        return [read_data(self.sample)], read_data(f"{name}.expected")
 
 
-def isp_shape(height: int, width: int) -> tuple[int, ...]:
+@dataclass(frozen=True)
+class ArrayWorkload:
+    """Takes float32 arrays of fixed shapes."""
+
+    shapes: list[Shape]
+    result: Shape
+    formula: Callable[..., Image]  # in float64
+    output_type = "float32"
+    tolerance = Tolerance(1e-4, relative=True)
+
+    def check_inputs(self, inputs: list[Image]) -> None:
+        if any(array.dtype != np.float32 for array in inputs):
+            raise ValueError(f"the inputs are {[array.dtype.name for array in inputs]}, not float32")
+        if (shapes := [array.shape for array in inputs]) != self.shapes:
+            raise UnavailableError(f"the peer takes inputs of shapes {self.shapes}, not {shapes}")
+
+    def output_shape(self, _inputs: list[Image]) -> Shape:
+        return self.result
+
+    def inputs(self, *_size: int) -> list[Image]:
+        random = np.random.default_rng(1)
+        return [random.uniform(-1, 1, shape).astype(np.float32) for shape in self.shapes]
+
+    def example(self, _name: str) -> tuple[list[Image], Image]:
+        inputs = self.inputs()
+        return inputs, self.formula(*(array.astype(np.float64) for array in inputs)).astype(np.float32)
+
+
+def read_data(name: str) -> Image:
+    folder = Path(os.environ.get("LUX_TESTDATA") or "../shared/data")
+    image: Image = np.load(folder / "workloads" / f"{name}.npy")
+    return image
+
+
+def isp_shape(height: int, width: int) -> Shape:
     return 3, (height - 24) // 32 * 32, (width - 32) // 64 * 64
 
 
-WORKLOADS = {
-    "blur": Workload("gray_u16", 2, "uint16", "uint16", lambda h, w: (h - 2, w - 2)),
-    "unsharp": Workload("rgb_f32", 3, "float32", "float32", lambda h, w: (3, h, w), tolerance=1e-5),
-    "harris": Workload("rgb_f32", 3, "float32", "float32", lambda h, w: (h - 4, w - 4), tolerance=1e-7),
-    "isp": Workload("bayer_u16", 2, "uint16", "uint8", isp_shape, tolerance=3, exact_share=0.995),
-    "stencil_chain": Workload("gray_u16", 2, "uint16", "uint16", lambda h, w: (h, w)),
+def conv_layer(image: Image, weights: Image, bias: Image) -> Image:
+    height, width = image.shape[1] - 2, image.shape[2] - 2
+    taps = (image[:, j : j + height, i : i + width] @ weights[:, j, i] for j, i in product(range(3), repeat=2))
+    rectified: Image = np.maximum(0, sum(taps, bias))
+    return rectified
+
+
+Workload = ImageWorkload | ArrayWorkload
+
+WORKLOADS: dict[str, Workload] = {
+    "blur": ImageWorkload("gray_u16", "uint16", Tolerance(), lambda h, w: (h - 2, w - 2)),
+    "unsharp": ImageWorkload("rgb_f32", "float32", Tolerance(1e-5)),
+    "harris": ImageWorkload("rgb_f32", "float32", Tolerance(1e-7), lambda h, w: (h - 4, w - 4)),
+    "isp": ImageWorkload("bayer_u16", "uint8", Tolerance(3, share=0.995), isp_shape),
+    "stencil_chain": ImageWorkload("gray_u16", "uint16", Tolerance()),
+    "hist": ImageWorkload("rgb_u8", "uint8", Tolerance(8, share=0.95)),
+    "iir_blur": ImageWorkload("rgb_f32", "float32", Tolerance(1e-5)),
+    "bilateral_grid": ImageWorkload("gray_f32", "float32", Tolerance(0.02, share=0.999, close=1e-5)),
+    "local_laplacian": ImageWorkload("rgb_u16", "uint16", Tolerance(128, share=0.99, close=2)),
+    "nl_means": ImageWorkload("rgb_f32", "float32", Tolerance(1e-5)),
+    "conv_layer": ArrayWorkload([(5, 82, 102, 128), (128, 3, 3, 128), (128,)], (5, 80, 100, 128), conv_layer),
+    "matmul": ArrayWorkload([(1024, 1024), (1024, 1024)], (1024, 1024), np.matmul),
 }
 
 

@@ -40,7 +40,7 @@ def compile_library(workload: str, target: Target, library: Path) -> dict[str, f
 def compile_object(program: Program, path: Path) -> None:
     program.promise_layout()
     target = program.target.with_feature(hl.TargetFeature.NoRuntime)
-    program.output.compile_to_object(str(path), [program.input, *program.parameters], path.stem, target)
+    program.output.compile_to_object(str(path), [*program.inputs, *program.parameters], path.stem, target)
 
 
 def link(objects: list[Path], backend: str, library: Path) -> None:

@@ -1,6 +1,8 @@
 // Linked with the schedules of one Halide program: holds its buffers, and times it without Python.
 // An exported function that returns an int returns 0, or leaves a message in peer_error.
 
+#include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -41,11 +43,21 @@ const char *peer_error(void) {
     return taken;
 }
 
+// Halide mallocs its intermediates in every run. Left alone, glibc would return the large
+// ones to the system, and each run would pay for their page faults.
+static void reuse_host_allocations(void) {
+#ifdef M_MMAP_MAX
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
+}
+
 // A scalar argument is passed its estimate, which the compiled code knows nothing of.
 void peer_init(void) {
     halide_set_error_handler(keep_error);
     halide_set_custom_print(print_nothing);
     halide_reuse_device_allocations(NULL, true);
+    reuse_host_allocations();
     const struct halide_filter_metadata_t *metadata = schedule0_metadata();
     for (int i = 0; i < metadata->num_arguments; i++) {
         arguments[i] = (void *)metadata->arguments[i].scalar_estimate;
@@ -68,6 +80,9 @@ static int download(halide_buffer_t *buffer) {
 // Allocates and copies rows with their padding. Without the last row's, Halide 21 on
 // Vulkan loses the end of a buffer.
 static int with_padding(int (*transfer)(halide_buffer_t *), halide_buffer_t *buffer) {
+    if (buffer->dimensions < 2) {
+        return transfer(buffer);
+    }
     int32_t width = buffer->dim[0].extent;
     buffer->dim[0].extent = buffer->dim[1].stride;
     int status = transfer(buffer);

@@ -1,1 +1,1 @@
-"""One module per peer. Each has `load(request, image) -> Runner`."""
+"""One module per peer. Each has `load(request, inputs) -> Runner`."""

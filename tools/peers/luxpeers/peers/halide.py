@@ -23,9 +23,9 @@ SETTINGS = {
 class Halide:
     """A library has one set of buffers, so a process loads each library once."""
 
-    def __init__(self, request: Request, image: Image) -> None:
+    def __init__(self, request: Request, inputs: list[Image]) -> None:
         workload = workloads.find(request.workload)
-        workload.check_input(image)
+        workload.check_inputs(inputs)
         library = cache.library(request.workload, targets.find(request.backend, request.software))
         self.name = "halide-cuda" if request.backend == "cuda" else "halide"
         self.variants = library.compile_ms
@@ -35,10 +35,11 @@ class Halide:
         self.code.peer_init()
         if request.backend == "vulkan" and request.device_name:
             self.code.peer_use_device(request.device_name.encode())
-        self.input = aligned(image.shape, workload.input_type)
-        self.input[...] = image
-        self.output = aligned(workload.output_shape(*image.shape[-2:]), workload.output_type)
-        self.bind(self.input)
+        self.inputs = [aligned(image.shape, image.dtype.name) for image in inputs]
+        for resident, image in zip(self.inputs, inputs, strict=True):
+            resident[...] = image
+            self.bind(resident)
+        self.output = aligned(workload.output_shape(inputs), workload.output_type)
         self.bind(self.output)
 
     def time(self, variant: str, runs: int) -> list[float]:
@@ -65,8 +66,8 @@ class Halide:
             raise UnavailableError(f"Halide: {message or f'error {status}'}")
 
 
-def load(request: Request, image: Image) -> Halide:
-    return Halide(request, image)
+def load(request: Request, inputs: list[Image]) -> Halide:
+    return Halide(request, inputs)
 
 
 def aligned(shape: tuple[int, ...], dtype: str) -> Image:

@@ -4,6 +4,7 @@ A module has `Algorithm`, a Program, and `SCHEDULES`: for each of "cpu", "gpu" (
 on hardware) and "software" (Vulkan on lavapipe), named functions that schedule an Algorithm.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 
 import halide as hl
@@ -19,16 +20,18 @@ xt, yt = hl.Var("xt"), hl.Var("yt")  # GPU threads
 xi, yi = hl.Var("xi"), hl.Var("yi")  # innermost
 row = hl.Var("row")  # a thread's serial loop
 
+GUARD = hl.TailStrategy.GuardWithIf
 ROUND_UP = hl.TailStrategy.RoundUp
 SHIFT = hl.TailStrategy.ShiftInwards
 
 
 class Program:
-    """An algorithm with one input and one output. Sizes are unknown until it runs."""
+    """An algorithm with one output. Sizes are unknown until it runs, unless it fixes them."""
 
     def __init__(self, target: hl.Target, element: hl.Type, rank: int) -> None:
         self.target = target
         self.input = hl.ImageParam(element, rank, "input")
+        self.inputs = [self.input]
         self.output = hl.Func("output")
         self.parameters: list[hl.Param] = []
 
@@ -39,12 +42,25 @@ class Program:
         self.parameters.append(parameter)
         return parameter
 
+    def another_input(self, name: str, rank: int) -> hl.ImageParam:
+        self.inputs.append(hl.ImageParam(self.input.type(), rank, name))
+        return self.inputs[-1]
+
+    def fix_shapes(self, *shapes: tuple[int, ...]) -> None:
+        """Tells Halide the extents and strides of the inputs and the output, which are dense."""
+        for image, extents in zip(self.buffers(), shapes, strict=True):
+            for d, extent in enumerate(extents):
+                image.dim(d).set_bounds(0, extent).set_stride(math.prod(extents[:d]))
+
+    def buffers(self) -> list[hl.OutputImageParam]:
+        return [*self.inputs, self.output.output_buffer()]
+
     def lanes(self, element: hl.Type) -> int:
         return int(self.target.natural_vector_size(element))
 
     def promise_layout(self) -> None:
         """Tells Halide what the harness provides: coordinates from 0, aligned rows, three channels."""
-        for image in self.input, self.output.output_buffer():
+        for image in self.buffers():
             multiple = ALIGNMENT // image.type().bytes()
             image.set_host_alignment(ALIGNMENT)
             image.dim(0).set_min(0)
@@ -86,6 +102,13 @@ def kernel(func: hl.Func, threads: Size, pixels: Size) -> None:
     on_threads(func.compute_root().tile(x, y, xo, yo, x, y, *block, SHIFT).gpu_blocks(xo, yo), pixels)
 
 
+def grid(stage: hl.Func | hl.Stage, threads: Size, *outer: hl.Var) -> None:
+    """Launches a thread for each (x, y), of which there may be fewer than a block holds."""
+    stage.gpu_tile(x, y, xo, yo, xt, yt, *threads, GUARD).never_partition_all()
+    for coordinate in outer:
+        stage.gpu_blocks(coordinate)
+
+
 def in_shared(stage: hl.Func, consumer: hl.Func, pixels: Size) -> None:
     """Computes a stage once per block of the consumer's kernel."""
     on_threads(stage.compute_at(consumer, xo), pixels)
@@ -105,5 +128,5 @@ def sliding_kernel(func: hl.Func, stages: list[hl.Func], threads: Size, pixels: 
     To warm the registers up, Halide reads rows above those needed, so the input must clamp y from below.
     """
     func.compute_root().tile(x, y, xi, row, *pixels, SHIFT).split(row, row, yi, step).unroll(xi).unroll(yi)
-    func.gpu_tile(x, y, xo, yo, xt, yt, *threads, hl.TailStrategy.GuardWithIf).never_partition_all()
+    func.gpu_tile(x, y, xo, yo, xt, yt, *threads, GUARD).never_partition_all()
     in_registers([stage.store_at(func, xt) for stage in stages], func, row)
