@@ -12,7 +12,10 @@ import (
 // Measure adds a result for the subject on each of the report's devices. What goes
 // wrong in one is recorded there, so the only error is that of a cancelled ctx.
 func (r *Report) Measure(ctx context.Context, s Subject, opts Options) error {
-	size := cmp.Or(opts.Size, s.Size, defaultSize)
+	size := cmp.Or(s.Size, defaultSize)
+	if !s.Fixed {
+		size = cmp.Or(opts.Size, size)
+	}
 	var ref reference
 	defer ref.close()
 	unusable := ref.build(ctx, s, size)

@@ -85,7 +85,7 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	result := measure(t, "eval", Manual, good, wrong, absent, dying, &fake{name: "elsewhere", elsewhere: true})
 	want := []PeerResult{
 		{"good", Outcome{Timing: Timing{MS: 2, MinMS: 2}, CompileMS: 7, Correct: true}},
-		{"wrong", Outcome{CompileMS: 7, Wrong: "wrong result: a value in the patch at [176 76] is off by 1, and the tolerance is 0"}},
+		{"wrong", Outcome{CompileMS: 7, Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
 		{"absent", Outcome{Error: "not installed"}},
 		{"dying", Outcome{CompileMS: 7, Error: "killed"}},
 	}

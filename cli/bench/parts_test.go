@@ -50,16 +50,20 @@ func agrees[T buffer.Element](got, want []T, tolerance Tolerance) bool {
 	wrap := func(values []T) []*buffer.Untyped {
 		return []*buffer.Untyped{buffer.Must(buffer.Wrap(values)).Untyped()}
 	}
-	ref := reference{outputs: wrap(want), patches: choosePatches(wrap(want)), tolerance: tolerance}
+	ref := reference{outputs: wrap(want), patches: choosePatches(wrap(want), nil), tolerance: tolerance}
 	return ref.check(wrap(got)) == nil
 }
 
 func TestTolerance(t *testing.T) {
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	for name, ok := range map[string]bool{
-		"within":          agrees([]uint8{1, 5}, []uint8{1, 2}, Tolerance{Max: 3, Exact: 0.5}),
+		"within":          agrees([]uint8{1, 5}, []uint8{1, 2}, Tolerance{Max: 3, Share: 0.5}),
 		"beyond":          !agrees([]uint8{1, 2}, []uint8{1, 6}, Tolerance{Max: 3}),
-		"too few exact":   !agrees([]uint8{1, 3}, []uint8{1, 2}, Tolerance{Max: 3, Exact: 0.6}),
+		"too few exact":   !agrees([]uint8{1, 3}, []uint8{1, 2}, Tolerance{Max: 3, Share: 0.6}),
+		"most are near":   agrees([]uint8{2, 9}, []uint8{1, 2}, Tolerance{Max: 7, Share: 0.5, Near: 1}),
+		"too few near":    !agrees([]uint8{3, 9}, []uint8{1, 2}, Tolerance{Max: 7, Share: 0.5, Near: 1}),
+		"relative":        agrees([]float32{-100, 1}, []float32{-100, 0}, Tolerance{Relative: 0.02}),
+		"not to infinity": !agrees([]float32{inf, 100, 3}, []float32{inf, 100, 0}, Tolerance{Relative: 0.02}),
 		"across zero":     agrees([]int16{-1}, []int16{1}, Tolerance{Max: 2}),
 		"wide integers":   !agrees([]int64{1 << 60}, []int64{1<<60 + 1}, Tolerance{}),
 		"floats":          agrees([]float32{1.25}, []float32{1}, Tolerance{Max: 0.25}),
@@ -70,6 +74,35 @@ func TestTolerance(t *testing.T) {
 		if !ok {
 			t.Errorf("%s is misjudged", name)
 		}
+	}
+}
+
+func TestPatches(t *testing.T) {
+	out := []*buffer.Untyped{buffer.Must(buffer.New[uint8](100, 50, 9)).Untyped()}
+	if got := choosePatches(out, Whole()); len(got) != 1 || len(got[0][0]) != 0 {
+		t.Errorf("the whole output is checked as %v", got)
+	}
+	got, last := choosePatches(out, []int{10, 5, 2}), box{{Min: 90, Extent: 10}, {Min: 45, Extent: 5}, {Min: 7, Extent: 2}}
+	if len(got) != corners+seededPatches || !slices.Equal(got[corners-1][0], last) {
+		t.Errorf("the patches are %v", got)
+	}
+}
+
+func TestRandomInputs(t *testing.T) {
+	input := Random(map[string][]int{"a": {40, 30}, "b": {40, 30}})
+	values := func(name string) []float32 {
+		b := buffer.Must(input(lux.BufferInfo{Name: name, Type: ir.Float32, Rank: 2}, Size{}))
+		return buffer.Must(buffer.Must(buffer.As[float32](b)).Values())
+	}
+	a := values("a")
+	if lo, hi := slices.Min(a), slices.Max(a); len(a) != 1200 || lo < -1 || hi > 1 || hi-lo < 1.9 {
+		t.Errorf("%d values span %v to %v", len(a), lo, hi)
+	}
+	if !slices.Equal(a, values("a")) || slices.Equal(a, values("b")) {
+		t.Error("the values do not follow from the input's name")
+	}
+	if _, err := input(lux.BufferInfo{Name: "c", Type: ir.Float32, Rank: 2}, Size{}); err == nil || !strings.Contains(err.Error(), "no extents for the input c") {
+		t.Errorf("an unknown input gives %v", err)
 	}
 }
 

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lux/lux"
@@ -10,9 +9,10 @@ import (
 	"github.com/lux/lux/cli/device"
 )
 
-// The evaluator is too slow for whole outputs, so it computes the four corners and some seeded patches.
+// The evaluator is slow, so it computes only the four corners and some seeded patches.
 const (
 	patchSide     = 24
+	corners       = 4
 	seededPatches = 4
 )
 
@@ -42,7 +42,7 @@ func (r *reference) build(ctx context.Context, s Subject, size Size) error {
 	if r.outputs, err = p.NewOutputs(bind(p.Inputs(), r.inputs)...); err != nil {
 		return err
 	}
-	r.patches, r.tolerance = choosePatches(r.outputs), s.Tolerance
+	r.patches, r.tolerance = choosePatches(r.outputs, s.Patch), s.Tolerance
 	for _, boxes := range r.patches {
 		if err := r.evaluate(ctx, p, boxes); err != nil {
 			return err
@@ -81,50 +81,53 @@ func (r *reference) evaluate(ctx context.Context, p *lux.Pipeline, boxes []box) 
 	return p.Run(ctx, args...)
 }
 
-// choosePatches crops the first two dimensions, and leaves the others whole.
-func choosePatches(outputs []*buffer.Untyped) (patches [][]box) {
-	places := [][2]float64{{0, 0}, {1, 0}, {0, 1}, {1, 1}}
-	random := seeded()
-	for range seededPatches {
-		places = append(places, [2]float64{random.Float64(), random.Float64()})
+// choosePatches places boxes with the given sides at the corners of the first two
+// dimensions, and at seeded places. It lists none twice.
+func choosePatches(outputs []*buffer.Untyped, sides []int) (patches [][]box) {
+	if sides == nil {
+		sides = []int{patchSide, patchSide}
 	}
-	for _, place := range places {
-		boxes := make([]box, len(outputs))
-		for i, out := range outputs {
-			for d := range min(out.Rank(), len(place)) {
-				side := min(patchSide, out.Extent(d))
-				boxes[i] = append(boxes[i], buffer.Range{Min: out.Min(d) + int(place[d]*float64(out.Extent(d)-side)), Extent: side})
+	random := seeded()
+	for n := range corners + seededPatches {
+		place := make([]float64, len(sides))
+		for d := range place {
+			if place[d] = float64(n >> min(d, 1) & 1); n >= corners {
+				place[d] = random.Float64()
 			}
 		}
-		patches = append(patches, boxes)
+		var boxes []box
+		for _, out := range outputs {
+			boxes = append(boxes, patchOf(out, sides, place))
+		}
+		if !slices.ContainsFunc(patches, func(old []box) bool { return slices.EqualFunc(old, boxes, slices.Equal) }) {
+			patches = append(patches, boxes)
+		}
 	}
 	return patches
+}
+
+// patchOf is the box that lies the given share of the way along each dimension.
+func patchOf(out *buffer.Untyped, sides []int, place []float64) (patch box) {
+	for d := range min(out.Rank(), len(sides)) {
+		side := min(max(sides[d], 1), out.Extent(d))
+		patch = append(patch, buffer.Range{Min: out.Min(d) + int(place[d]*float64(out.Extent(d)-side)), Extent: side})
+	}
+	return patch
 }
 
 // check says how outputs disagree with the evaluator's, or is nil.
 func (r *reference) check(outputs []*buffer.Untyped) error {
 	for i, want := range r.outputs {
-		got := outputs[i]
-		if got.Type() != want.Type() || !slices.Equal(got.Extents(), want.Extents()) {
-			return wrongError{fmt.Errorf("the output is %v, not %v", got, want)}
-		}
-		var d differences
+		var patches []box
 		for _, boxes := range r.patches {
-			if err := d.add(got, want, boxes[i]); err != nil {
-				return err
-			}
+			patches = append(patches, boxes[i])
 		}
-		if err := d.judge(r.tolerance); err != nil {
-			return wrongError{err}
+		if err := r.tolerance.checkPatches(outputs[i], want, patches); err != nil {
+			return err
 		}
 	}
 	return nil
 }
-
-// A wrongError is a result that disagrees with the evaluator.
-type wrongError struct{ error }
-
-func (e wrongError) Error() string { return "wrong result: " + e.error.Error() }
 
 func (r *reference) close() { closeAll(slices.Concat(r.inputs, r.outputs)) }
 

@@ -16,12 +16,21 @@ import (
 type Workload struct {
 	// Size is the inputs' size unless the options give one. Zero means 1536×2560.
 	Size Size
+	// Fixed says that the options do not change Size.
+	Fixed bool
 	// Input makes each input. Nil means [Photo].
-	Input     InputFunc
+	Input InputFunc
+	// Patch gives the sides of the boxes that are checked; further dimensions are
+	// checked whole. Nil means 24×24. See also [Whole].
+	Patch     []int
 	Tolerance Tolerance
 	// Peers are the programs that compute the same thing.
 	Peers []Peer
 }
+
+// Whole is the Patch for an output of which any part needs much of the input, so
+// that evaluating all of it once costs less than evaluating several parts.
+func Whole() []int { return []int{} }
 
 // A Subject is a pipeline to measure.
 type Subject struct {
@@ -32,7 +41,7 @@ type Subject struct {
 
 // Options adjust a measurement.
 type Options struct {
-	// Size, if not zero, replaces each workload's own.
+	// Size, if not zero, replaces each workload's own, unless that is fixed.
 	Size     Size
 	Schedule Schedule
 	// Peers says to run the workload's peers too.

@@ -43,7 +43,7 @@ func entries() []cli.Entry {
 		Mosaic:  true, Metadata: checkISPSensor,
 		Bench: bench.Workload{
 			Size:  bench.Size{Width: 2592, Height: 1944}, // gives 2560×1920
-			Input: bench.Mosaic(ispPattern, ispBits), Tolerance: bench.Tolerance{Max: 3, Exact: 0.995}, Peers: halide,
+			Input: bench.Mosaic(ispPattern, ispBits), Tolerance: bench.Tolerance{Max: 3, Share: 0.995}, Peers: halide,
 		},
 	}, {
 		Name: "stencil_chain", Summary: "32 5×5 stencils in a row on a 16-bit grey image, in wrapping arithmetic",
