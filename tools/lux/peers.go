@@ -53,7 +53,7 @@ func (h halide) Start(ctx context.Context, task bench.Task) (bench.Session, erro
 	}
 	started, err := installed.Start(ctx, peers.Request{
 		Workload: task.Workload, Backend: h.backend, DeviceName: task.Device.Name, Software: task.Device.Software(),
-		Input: task.Inputs[0], Output: task.Outputs[0],
+		Inputs: task.Inputs, Output: task.Outputs[0],
 	})
 	if err != nil {
 		return nil, err
