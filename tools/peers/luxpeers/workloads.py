@@ -96,7 +96,9 @@ def isp_shape(height: int, width: int) -> Shape:
 
 def conv_layer(image: Image, weights: Image, bias: Image) -> Image:
     height, width = image.shape[1] - 2, image.shape[2] - 2
-    taps = (image[:, j : j + height, i : i + width] @ weights[:, j, i] for j, i in product(range(3), repeat=2))
+    taps = (
+        image[:, j : j + height, i : i + width] @ weights[:, j, i] for j, i in product(range(3), repeat=2)
+    )
     rectified: Image = np.maximum(0, sum(taps, bias))
     return rectified
 

@@ -1,0 +1,83 @@
+"""An edge-preserving blur through a coarse grid of (x, y, intensity)."""
+
+from collections.abc import Callable
+from functools import partial
+
+import halide as hl
+
+from luxpeers.programs import (
+    Program,
+    Schedules,
+    Size,
+    c,
+    define,
+    grid,
+    kernel,
+    strips,
+    x,
+    y,
+    yo,
+)
+
+CELL = 8
+
+z = hl.Var("z")
+
+
+def blurred(name: str, sample: Callable[[int], hl.Expr]) -> hl.Func:
+    return define(name, sample(-2) + sample(2) + 4 * (sample(-1) + sample(1)) + 6 * sample(0), x, y, z, c)
+
+
+class Algorithm(Program):
+    def __init__(self, target: hl.Target) -> None:
+        super().__init__(target, hl.Float(32), 2)
+        scale = 1 / self.parameter("r_sigma", hl.Float(32), 0.1)
+        self.value = define("value", hl.clamp(hl.BoundaryConditions.repeat_edge(self.input)[x, y], 0, 1))
+        self.pixel = pixel = hl.RDom([(-CELL // 2, CELL), (-CELL // 2, CELL)])
+        v = self.value[CELL * x + pixel.x, CELL * y + pixel.y]
+        self.bins = bins = define("bins", hl.f32(0), x, y, z, c)
+        bins[x, y, hl.i32(hl.clamp(v, 0, 1) * scale + 0.5), c] += hl.mux(c, [v, hl.f32(1)])
+        self.along_z = along_z = blurred("along_z", lambda i: bins[x, y, z + i, c])
+        self.along_x = along_x = blurred("along_x", lambda i: along_z[x + i, y, z, c])
+        self.along_y = cells = blurred("along_y", lambda i: along_x[x, y + i, z, c])
+        between = hl.lerp(cells[x, y // CELL, z, c], cells[x, y // CELL + 1, z, c], hl.f32(y % CELL) / CELL)
+        self.line = line = define("line", between, x, y, z, c)
+        depth = hl.clamp(self.input[x, y], 0, 1) * scale
+        below = hl.i32(depth)
+        sides = (
+            hl.lerp(line[at, y, below, c], line[at, y, below + 1, c], depth - below)
+            for at in (x // CELL, x // CELL + 1)
+        )
+        self.pair = define("pair", hl.lerp(*sides, hl.f32(x % CELL) / CELL), x, y, c)
+        self.output[x, y] = self.pair[x, y, 0] / self.pair[x, y, 1]
+
+
+def cpu(a: Algorithm) -> None:
+    lanes = a.lanes(hl.Float(32))
+    strips(a.output, 32).vectorize(x, lanes)
+    a.pair.compute_at(a.output, x).reorder(c, x).unroll(c).vectorize(x)
+    a.line.compute_at(a.output, y).vectorize(x, lanes)
+    a.along_y.compute_at(a.output, yo).reorder_storage(x, z, c, y).vectorize(x, lanes)
+    a.along_x.compute_root().reorder(x, z, c, y).reorder_storage(x, z, c, y).parallel(y, 4).vectorize(
+        x, lanes
+    )
+    a.along_z.compute_at(a.along_x, y).vectorize(x, lanes)
+    a.bins.compute_at(a.along_x, y).vectorize(x, lanes)
+    a.bins.update().reorder(c, x, a.pixel.x, a.pixel.y).unroll(c)
+    a.value.compute_at(a.along_x, y).vectorize(x, lanes)
+
+
+def gpu(a: Algorithm, cells: Size, threads: Size, pixels: Size) -> None:
+    """A thread fills the bins of one cell."""
+    grid(a.bins.compute_root().reorder(z, c, x, y), cells)
+    grid(a.bins.update().reorder(c, a.pixel.x, a.pixel.y, x, y).unroll(c).unroll(a.pixel.x), cells)
+    for stage in a.along_z, a.along_x, a.along_y:
+        grid(stage.compute_root().reorder(c, z, x, y).unroll(c), cells)
+    kernel(a.output, threads, pixels)
+
+
+SCHEDULES: Schedules = {
+    "cpu": {"strips": cpu},
+    "software": {"cells": partial(gpu, cells=(8, 2), threads=(8, 2), pixels=(8, 1))},
+    "gpu": {"cells": partial(gpu, cells=(16, 8), threads=(32, 8), pixels=(1, 2))},
+}
