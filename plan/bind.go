@@ -21,6 +21,8 @@ type binder struct {
 	args   argBlock
 	// gridOpen says that the last task is a piece of the last launch's grid.
 	gridOpen bool
+	// fork is that of the tasks being added, and forks how many there have been.
+	fork, forks int
 }
 
 // Bind runs the plan's checks on the shapes of a run's buffers and on its
@@ -105,6 +107,10 @@ func (b *binder) stmt(s ir.Stmt) error {
 		bytes := padTo(int(max(b.env.Int(s.Size), 1))*s.Func.Type.Bytes(), quadBytes)
 		b.slots[s.Func], b.Slots = len(b.Slots), append(b.Slots, Slot{Name: s.Func.Name, Role: Temp, Bytes: int64(bytes)})
 		return b.stmt(s.Body)
+	case *ir.Produce:
+		return b.produce(s)
+	case *ir.Evaluate:
+		return b.evaluate(s)
 	case *ir.Launch:
 		if s.Kernel.Device {
 			return b.dispatch(s)
@@ -148,6 +154,7 @@ func (b *binder) add(t Task) error {
 		return fmt.Errorf("%s would take over %d launches in one run; give it larger tiles, or move its serial loops inside its parallel ones",
 			t.Code.Name, maxTasks)
 	}
+	t.Fork = b.fork
 	b.Tasks = append(b.Tasks, t)
 	return nil
 }

@@ -1,6 +1,9 @@
 package plan
 
-import "unsafe"
+import (
+	"context"
+	"unsafe"
+)
 
 // BindingAlign is the alignment of every storage and uniform binding, in bytes.
 // No Vulkan device may ask for more.
@@ -16,10 +19,21 @@ type Binding struct {
 	Slots []Slot
 	// Tasks take effect as if run in order.
 	Tasks []Task
+	// Memos lists the tasks whose results are kept from run to run.
+	Memos []Memo
 	// ArgBytes is the size of the block that holds all the tasks' scalars.
 	ArgBytes int
 	// WriteArgs fills that block for one run, given the bits of the parameters.
 	WriteArgs func(block []byte, scalars []uint64)
+}
+
+// A Memo is a stretch of tasks that a run skips if the last one had the same Key.
+type Memo struct {
+	First, End int
+	// Slots are the Temps that hold the results.
+	Slots []int
+	// Key lists the scalars on which they depend.
+	Key []int
 }
 
 // Role says what a slot holds.
@@ -77,9 +91,11 @@ type Task struct {
 	Count int64
 	// ScratchBytes is the private memory that each worker lends a host kernel.
 	ScratchBytes int64
+	// Fork, unless it is 0, numbers a set of host tasks that may run beside the others.
+	Fork int
 }
 
-// Code is a compiled kernel: either SPIR-V or a host function.
+// Code is a compiled kernel: SPIR-V, a host function, or Go code.
 type Code struct {
 	Name string
 	// SPIRV has the entry point "main". In descriptor set 0, binding 0 is a
@@ -89,6 +105,10 @@ type Code struct {
 	// unsigned integers. The others are storage buffers.
 	Texels uint64
 	Host   HostFunc
+	// Routine is called once, with the run's context.
+	Routine func(ctx context.Context, buffers []unsafe.Pointer, args []byte) error
+	// Chore marks Go code that is no stage of the algorithm.
+	Chore bool
 }
 
 // A HostFunc runs iterations begin to end-1 of a host kernel. It may be called

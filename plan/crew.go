@@ -110,6 +110,9 @@ func (l *hostLoop) call(seat int, begin, end int64) (err error) {
 			err = fmt.Errorf("%s panicked: %v", l.task.Code.Name, p)
 		}
 	}()
+	if routine := l.task.Code.Routine; routine != nil {
+		return routine(l.ctx, l.buffers, l.args)
+	}
 	scratch := unsafe.Pointer(&l.scratch[seat*scratchStride(l.task)])
 	return l.task.Code.Host(l.buffers, l.args, scratch, begin, end)
 }

@@ -161,7 +161,7 @@ func (e *Executor) admit(b *Binding, buffers []*buffer.Untyped) (execution, erro
 	if err != nil {
 		return execution{}, err
 	}
-	x := execution{prepared: p, views: buffers}
+	x := execution{prepared: p, route: p.route, views: buffers}
 	if e.device != nil {
 		err = e.device.Admit()
 		x.admitted = err == nil

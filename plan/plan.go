@@ -69,9 +69,12 @@ func (p *Plan) code(k *ir.Kernel, buffers []ir.KernelBuffer) (*Code, error) {
 func (p *Plan) Shaping() (indices []int) {
 	var exprs []*ir.Expr
 	ir.WalkStmt(p.Body, func(s ir.Stmt) bool {
-		if l, ok := s.(*ir.Launch); ok {
-			withoutScalars := *l
+		switch task := s.(type) {
+		case *ir.Launch:
+			withoutScalars := *task
 			withoutScalars.Scalars, s = nil, &withoutScalars
+		case *ir.Evaluate:
+			s = &ir.Evaluate{Views: task.Views}
 		}
 		exprs = append(exprs, ir.OwnExprs(s)...)
 		return true

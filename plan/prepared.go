@@ -177,7 +177,7 @@ func (e *Executor) unuse(p *prepared) {
 		largest = max(largest, other.footprint())
 	}
 	for _, w := range e.idle {
-		w.dropReplays(func(r *replay) bool { return r.prepared == p })
+		w.forget(p.binding)
 		if w.footprint() > oversize*largest {
 			w.free()
 		}

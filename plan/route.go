@@ -22,11 +22,12 @@ type route struct {
 	binding *Binding
 	buffers int // slots that are the caller's
 	slots   []slotRoute
-	legs    []leg
+	legs    []leg // each after those that it waits for
+	// lanes is the number of goroutines that the legs need: one, unless some can overlap.
+	lanes int
 
 	hostBytes    int   // of the host's arena
 	deviceChunks []int // bytes in each piece of the device's arena
-	hostTasks    int
 	dispatches   int
 }
 
@@ -36,14 +37,8 @@ type slotRoute struct {
 	// A Temp's places. One that both sides use is staged, and has no device spot.
 	hostOffset int
 	deviceSpot arenaSpot
-}
-
-// A leg is a stretch of tasks on the same side. One on the device is one submission.
-type leg struct {
-	first, end int // tasks
-	onDevice   bool
-	// Slots to copy before and after a leg on the device, if they are staged.
-	uploads, downloads []int
+	// kept says that a Memo holds the Temp, outside the arenas.
+	kept bool
 }
 
 func newRoute(b *Binding, hasDevice bool) (*route, error) {
@@ -61,12 +56,24 @@ func newRoute(b *Binding, hasDevice bool) (*route, error) {
 			return nil, fmt.Errorf("task %d of the plan: %w", i, err)
 		}
 	}
-	r.planCopies()
-	r.planTemps()
+	for _, m := range b.Memos {
+		for _, slot := range m.Slots {
+			r.slots[slot].kept = true
+		}
+	}
+	r.plan(make([]bool, len(b.Tasks)))
 	return r, nil
 }
 
-func (t *Task) onDevice() bool { return t.Code.Host == nil }
+// plan lays out a run of the tasks that are not skipped.
+func (r *route) plan(skipped []bool) {
+	steps := newSteps(r.binding, skipped)
+	r.planLegs(steps)
+	r.planCopies(steps)
+	r.planTemps(steps)
+}
+
+func (t *Task) onDevice() bool { return t.Code.Host == nil && t.Code.Routine == nil }
 
 func (r *route) addTask(i int, hasDevice bool) error {
 	t := &r.binding.Tasks[i]
@@ -79,8 +86,6 @@ func (r *route) addTask(i int, hasDevice bool) error {
 		return fmt.Errorf("the scalars of %s are outside the argument block", t.Code.Name)
 	case t.onDevice():
 		r.dispatches++
-	default:
-		r.hostTasks++
 	}
 	for _, use := range t.Uses {
 		if use.Slot < 0 || use.Slot >= len(r.slots) || use.Write && r.binding.Slots[use.Slot].Role == Input {
@@ -93,17 +98,12 @@ func (r *route) addTask(i int, hasDevice bool) error {
 			s.onHost = true
 		}
 	}
-	if last := len(r.legs) - 1; last >= 0 && r.legs[last].onDevice == t.onDevice() {
-		r.legs[last].end++
-	} else {
-		r.legs = append(r.legs, leg{first: i, end: i + 1, onDevice: t.onDevice()})
-	}
 	return nil
 }
 
 // planCopies follows each slot's newest values from leg to leg. A task may write
 // only part of a slot, so even a write needs the values from the other side first.
-func (r *route) planCopies() {
+func (r *route) planCopies(steps []*step) {
 	needsUpload := make([]bool, len(r.slots))
 	writtenBy := make([]*leg, len(r.slots)) // the leg on the device whose writes the host lacks
 	fetch := func(slot int) {
@@ -114,9 +114,9 @@ func (r *route) planCopies() {
 	for slot, s := range r.binding.Slots {
 		needsUpload[slot] = s.Role == Input
 	}
-	for i := range r.legs {
-		l := &r.legs[i]
-		for _, t := range r.binding.Tasks[l.first:l.end] {
+	for _, s := range steps {
+		l := &r.legs[s.leg]
+		for _, t := range r.binding.Tasks[s.first:s.end] {
 			for _, use := range t.Uses {
 				if !l.onDevice {
 					fetch(use.Slot)
@@ -137,14 +137,16 @@ func (r *route) planCopies() {
 	}
 }
 
-func (r *route) planTemps() {
+func (r *route) planTemps(steps []*step) {
 	var onHost, onDevice []tenant
-	for _, t := range r.lifetimes() {
+	for _, t := range r.lifetimes(steps) {
 		bytes := int(r.binding.Slots[t.slot].Bytes)
-		if s := r.slots[t.slot]; s.onHost {
+		switch s := r.slots[t.slot]; {
+		case s.kept:
+		case s.onHost:
 			t.bytes = padTo(bytes+hostSpare, hostAlign)
 			onHost = append(onHost, t)
-		} else if s.onDevice {
+		case s.onDevice:
 			t.bytes = padTo(max(bytes, s.reach, 1), BindingAlign)
 			onDevice = append(onDevice, t)
 		}
@@ -161,21 +163,19 @@ func (r *route) planTemps() {
 	}
 }
 
-// lifetimes gives a tenant for each Temp. The pieces of one grid run at the same
-// time, so they count as one moment.
-func (r *route) lifetimes() []tenant {
+// lifetimes gives a tenant for each Temp. It lasts past every step that can run
+// at the same time as one that uses it.
+func (r *route) lifetimes(steps []*step) []tenant {
 	tenants := make([]tenant, len(r.slots))
 	for slot := range tenants {
 		tenants[slot] = tenant{slot: slot, first: math.MaxInt}
 	}
-	moment := 0
-	for _, t := range r.binding.Tasks {
-		if !t.Disjoint {
-			moment++
-		}
-		for _, use := range t.Uses {
-			tenants[use.Slot].first = min(tenants[use.Slot].first, moment)
-			tenants[use.Slot].last = moment
+	for moment, until := range lastBeside(steps) {
+		for _, t := range r.binding.Tasks[steps[moment].first:steps[moment].end] {
+			for _, use := range t.Uses {
+				tenant := &tenants[use.Slot]
+				tenant.first, tenant.last = min(tenant.first, moment), max(tenant.last, until)
+			}
 		}
 	}
 	return tenants[r.buffers:]

@@ -21,6 +21,9 @@ type slotState struct {
 type execution struct {
 	*prepared
 	*workspace
+	// route is the prepared one, less the tasks whose results are kept.
+	*route
+	keep     *keep // nil if the Binding has no Memos
 	lease    *buffer.Lease
 	views    []*buffer.Untyped
 	replay   *replay
@@ -34,27 +37,30 @@ var noElements [hostSpare]byte
 
 func (x *execution) execute(ctx context.Context, scalars []uint64) error {
 	x.places = lengthen(x.places, len(x.slots))
-	defer x.forgetBuffers()
+	defer x.tidy()
+	x.recall(scalars)
 	if err := x.setUp(scalars); err != nil {
 		return err
 	}
-	for i := range x.legs {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		x.started = true
-		if err := x.runLeg(ctx, i); err != nil {
-			return err
-		}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	x.started = true
+	if err := x.runLegs(ctx); err != nil {
+		return err
+	}
+	x.keep.remember(scalars)
 	return x.commit()
 }
 
-// forgetBuffers keeps an idle workspace from holding the caller's memory alive.
-func (x *execution) forgetBuffers() {
+// tidy collects the workers' counts, and keeps an idle workspace from holding the caller's memory alive.
+func (x *execution) tidy() {
 	clear(x.places)
-	clear(x.loop.buffers[:cap(x.loop.buffers)])
-	x.loop.ctx = nil
+	for _, w := range x.workers {
+		clear(w.loop.buffers[:cap(w.loop.buffers)])
+		x.tally.HostStages += w.stages
+		w.loop.ctx, w.stages = nil, 0
+	}
 }
 
 // setUp gets all the memory and recordings, before anything is written.
@@ -77,7 +83,7 @@ func (x *execution) setUp(scalars []uint64) error {
 	if x.dispatches == 0 {
 		return nil
 	}
-	if x.replay = x.findReplay(x.prepared); x.replay == nil {
+	if x.replay = x.findReplay(x.route); x.replay == nil {
 		if err := x.record(); err != nil {
 			return err
 		}
@@ -104,6 +110,8 @@ func (x *execution) placeSlot(slot int) error {
 	}
 	r, s := &x.slots[slot], &x.places[slot]
 	switch {
+	case r.kept:
+		return x.placeKept(slot)
 	case r.onHost:
 		s.host = x.arena[r.hostOffset:]
 		s.first = unsafe.Pointer(&s.host[0])
@@ -143,7 +151,11 @@ func (x *execution) placeBuffer(slot int) (err error) {
 // stage gives a slot device memory of the workspace's.
 func (x *execution) stage(slot, bytes int) error {
 	x.staged = lengthen(x.staged, slot+1)
-	h, s := &x.staged[slot], &x.places[slot]
+	return x.stageIn(&x.staged[slot], slot, bytes)
+}
+
+func (x *execution) stageIn(h *held[Staged], slot, bytes int) error {
+	s := &x.places[slot]
 	err := growDevice(x.workspace, h, max(bytes, x.slots[slot].reach, 1), x.device.MallocStaged, &x.lease.Traffic)
 	s.staged, s.address = h.memory, Address{Memory: h.memory}
 	return err
@@ -157,7 +169,7 @@ func (x *execution) region(slot int) strided.Region {
 }
 
 func (x *execution) record() error {
-	r := &replay{prepared: x.prepared, recordings: make([]Recording, len(x.legs))}
+	r := &replay{route: x.route, recordings: make([]Recording, len(x.legs))}
 	for _, s := range x.places[:x.buffers] {
 		r.addresses = append(r.addresses, s.address)
 	}
@@ -180,7 +192,7 @@ func (x *execution) record() error {
 
 func (x *execution) batch(l leg) Batch {
 	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads)}
-	for i := l.first; i < l.end; i++ {
+	for _, i := range l.tasks {
 		d := Dispatch{Task: &x.binding.Tasks[i], Shader: x.shaders[i].shader, Uniforms: x.uniforms.memory}
 		for _, use := range d.Task.Uses {
 			d.Bases = append(d.Bases, x.places[use.Slot].address)
@@ -202,10 +214,13 @@ func (x *execution) transfers(slots []int) (transfers []Transfer) {
 }
 
 func (x *execution) runLeg(ctx context.Context, i int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	l := &x.legs[i]
 	if !l.onDevice {
-		for task := l.first; task < l.end; task++ {
-			if err := x.runOnHost(ctx, &x.binding.Tasks[task]); err != nil {
+		for _, task := range l.tasks {
+			if err := x.runOnHost(ctx, x.workers[l.lane], &x.binding.Tasks[task]); err != nil {
 				return err
 			}
 		}
@@ -215,7 +230,7 @@ func (x *execution) runLeg(ctx context.Context, i int) error {
 		return err
 	}
 	x.tally.Submissions++
-	x.tally.Dispatches += int64(l.end - l.first)
+	x.tally.Dispatches += int64(len(l.tasks))
 	if err := x.replay.recordings[i].Run(); err != nil {
 		return err
 	}
@@ -247,17 +262,19 @@ func (x *execution) exchange(slots []int, upload bool) (err error) {
 	return nil
 }
 
-func (x *execution) runOnHost(ctx context.Context, t *Task) error {
-	l := &x.loop
+func (x *execution) runOnHost(ctx context.Context, w *worker, t *Task) error {
+	l := &w.loop
 	l.ctx, l.task, l.seats = ctx, t, seatsFor(t)
-	if err := growHost(&x.scratch, l.seats*scratchStride(t)); err != nil {
+	if err := growHost(&w.scratch, l.seats*scratchStride(t)); err != nil {
 		return err
 	}
-	l.scratch, l.args, l.buffers = x.scratch, x.args[t.ArgOffset:][:t.ArgBytes], l.buffers[:0]
+	l.scratch, l.args, l.buffers = w.scratch, x.args[t.ArgOffset:][:t.ArgBytes], l.buffers[:0]
 	for _, use := range t.Uses {
 		l.buffers = append(l.buffers, x.places[use.Slot].first)
 	}
-	x.tally.HostStages++
+	if !t.Code.Chore {
+		w.stages++
+	}
 	return l.run()
 }
 

@@ -16,15 +16,23 @@ const maxReplays = 64
 type workspace struct {
 	device Device
 
-	args, arena, scratch []byte
-	loop                 hostLoop
-	places               []slotState                   // by slot
-	axes                 [strided.MaxRank]strided.Axis // room for one region
+	args, arena []byte
+	workers     []*worker                     // by lane
+	places      []slotState                   // by slot
+	axes        [strided.MaxRank]strided.Axis // room for one region
 
 	chunks   []held[buffer.Memory]
 	staged   []held[Staged] // by slot
 	uniforms held[Staged]
 	replays  []*replay // the most recently used first
+	keeps    []*keep   // likewise
+}
+
+// A worker is what one lane needs to run host tasks.
+type worker struct {
+	loop    hostLoop
+	scratch []byte
+	stages  int64 // in this run
 }
 
 // held is device memory with its size. The zero value is none.
@@ -40,9 +48,9 @@ func (h *held[M]) free() {
 	*h = held[M]{}
 }
 
-// A replay is a prepared Binding's recordings for one set of buffers.
+// A replay is a route's recordings for one set of buffers.
 type replay struct {
-	prepared   *prepared
+	route      *route
 	addresses  []Address   // of the caller's buffers
 	recordings []Recording // by leg, and nil for one on the host
 }
@@ -107,11 +115,17 @@ func (w *workspace) dropReplays(unwanted func(*replay) bool) {
 	})
 }
 
-// findReplay gives the recordings of p for the current buffers, or nil.
-func (w *workspace) findReplay(p *prepared) *replay {
+// forget frees what is held for one Binding.
+func (w *workspace) forget(b *Binding) {
+	w.dropReplays(func(r *replay) bool { return r.route.binding == b })
+	w.dropKeeps(func(k *keep) bool { return k.binding == b })
+}
+
+// findReplay gives the recordings of a route for the current buffers, or nil.
+func (w *workspace) findReplay(of *route) *replay {
 	same := func(a Address, s slotState) bool { return a == s.address }
 	for i, r := range w.replays {
-		if r.prepared == p && slices.EqualFunc(r.addresses, w.places[:p.buffers], same) {
+		if r.route == of && slices.EqualFunc(r.addresses, w.places[:of.buffers], same) {
 			copy(w.replays[1:], w.replays[:i])
 			w.replays[0] = r
 			return r
@@ -150,7 +164,8 @@ func (w *workspace) free() {
 		w.staged[i].free()
 	}
 	w.uniforms.free()
-	w.args, w.arena, w.scratch = nil, nil, nil
+	w.dropKeeps(func(*keep) bool { return true })
+	w.args, w.arena, w.workers = nil, nil, nil
 }
 
 // lengthen extends s with zero values to at least n elements.
