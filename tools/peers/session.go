@@ -12,12 +12,11 @@ var ErrUnavailable = errors.New("peer unavailable")
 // Request names one row of a benchmark.
 type Request struct {
 	Workload   string   `json:"workload"`
-	Backend    string   `json:"backend"`         // "cpu", "vulkan" or "cuda"
-	DeviceName string   `json:"device_name"`     // the Vulkan device that lux uses; the peer uses the same one
-	Software   bool     `json:"software"`        // whether that device is a software one, which has its own schedules
-	Inputs     []string `json:"inputs"`          // .npy files, in the workload's order, with the densest axis last
-	Input      string   `json:"input,omitempty"` // short for Inputs of one file
-	Output     string   `json:"output"`          // the .npy file to write the result to
+	Backend    string   `json:"backend"`     // "cpu", "vulkan" or "cuda"
+	DeviceName string   `json:"device_name"` // the Vulkan device that lux uses; the peer uses the same one
+	Software   bool     `json:"software"`    // whether that device is a software one, which has its own schedules
+	Inputs     []string `json:"inputs"`      // .npy files, in the workload's order, with the densest axis last
+	Output     string   `json:"output"`      // the .npy file to write the result to
 }
 
 // Session is a peer that has run once and holds its inputs resident. It uses no

@@ -97,14 +97,14 @@ def cpu(a: Algorithm) -> None:
     strips(a.gray.compute_root(), 32).vectorize(x, lanes)
     for j in range(1, LAYERS):
         toned, guide, collapsed = a.toned.layers[j], a.guide.layers[j], a.collapsed[j]
-        for layer in toned, guide, collapsed:
-            layer.compute_root().never_partition_all()
-            if j < 5:
-                strips(layer, 8)
         for stage in toned, a.toned.halves[j - 1].compute_at(toned, y):
             stage.reorder_storage(k, x, y).split(k, k, xi, 8, ROUND_UP).reorder(xi, x, k, y).vectorize(xi)
         for stage in guide, a.guide.halves[j - 1].compute_at(guide, y), collapsed:
             stage.vectorize(x, lanes, ROUND_UP)
+        for layer in toned, guide, collapsed:
+            layer.compute_root()
+            if j < 5:
+                strips(layer, 8)
     a.entry.compute_at(a.toned.layers[1], y).vectorize(x, lanes, ROUND_UP)
     strips(channels_innermost(a.output), 32).vectorize(x, 2 * lanes)
     a.gain.compute_at(a.output, y).vectorize(x, lanes, ROUND_UP)
