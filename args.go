@@ -18,6 +18,8 @@ type Arg struct {
 	param *ir.Var
 	bits  uint64
 	array []uint64
+	// handle points to the value of a Handle.
+	handle any
 }
 
 func bufferArg[T Scalar](f *ir.Func, b *buffer.Buffer[T]) Arg {

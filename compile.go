@@ -2,6 +2,7 @@ package lux
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"unsafe"
 
@@ -29,6 +30,8 @@ type Options struct {
 	// Dynamic compiles for any size at once, rather than first for the sizes of the first
 	// run. A GPU still has one version for rows at multiples of 16 bytes, and one for others.
 	Dynamic bool
+	// Print takes the lines of [Print] and [PrintWhen], in one Write for each run. The default is standard error.
+	Print io.Writer
 	// Observe, if not nil, sees the program after each pass of each compile. An
 	// error from it stops that compile.
 	Observe func(pass string, program ir.Stmt) error
@@ -67,6 +70,9 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	p := &Pipeline{target: target, dynamic: opts.Dynamic}
 	if err := p.snapshot(g); err != nil {
 		return nil, err
+	}
+	if len(p.graph.Reports()) > 0 {
+		p.printer = printerTo(opts.Print)
 	}
 	p.scheduled = scheduled{p.graph, given.Clone(), target, opts.Observe}
 	if err := errors.Join(p.scheduled.check(), noTarget); err != nil {
@@ -153,7 +159,7 @@ func withCopies(g *ir.Graph) []*ir.Func {
 	}
 	outputs := slices.Clone(g.Outputs)
 	for i, f := range outputs {
-		if read[f] || len(f.Stages) > 1 {
+		if read[f] || len(f.Stages) > 1 || len(f.Stages[0].Writes) > 1 {
 			outputs[i] = copyOf(f)
 		}
 	}

@@ -124,7 +124,7 @@ func (p *Pipeline) Params() (list []ParamInfo) {
 			}
 			info.Default = strings.Join(defaults, ",")
 		}
-		if v.Array == nil || v.Array[0] == v {
+		if v.Handle == "" && (v.Array == nil || v.Array[0] == v) {
 			list = append(list, info)
 		}
 	}

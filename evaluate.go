@@ -1,6 +1,7 @@
 package lux
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"unsafe"
@@ -19,12 +20,8 @@ func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
 	for i, slot := range b.Slots {
 		task.Uses = append(task.Uses, plan.Use{Slot: i, Read: slot.Role == plan.Input, Write: slot.Role == plan.Output})
 	}
-	task.Code = &plan.Code{Name: "the evaluator", Host: func(memory []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64) error {
-		scalars := make([]uint64, len(p.takes.params))
-		if _, err := binary.Decode(args, binary.LittleEndian, scalars); err != nil {
-			return err
-		}
-		return p.evaluate(memory, shapes, scalars)
+	task.Code = &plan.Code{Name: "the evaluator", Routine: func(ctx context.Context, memory []unsafe.Pointer, args []byte) error {
+		return p.evaluate(ctx, memory, shapes, plan.Scalars(args, len(p.takes.params)))
 	}}
 	b.Tasks, b.ArgBytes = []plan.Task{task}, task.ArgBytes
 	b.WriteArgs = func(block []byte, scalars []uint64) {
@@ -34,7 +31,7 @@ func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
 	}
 }
 
-func (p *Pipeline) evaluate(memory []unsafe.Pointer, shapes []plan.Shape, scalars []uint64) error {
+func (p *Pipeline) evaluate(ctx context.Context, memory []unsafe.Pointer, shapes []plan.Shape, scalars []uint64) error {
 	funcs, arrays := p.planBuffers(), map[*ir.Func]eval.Array{}
 	for i, f := range funcs {
 		a := eval.Array{Type: f.Type, Data: memory[i]}
@@ -54,7 +51,17 @@ func (p *Pipeline) evaluate(memory []unsafe.Pointer, shapes []plan.Shape, scalar
 	if err := checkStorable(g, regions, env); err != nil {
 		return err
 	}
-	return eval.Run(g, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats}, env, arrays)
+	log := plan.NewLog(g.Reports())
+	words := make([]uint32, log.Words())
+	err = eval.Run(g, eval.Regions{Funcs: regions.Funcs, Stages: regions.Stages, FromFloats: analysis.FromFloats}, env, arrays, eval.Host{
+		Context: ctx,
+		Sources: regions.Sources,
+		Report:  func(report *ir.Expr, values []uint64) { log.Append(words, report, values) },
+	})
+	if err != nil {
+		return err
+	}
+	return log.Decode(ctx, words)
 }
 
 // checkStorable refuses a region whose allocation would end the process.

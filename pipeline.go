@@ -30,6 +30,7 @@ type Pipeline struct {
 	target    target
 	dynamic   bool
 	executor  *plan.Executor
+	printer   plan.Printer // nil if nothing is reported
 	// idle is the binding for runs whose outputs are all empty.
 	idle *plan.Binding
 
@@ -57,18 +58,22 @@ func (p *Pipeline) usable() error {
 	return nil
 }
 
-func orBackground(ctx context.Context) context.Context {
+// context adds to a run's what its Go code needs.
+func (p *Pipeline) context(ctx context.Context, args []Arg) context.Context {
 	if ctx == nil {
-		return context.Background()
+		ctx = context.Background()
 	}
-	return ctx
+	if p.printer != nil {
+		ctx = plan.WithPrinter(ctx, p.printer)
+	}
+	return withHandles(ctx, args)
 }
 
 // Run computes the outputs, and returns when they are complete. Every input and
 // output needs an Arg; a parameter without one takes its default.
 func (p *Pipeline) Run(ctx context.Context, args ...Arg) error {
 	return p.with(args, func(b *plan.Binding, c *call) error {
-		return p.executor.Run(orBackground(ctx), b, c.buffers, c.scalars)
+		return p.executor.Run(p.context(ctx, args), b, c.buffers, c.scalars)
 	})
 }
 
@@ -89,7 +94,7 @@ type Job struct {
 func (p *Pipeline) Start(ctx context.Context, args ...Arg) (*Job, error) {
 	j := &Job{p: p}
 	err := p.with(args, func(b *plan.Binding, c *call) (err error) {
-		j.job, err = p.executor.Start(orBackground(ctx), b, c.buffers, c.scalars)
+		j.job, err = p.executor.Start(p.context(ctx, args), b, c.buffers, c.scalars)
 		return err
 	})
 	if err != nil {

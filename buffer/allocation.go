@@ -16,6 +16,7 @@ type allocation struct {
 	bytes     int
 	ownership Ownership
 	aliased   bool // some elements share memory
+	leased    bool // the memory is covered by a running pipeline's lease
 	allocator Allocator
 	grid      grid
 

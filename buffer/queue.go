@@ -207,6 +207,8 @@ func Overlap(a, b *Untyped) bool {
 	shift := 0
 	switch {
 	case a.alloc == b.alloc:
+	case a.alloc.leased || b.alloc.leased:
+		return false
 	case a.alloc.shared.Load() && b.alloc.shared.Load():
 		shift = addressOf(b.alloc.host) - addressOf(a.alloc.host)
 	case !sameDeviceMemory(a.alloc, b.alloc):

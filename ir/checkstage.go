@@ -46,7 +46,7 @@ func checkStage(s *Stage) []error {
 
 // Varies returns a predicate for whether an algorithm's expression can differ from point to point.
 func Varies() func(*Expr) bool {
-	return Contains(func(e *Expr) bool { return e.Func != nil || isCoordinate(e) })
+	return Contains(func(e *Expr) bool { return e.Func != nil || e.Op == OpReport || isCoordinate(e) })
 }
 
 // Mistaken returns a predicate for whether an expression has a [Mistake] in it.

@@ -26,7 +26,8 @@ func Caller() Pos {
 		f, more := frames.Next()
 		ours := slices.ContainsFunc([]string{".", "/schedule.", "/buffer.", "/media."},
 			func(pkg string) bool { return strings.HasPrefix(f.Function, module+pkg) })
-		if !ours || !more {
+		// The runtime's frames come first while a panic is being recovered.
+		if !ours && !strings.HasPrefix(f.Function, "runtime.") || !more {
 			return Pos{f.File, f.Line}
 		}
 	}

@@ -30,6 +30,10 @@ type Var struct {
 	Default *Expr
 	// Array lists, for a Param that is an element of an array, all the elements.
 	Array []*Var
+	// Handle is, for a Param that stands for a Go value, the name of its type.
+	Handle string
+	// Estimate, if not nil, is a typical value of a Param.
+	Estimate *Expr
 	// Owner is the buffer that a Shape variable describes.
 	Owner *Func
 

@@ -20,6 +20,10 @@ func NewProgram(width int, roots ...*ir.Expr) *Program { return compile(width, n
 func compile(width int, read reader, roots []*ir.Expr) *Program {
 	p := &Program{width: width, rows: map[*ir.Expr][]uint64{}}
 	ir.Walk(func(e *ir.Expr) {
+		if e.Op == ir.OpReport {
+			p.rows[e] = p.Row(e.Args[0])
+			return
+		}
 		out, args := p.Row(e), p.rowsOf(e.Args)
 		switch e.Op {
 		case ir.OpVar:

@@ -20,8 +20,8 @@ type Regions struct {
 
 // Run computes g's outputs. The arrays are its inputs, outputs and tables, and env has the
 // parameters and shapes. An access outside an inferred region is an error.
-func Run(g *ir.Graph, regions Regions, env *Env, arrays map[*ir.Func]Array) error {
-	m := machine{regions: regions, env: env, values: map[*ir.Func]*Array{}}
+func Run(g *ir.Graph, regions Regions, env *Env, arrays map[*ir.Func]Array, host Host) error {
+	m := machine{regions: regions, env: env, host: host, values: map[*ir.Func]*Array{}}
 	for _, f := range slices.Concat(g.Inputs, g.Tables) {
 		m.values[f] = new(arrays[f])
 	}
@@ -31,8 +31,8 @@ func Run(g *ir.Graph, regions Regions, env *Env, arrays map[*ir.Func]Array) erro
 			m.values[f] = new(newArray(f.Type, m.dims(regions.Funcs[f])))
 		}
 		for _, s := range u.Stages {
-			if m.stage(s); m.trap != nil {
-				return fmt.Errorf("%s: %w", s.Name, m.trap)
+			if err := m.stage(s); err != nil {
+				return err
 			}
 		}
 		for _, f := range u.Funcs {
@@ -72,6 +72,7 @@ func copyRegion(to, from *Array) {
 type machine struct {
 	regions Regions
 	env     *Env
+	host    Host
 	values  map[*ir.Func]*Array
 	trap    error
 }
@@ -116,13 +117,20 @@ func (m *machine) loops(s *ir.Stage) (pure, ranged []loop) {
 	return pure, ranged
 }
 
-func (m *machine) stage(s *ir.Stage) {
-	if isFold(s) {
+func (m *machine) stage(s *ir.Stage) error {
+	switch {
+	case s.Routine != nil:
+		return m.extern(s)
+	case isFold(s):
 		m.fold(s)
-		return
+	default:
+		pure, ranged := m.loops(s)
+		m.sweep(s, slices.Concat(pure, ranged), m.writer)
 	}
-	pure, ranged := m.loops(s)
-	m.sweep(s, slices.Concat(pure, ranged), m.writer)
+	if m.trap != nil {
+		return fmt.Errorf("%s: %w", s.Name, m.trap)
+	}
+	return nil
 }
 
 // sweep evaluates s at every point of the loops, in rows along the first, and
@@ -139,7 +147,7 @@ func (m *machine) sweep(s *ir.Stage, loops []loop, use func(*ir.Stage, *Program)
 			p.Fill(e, bits)
 		}
 	}
-	write := use(s, p)
+	report, write := m.reporter(s, p), use(s, p)
 	eachPoint(trips, func(at []int) bool {
 		n := min(rowWidth, row.Extent-at[0]*rowWidth)
 		for i, first := 0, p.Row(row.v.Expr()); i < n; i++ {
@@ -149,6 +157,7 @@ func (m *machine) sweep(s *ir.Stage, loops []loop, use func(*ir.Stage, *Program)
 			p.Fill(l.v.Expr(), l.value(at[d+1]))
 		}
 		p.Run(n)
+		report(n)
 		write(n)
 		return m.trap == nil
 	})

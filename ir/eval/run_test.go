@@ -35,7 +35,7 @@ func run(t *testing.T, out lux.Output, size, last int, clamped bool) ([]int32, e
 	values := make([]int32, size)
 	return values, eval.Run(g, regions, eval.NewEnv(), map[*ir.Func]eval.Array{
 		f: {Type: ir.Int32, Dims: []eval.Dim{{Extent: size, Stride: 1}}, Data: unsafe.Pointer(&values[0])},
-	})
+	}, eval.Host{})
 }
 
 func counting(name string) *lux.Func[int32] { return lux.Define(name, lux.Vars{x}, x.AddK(1)) }
