@@ -3,7 +3,6 @@ package lux
 import (
 	"context"
 	"reflect"
-	"sync/atomic"
 
 	"github.com/lux/lux/ir"
 )
@@ -21,22 +20,13 @@ func NewHandle[T any](name string, fallback T) Handle[T] {
 	return Handle[T]{v, fallback}
 }
 
-// handleBindings numbers the calls of Bind. The number is the handle's scalar, so
-// that what is memoized is computed again for another value.
-var handleBindings atomic.Uint64
-
 // Bind sets the handle for one run.
-func (h Handle[T]) Bind(value T) Arg {
-	return Arg{param: h.v, bits: handleBindings.Add(1), handle: &value}
-}
-
-// handleKey finds a handle's value in the context of a run.
-type handleKey struct{ binding uint64 }
+func (h Handle[T]) Bind(value T) Arg { return Arg{param: h.v, bits: 1, handle: &value} }
 
 func withHandles(ctx context.Context, args []Arg) context.Context {
 	for _, arg := range args {
 		if arg.handle != nil {
-			ctx = context.WithValue(ctx, handleKey{arg.bits}, arg.handle)
+			ctx = context.WithValue(ctx, arg.param, arg.handle)
 		}
 	}
 	return ctx
@@ -44,10 +34,12 @@ func withHandles(ctx context.Context, args []Arg) context.Context {
 
 // In gives the handle's value, in an extern stage that lists it.
 func (h Handle[T]) In(call *Call) T {
-	if value, ok := call.ctx.Value(handleKey{call.scalar(h.uses().scalars[0])}).(*T); ok {
-		return *value
+	// The scalar says whether this run bound it: the context may also be an outer run's.
+	if call.scalar(h.uses().scalars[0]) == 0 {
+		return h.fallback
 	}
-	return h.fallback
+	value, _ := call.ctx.Value(h.v).(*T)
+	return *value
 }
 
 func (h Handle[T]) uses() uses {
