@@ -2,6 +2,7 @@ package lux
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/lux/lux/buffer"
@@ -13,14 +14,14 @@ type Integer interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 }
 
-// Float is the floating-point types.
+// Float is Go's floating-point types.
 type Float interface{ float32 | float64 }
 
-// Number is the types that have arithmetic.
+// Number is Go's types that have arithmetic. Generic code can write their constants as numbers, which it cannot do for a [Half].
 type Number interface{ Integer | Float }
 
 // Scalar is the types that an expression can have.
-type Scalar interface{ Number | bool }
+type Scalar interface{ Number | Half | bool }
 
 // A Value is an operand: an [Expr], [Var], [RVar] or [Param].
 type Value[T Scalar] interface{ value() Expr[T] }
@@ -62,6 +63,8 @@ func nodes[T Scalar](values []Value[T]) []*ir.Expr {
 
 func bitsOf[T Scalar](k T) uint64 {
 	switch v := reflect.ValueOf(k); {
+	case v.Kind() == reflect.Struct:
+		return v.Field(0).Uint()
 	case v.CanInt():
 		return uint64(v.Int())
 	case v.CanUint():
@@ -115,8 +118,28 @@ func (e Expr[T]) Mul(others ...Value[T]) Expr[T] { return e.fold("Mul", ir.OpMul
 // never negative. It gives 0 if b is 0.
 func (e Expr[T]) Div(b Value[T]) Expr[T] { return apply[T]("Div", ir.OpDiv, e, b) }
 
-// Mod is the remainder of Div, for integers. It is never negative, and is 0 if b is.
-func (e Expr[T]) Mod(b Value[T]) Expr[T] { return apply[T]("Mod", ir.OpMod, e, b) }
+// Mod is the remainder of Euclidean division. It is never negative, is less than |b|,
+// and is 0 if b is. For floats it is e - |b|·floor(e/|b|), as rounding leaves that,
+// and NaN if either is infinite.
+func (e Expr[T]) Mod(b Value[T]) Expr[T] {
+	if t := typeOf[T](); t.IsFloat() {
+		return Expr[T]{floatMod(node(e), node(b))}
+	}
+	return apply[T]("Mod", ir.OpMod, e, b)
+}
+
+func floatMod(a, b *ir.Expr) *ir.Expr {
+	size, zero, work := ir.New(ir.OpAbs, b), a.K(0), a.Type
+	if work.IsHalf() {
+		work = ir.Float32
+	}
+	x, m := ir.Cast(work, a), ir.Cast(work, size)
+	r := ir.Strict(x.Sub(m.Mul(ir.New(ir.OpFloor, x.Div(m)))))
+	// A quotient near a whole number may have been rounded to its other side.
+	r = ir.Cast(a.Type, r.Lt(r.K(0)).Select(r.Add(m), m.Le(r).Select(r.Sub(m), r)))
+	valid := isFinite(a).And(isFinite(b))
+	return valid.Or(size.Eq(zero)).Select(zero.Le(r).And(r.Lt(size)).Select(r, zero), ir.Float(a.Type, math.NaN()))
+}
 
 // Neg is e with the opposite sign.
 func (e Expr[T]) Neg() Expr[T] {

@@ -6,9 +6,17 @@ import "github.com/lux/lux/ir"
 // integer it truncates and saturates, and NaN gives 0. To bool it is v != 0.
 func Cast[To, From Scalar](v Value[From]) Expr[To] { return Expr[To]{ir.Cast(typeOf[To](), node(v))} }
 
-// SaturatingCast converts v to the nearest value that type To has.
-func SaturatingCast[To, From Integer](v Value[From]) Expr[To] {
+// SaturatingCast is Cast, but gives the least or greatest finite value of type To for what lies beyond that.
+func SaturatingCast[To, From Number | Half](v Value[From]) Expr[To] {
 	e, from, to := node(v), typeOf[From](), typeOf[To]()
+	switch {
+	case to.IsFloat():
+		e = ir.Cast(to, e)
+		most := ir.Const(to, to.Infinity()-1)
+		return Expr[To]{e.Eq(e).Select(e.Clamp(ir.New(ir.OpNeg, most), most), e)}
+	case from.IsFloat():
+		return Cast[To](v)
+	}
 	fromLo, fromHi := from.Limits()
 	toLo, toHi := to.Limits()
 	if toLo > fromLo {
@@ -21,7 +29,7 @@ func SaturatingCast[To, From Integer](v Value[From]) Expr[To] {
 }
 
 // Reinterpret reads the bits of v as a type of the same size.
-func Reinterpret[To, From Number](v Value[From]) Expr[To] {
+func Reinterpret[To, From Number | Half](v Value[From]) Expr[To] {
 	if from, to := typeOf[From](), typeOf[To](); from.Bits != to.Bits {
 		return mistake[To]("Reinterpret needs types of one size, not %v and %v; convert values with lux.Cast", from, to).around(node(v))
 	}
@@ -29,14 +37,14 @@ func Reinterpret[To, From Number](v Value[From]) Expr[To] {
 }
 
 // fullScale is the value of type T that stands for 1.
-func fullScale[T Number]() *ir.Expr {
+func fullScale[T Number | Half]() *ir.Expr {
 	t := typeOf[T]()
 	lo, _ := t.Limits()
 	return ir.Cast(ir.Float32, ir.Int(t, lo-1))
 }
 
 // ToUnit maps a pixel to 0…1: an integer is divided by its type's greatest value.
-func ToUnit[T Number](v Value[T]) Expr[float32] {
+func ToUnit[T Number | Half](v Value[T]) Expr[float32] {
 	if typeOf[T]().IsFloat() {
 		return Cast[float32](v)
 	}
@@ -44,7 +52,7 @@ func ToUnit[T Number](v Value[T]) Expr[float32] {
 }
 
 // FromUnit is the inverse of ToUnit. For an integer type it rounds and saturates.
-func FromUnit[T Number](v Value[float32]) Expr[T] {
+func FromUnit[T Number | Half](v Value[float32]) Expr[T] {
 	if typeOf[T]().IsFloat() {
 		return Cast[T](v)
 	}
@@ -78,66 +86,71 @@ func choose(i *ir.Expr, first int, values []*ir.Expr) *ir.Expr {
 }
 
 // Min is the least of its operands. A NaN loses to any number.
-func Min[T Number](a Value[T], others ...Value[T]) Expr[T] {
+func Min[T Number | Half](a Value[T], others ...Value[T]) Expr[T] {
 	return Expr[T]{node(a)}.fold("Min", ir.OpMin, others)
 }
 
 // Max is the greatest of its operands. A NaN loses to any number.
-func Max[T Number](a Value[T], others ...Value[T]) Expr[T] {
+func Max[T Number | Half](a Value[T], others ...Value[T]) Expr[T] {
 	return Expr[T]{node(a)}.fold("Max", ir.OpMax, others)
 }
 
 // Clamp limits v to lo…hi. NaN gives lo.
-func Clamp[T Number](v, lo, hi Value[T]) Expr[T] { return Min(Max(v, lo), hi) }
+func Clamp[T Number | Half](v, lo, hi Value[T]) Expr[T] { return Min(Max(v, lo), hi) }
 
 // ClampK is Clamp with constant limits.
-func ClampK[T Number](v Value[T], lo, hi T) Expr[T] { return Clamp(v, K(lo), K(hi)) }
+func ClampK[T Number | Half](v Value[T], lo, hi T) Expr[T] { return Clamp(v, K(lo), K(hi)) }
 
 // Abs is v without its sign. That of a signed type's least value wraps to itself.
-func Abs[T Number](v Value[T]) Expr[T] { return apply[T]("Abs", ir.OpAbs, v) }
+func Abs[T Number | Half](v Value[T]) Expr[T] { return apply[T]("Abs", ir.OpAbs, v) }
 
 // AbsDiff is the distance between a and b. It cannot wrap for an unsigned type.
-func AbsDiff[T Number](a, b Value[T]) Expr[T] {
+func AbsDiff[T Number | Half](a, b Value[T]) Expr[T] {
 	if typeOf[T]().IsFloat() {
 		return Abs(Expr[T]{node(a)}.Sub(b))
 	}
 	return Max(a, b).Sub(Min(a, b))
 }
 
-// Average is (a + b + 1) / 2, rounded down, computed without overflow.
-func Average[T Integer](a, b Value[T]) Expr[T] {
-	x, y, t := node(a), node(b), typeOf[T]()
-	if t.Bits >= 32 {
-		return Expr[T]{x.Or(y).Sub(x.Xor(y).Shr(x.K(1)))}
-	}
-	wide := t.WithBits(32)
-	return Expr[T]{ir.Cast(t, ir.Cast(wide, x).Add(ir.Cast(wide, y)).AddK(1).DivK(2))}
-}
-
 // Lerp is a + (b - a) * t.
-func Lerp[T Float](a, b, t Value[T]) Expr[T] { return Expr[T]{node(b)}.Sub(a).Mul(t).Add(a) }
+func Lerp[T Float | Half](a, b, t Value[T]) Expr[T] { return Expr[T]{node(b)}.Sub(a).Mul(t).Add(a) }
 
 // Floor rounds down to a whole number.
-func Floor[T Float](v Value[T]) Expr[T] { return apply[T]("Floor", ir.OpFloor, v) }
+func Floor[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Floor", ir.OpFloor, v) }
 
 // Ceil rounds up to a whole number.
-func Ceil[T Float](v Value[T]) Expr[T] { return apply[T]("Ceil", ir.OpCeil, v) }
+func Ceil[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Ceil", ir.OpCeil, v) }
 
 // Round rounds to the nearest whole number, ties to even.
-func Round[T Float](v Value[T]) Expr[T] { return apply[T]("Round", ir.OpRound, v) }
+func Round[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Round", ir.OpRound, v) }
 
 // Trunc rounds towards zero.
-func Trunc[T Float](v Value[T]) Expr[T] { return apply[T]("Trunc", ir.OpTrunc, v) }
+func Trunc[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Trunc", ir.OpTrunc, v) }
 
-// Sqrt is the square root, to within 4 units in the last place.
-func Sqrt[T Float](v Value[T]) Expr[T] { return apply[T]("Sqrt", ir.OpSqrt, v) }
+// magnitude is the bits of a float without its sign, and those of infinity. A driver that
+// assumes floats to be finite cannot fold a test of these.
+func magnitude(e *ir.Expr) (size, infinity *ir.Expr) {
+	bits := ir.Reinterpret(e.Type.WithKind(ir.KindInt), e)
+	_, mask := bits.Type.Limits()
+	return bits.And(bits.K(mask)), ir.Const(bits.Type, e.Type.Infinity())
+}
 
-// Exp is e to the power v, to within 4 units in the last place.
-func Exp[T Float](v Value[T]) Expr[T] { return apply[T]("Exp", ir.OpExp, v) }
+func isFinite(e *ir.Expr) *ir.Expr {
+	size, infinity := magnitude(e)
+	return size.Lt(infinity)
+}
 
-// Log is the natural logarithm, to within 6 units in the last place.
-func Log[T Float](v Value[T]) Expr[T] { return apply[T]("Log", ir.OpLog, v) }
+// IsFinite is true where v is neither infinite nor NaN.
+func IsFinite[T Float | Half](v Value[T]) Expr[bool] { return Expr[bool]{isFinite(node(v))} }
 
-// Pow is x to the power y, with the special cases of Go's math.Pow. It is within
-// 4 + 8·|y·ln x| units in the last place.
-func Pow[T Float](x, y Value[T]) Expr[T] { return apply[T]("Pow", ir.OpPow, x, y) }
+// IsInf is true where v is an infinity, of either sign.
+func IsInf[T Float | Half](v Value[T]) Expr[bool] {
+	size, infinity := magnitude(node(v))
+	return Expr[bool]{size.Eq(infinity)}
+}
+
+// IsNaN is true where v is not a number.
+func IsNaN[T Float | Half](v Value[T]) Expr[bool] {
+	size, infinity := magnitude(node(v))
+	return Expr[bool]{infinity.Lt(size)}
+}

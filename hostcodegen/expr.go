@@ -21,8 +21,9 @@ func bitsOf(t ir.Type) int {
 	return int(t.Bits)
 }
 
+// laneType holds a 16-bit float as its bits, which are only ever converted.
 func laneType(t ir.Type) string {
-	if t.IsFloat() {
+	if t.IsFloat() && !t.IsHalf() {
 		return map[uint8]string{32: "float", 64: "double"}[t.Bits]
 	}
 	return "i" + strconv.Itoa(bitsOf(t))
@@ -85,6 +86,10 @@ var intrinsics = map[ir.Op]choice{
 	ir.OpCeil:  {float: "ceil"},
 	ir.OpRound: {float: "nearbyint"},
 	ir.OpTrunc: {float: "trunc"},
+
+	ir.OpSaturatingAdd: {"", "sadd.sat", "uadd.sat"},
+	ir.OpSaturatingSub: {"", "ssub.sat", "usub.sat"},
+	ir.OpPopCount:      {unsigned: "ctpop"},
 }
 
 func (f *function) expr(e *ir.Expr) value { return f.values.Get(e, f.emit) }
@@ -103,6 +108,15 @@ func (f *function) emit(e *ir.Expr) value {
 			return f.inst(typeOf(e.Type), "%s %v, %s", op, f.expr(x.Args[0]), f.expr(x.Args[1]).name)
 		}
 		return f.expr(x)
+	case ir.OpFastInverse, ir.OpFastInverseSqrt:
+		return f.estimate(e)
+	case ir.OpCast:
+		if e.Type.IsHalf() || e.Args[0].Type.IsHalf() {
+			return f.convertHalf(e)
+		}
+	case ir.OpMulHigh:
+		wide := e.Type.WithBits(64)
+		return f.expr(ir.Cast(e.Type, ir.Cast(wide, e.Args[0]).Mul(ir.Cast(wide, e.Args[1])).Shr(ir.Int(wide, 32))))
 	case ir.OpRamp, ir.OpBroadcast, ir.OpConcat, ir.OpShuffle, ir.OpReduce:
 		return f.vector(e)
 	}
@@ -117,7 +131,7 @@ func (f *function) emit(e *ir.Expr) value {
 }
 
 func constant(e *ir.Expr) value {
-	if c, ok := e.AsFloat(); ok {
+	if c, ok := e.AsFloat(); ok && !e.Type.IsHalf() {
 		return value{typeOf(e.Type), fmt.Sprintf("0x%016X", math.Float64bits(c))}
 	}
 	spare := 64 - bitsOf(e.Type)
@@ -142,6 +156,9 @@ func (f *function) operation(e *ir.Expr, args []value) value {
 		return f.inst(t, "xor %v, %s", args[0], f.expr(e.K(-1)).name)
 	case ir.OpNeg:
 		return f.inst(t, "fneg %v", args[0])
+	case ir.OpBitLen:
+		zeros := f.intrinsic(t, "ctlz"+suffix(from), args[0], value{"i1", "false"})
+		return f.inst(t, "sub %v, %s", f.expr(e.K(int64(from.Bits))), zeros.name)
 	case ir.OpAbs:
 		if !from.IsSigned() {
 			return args[0]

@@ -80,10 +80,16 @@ func Accepts(op Op, t Type) bool {
 		return !t.IsFloat()
 	case OpMod, OpShl, OpShr:
 		return t.IsInteger()
-	case OpNeg, OpPow, OpSqrt, OpFloor, OpCeil, OpRound, OpTrunc, OpExp, OpLog, OpStrict:
+	case OpSaturatingAdd, OpSaturatingSub:
+		return t.IsInteger() && !t.IsIndex()
+	case OpMulHigh:
+		return t.Elem() == Int32 || t.Elem() == Uint32
+	case OpPopCount, OpBitLen:
+		return t.Kind == KindUint
+	case OpNeg, OpSqrt, OpFloor, OpCeil, OpRound, OpTrunc, OpStrict:
 		return t.IsFloat()
 	case OpLikely:
 		return t.IsBool()
 	}
-	return !t.IsBool()
+	return t.IsFloat() || t.IsInteger() && !op.IsMaths()
 }

@@ -55,22 +55,6 @@ func (t Type) Wrap(bits uint64) uint64 {
 	return bits << spare >> spare
 }
 
-// FloatBits encodes v in floating-point type t.
-func (t Type) FloatBits(v float64) uint64 {
-	if t.Bits == 32 {
-		return uint64(math.Float32bits(float32(v)))
-	}
-	return math.Float64bits(v)
-}
-
-// FloatOf decodes a value of floating-point type t.
-func (t Type) FloatOf(bits uint64) float64 {
-	if t.Bits == 32 {
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return math.Float64frombits(bits)
-}
-
 // Limits gives the least and greatest value of an integer type. The greatest
 // uint64 is reported as the greatest int64.
 func (t Type) Limits() (lo, hi int64) {
@@ -109,7 +93,10 @@ func (e *Expr) IsInt(v int64) bool {
 // AsFloat gives the value of a floating-point constant, broadcast or not.
 func (e *Expr) AsFloat() (float64, bool) {
 	c := e.Scalar()
-	return c.Type.FloatOf(c.Bits), c.Op == OpConst && c.Type.IsFloat()
+	if c.Op != OpConst || !c.Type.IsFloat() {
+		return 0, false
+	}
+	return c.Type.FloatOf(c.Bits), true
 }
 
 // With is e with other operands of the same types; e itself if they are the same.
@@ -129,6 +116,14 @@ func New(op Op, args ...*Expr) *Expr {
 		t = Bool.WithLanes(int(t.Lanes))
 	}
 	return &Expr{Op: op, Type: t, Args: args}
+}
+
+// Strict is e with its own operation marked as strict, if that is one that rounds.
+func Strict(e *Expr) *Expr {
+	if !e.Op.Rounds() || !e.Type.IsFloat() {
+		return e
+	}
+	return New(OpStrict, e)
 }
 
 // Cast converts each lane of e to the element type of t.

@@ -25,6 +25,13 @@ const (
 	OpXor
 	OpShl
 	OpShr
+	OpSaturatingAdd
+	OpSaturatingSub
+	// OpMulHigh is the upper half of the product of two 32-bit integers.
+	OpMulHigh
+	OpAtan2
+	OpHypot
+	OpFastPow
 	OpPow
 
 	OpEq
@@ -35,6 +42,9 @@ const (
 	OpNot
 	OpNeg
 	OpAbs
+	// OpPopCount and OpBitLen are those of math/bits, on unsigned integers.
+	OpPopCount
+	OpBitLen
 	OpSqrt
 	OpFloor
 	OpCeil
@@ -42,9 +52,28 @@ const (
 	OpTrunc
 	OpExp
 	OpLog
+	OpSin
+	OpCos
+	OpTan
+	OpAsin
+	OpAcos
+	OpAtan
+	OpSinh
+	OpCosh
+	OpTanh
+	OpAsinh
+	OpAcosh
+	OpAtanh
+	OpFastExp
+	OpFastLog
+	OpFastSin
+	OpFastCos
+	OpFastInverse
+	OpFastInverseSqrt
 	// OpLikely marks a condition that holds in the interior of an image.
 	OpLikely
-	// OpStrict stops a back end from fusing or reordering its operand's operation.
+	// OpStrict makes its operand's own operation round once, correctly: it is not
+	// fused, reordered or approximated. It says nothing of the operands of that.
 	OpStrict
 
 	OpSelect
@@ -84,6 +113,11 @@ var opNames = [opCount]string{
 	OpEq: "==", OpNe: "!=", OpLt: "<", OpLe: "<=",
 	OpNot: "not", OpNeg: "neg", OpAbs: "abs", OpSqrt: "sqrt", OpFloor: "floor", OpCeil: "ceil",
 	OpRound: "round", OpTrunc: "trunc", OpExp: "exp", OpLog: "log", OpLikely: "likely", OpStrict: "strict",
+	OpSaturatingAdd: "saturating_add", OpSaturatingSub: "saturating_sub", OpMulHigh: "mul_high", OpPopCount: "pop_count", OpBitLen: "bit_len",
+	OpSin: "sin", OpCos: "cos", OpTan: "tan", OpAsin: "asin", OpAcos: "acos", OpAtan: "atan", OpAtan2: "atan2", OpHypot: "hypot",
+	OpSinh: "sinh", OpCosh: "cosh", OpTanh: "tanh", OpAsinh: "asinh", OpAcosh: "acosh", OpAtanh: "atanh",
+	OpFastExp: "fast_exp", OpFastLog: "fast_log", OpFastPow: "fast_pow", OpFastSin: "fast_sin", OpFastCos: "fast_cos",
+	OpFastInverse: "fast_inverse", OpFastInverseSqrt: "fast_inverse_sqrt",
 	OpSelect: "select", OpIf: "lazy", OpPromise: "promise", OpReport: "report", OpExtern: "extern",
 	OpCall: "call", OpLoad: "load",
 	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle", OpReduce: "reduce",
@@ -109,6 +143,14 @@ func (op Op) IsCompare() bool { return OpEq <= op && op <= OpLe }
 
 // IsUnary reports whether op takes one operand of its result's type.
 func (op Op) IsUnary() bool { return OpNot <= op && op <= OpStrict }
+
+// IsMaths reports whether op is a function of floats that a formula approximates.
+func (op Op) IsMaths() bool {
+	return OpAtan2 <= op && op <= OpPow || OpExp <= op && op <= OpFastInverseSqrt
+}
+
+// Rounds reports whether op is one of the five whose float result IEEE 754 defines by rounding.
+func (op Op) Rounds() bool { return OpAdd <= op && op <= OpDiv || op == OpSqrt }
 
 // IsLanewise reports whether each lane of the result is a function of the same
 // lane of the operands alone.

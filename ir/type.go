@@ -66,6 +66,9 @@ func (t Type) IsBool() bool { return t.Kind == KindBool }
 // IsFloat reports whether t's lanes are floating-point numbers.
 func (t Type) IsFloat() bool { return t.Kind == KindFloat || t.Kind == KindBFloat }
 
+// IsHalf reports whether t's lanes are 16-bit floats, of either kind.
+func (t Type) IsHalf() bool { return t.IsFloat() && t.Bits == 16 }
+
 // IsIndex reports whether t's lanes are exact coordinates.
 func (t Type) IsIndex() bool { return t.Kind == KindIndex }
 

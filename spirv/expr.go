@@ -39,7 +39,8 @@ var core = map[ir.Op]choice{
 	ir.OpLe:  {opFOrdLessThanEqual, opSLessThanEqual, opULessThanEqual, 0},
 	ir.OpNeg: {float: opFNegate},
 
-	ir.OpSelect: {boolean: opSelect},
+	ir.OpPopCount: {unsigned: opBitCount},
+	ir.OpSelect:   {boolean: opSelect},
 }
 
 var extended = map[ir.Op]choice{
@@ -66,11 +67,12 @@ func (e *emitter) emit(x *ir.Expr) id {
 	case ir.OpShuffle:
 		return e.value(opCompositeExtract, e.typeOf(x.Type), e.expr(x.Args[0]), uint32(x.Picks()[0]))
 	case ir.OpStrict:
+		if !x.Args[0].Op.Rounds() {
+			return e.expr(x.Args[0])
+		}
 		// A fresh instruction, as the decoration must not reach other uses or come twice.
 		result := e.emit(x.Args[0])
-		if x.Args[0].Op.IsBinary() {
-			e.decorate(result, decorationNoContraction)
-		}
+		e.decorate(result, decorationNoContraction)
 		return result
 	}
 	var args []id
@@ -93,6 +95,11 @@ func (e *emitter) operation(x *ir.Expr, args []id) id {
 			return args[0]
 		}
 		return e.value(conversion(x), t, args...)
+	case x.Op == ir.OpBitLen:
+		return e.value(opIAdd, t, e.value(opExtInst, t, e.glsl, glslFindUMsb, args[0]), e.word(1))
+	case x.Op == ir.OpMulHigh:
+		halves := e.value(choice{0, opSMulExtended, opUMulExtended, 0}.of(from), e.declareType(opTypeStruct, t, t), args...)
+		return e.value(opCompositeExtract, t, halves, 1)
 	case core[x.Op].of(from) != 0:
 		return e.value(core[x.Op].of(from), t, args...)
 	case extended[x.Op].of(from) != 0:

@@ -53,6 +53,8 @@ const (
 	opFMul                                = 133
 	opUDiv                                = 134
 	opFDiv                                = 136
+	opUMulExtended                        = 151
+	opSMulExtended                        = 152
 	opLogicalNotEqual                     = 165
 	opLogicalOr                           = 166
 	opLogicalAnd                          = 167
@@ -75,6 +77,7 @@ const (
 	opBitwiseXor                          = 198
 	opBitwiseAnd                          = 199
 	opNot                                 = 200
+	opBitCount                            = 205
 	opControlBarrier                      = 224
 	opAtomicIAdd                          = 234
 	opAtomicSMin                          = 236
@@ -141,6 +144,7 @@ const (
 	glslSMin                              = 39
 	glslUMax                              = 41
 	glslSMax                              = 42
+	glslFindUMsb                          = 75
 	glslNMin                              = 79
 	glslNMax                              = 80
 )

@@ -4,10 +4,12 @@ import (
 	"math"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/formula"
 )
 
 // expandCasts leaves only the conversions that processors have: none to or from
-// a boolean, and from a float only if it is in range.
+// a boolean, and from a float only if it is in range. A device has no saturating
+// arithmetic either.
 func expandCasts(l *lowering, launch *ir.Launch) {
 	varies := l.varying()
 	rewrite(launch.Kernel, func(e *ir.Expr) *ir.Expr {
@@ -22,6 +24,8 @@ func expandCasts(l *lowering, launch *ir.Launch) {
 			return x.Xor(e.Args[1]).Not()
 		case e.Op == ir.OpNe && x.Type.IsBool():
 			return x.Xor(e.Args[1])
+		case launch.Kernel.Device && (e.Op == ir.OpSaturatingAdd || e.Op == ir.OpSaturatingSub):
+			return formula.Saturating(e)
 		case e.Op != ir.OpCast:
 		case e.Type.IsBool():
 			return x.Ne(x.K(0))
@@ -42,7 +46,7 @@ func (l *lowering) saturate(t ir.Type, x *ir.Expr) *ir.Expr {
 		bits--
 	}
 	// hi is the greatest float that fits. If it is not top itself, nothing between them exists.
-	precision := int(formatOf(x).mantissa) + 1
+	precision := x.Type.Mantissa() + 1
 	hi := math.Ldexp(1, bits) - math.Ldexp(1, max(bits-precision, 0))
 	r, safe := l.s.FloatRange(x), x
 	if r.NaN && lo < 0 {

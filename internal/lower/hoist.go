@@ -59,6 +59,9 @@ func useReciprocals(l *lowering, launch *ir.Launch) {
 		divisions[e.Args[1]]++
 	}
 	k.Body = ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+		if e.Op == ir.OpStrict && !dividesExactly(e.Args[0]) {
+			return l.s.Expr(e.With(r.Operands(e.Args[0])))
+		}
 		out := r.Operands(e)
 		if e.Op != ir.OpDiv || !e.Type.IsFloat() || !varies(e) || varies(e.Args[1]) && divisions[e.Args[1]] < 2 {
 			return l.s.Expr(out)
@@ -68,4 +71,14 @@ func useReciprocals(l *lowering, launch *ir.Launch) {
 		}
 		return l.s.Expr(out.Args[0].Mul(e.K(1).Div(out.Args[1])))
 	}).Stmt(k.Body)
+}
+
+// dividesExactly reports whether e divides by a power of two, whose reciprocal is exact.
+func dividesExactly(e *ir.Expr) bool {
+	if e.Op != ir.OpDiv {
+		return false
+	}
+	c, ok := e.Args[1].AsFloat()
+	fraction, _ := math.Frexp(c)
+	return ok && math.Abs(fraction) == 0.5 && math.Abs(math.Logb(c)) < 64
 }

@@ -52,7 +52,9 @@ func inWord(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
 	case ir.OpCast, ir.OpReinterpret:
 		return ir.Cast(t, r.Expr(e.Args[0]))
 	}
-	return &ir.Expr{Op: e.Op, Type: t, Args: ir.MapExprs(e.Args, r.Expr), Func: e.Func}
+	wide := *r.Operands(e)
+	wide.Type = t
+	return &wide
 }
 
 func (w *widener) loosely(_ *ir.Rewriter, e *ir.Expr) *ir.Expr {

@@ -1,6 +1,17 @@
 package bounds
 
-import "github.com/lux/lux/ir"
+import (
+	"math"
+
+	"github.com/lux/lux/ir"
+)
+
+// codomains holds the limits of the functions that have them.
+var codomains = map[ir.Op][2]float64{
+	ir.OpSin: {-1, 1}, ir.OpCos: {-1, 1}, ir.OpFastSin: {-1, 1}, ir.OpFastCos: {-1, 1}, ir.OpTanh: {-1, 1},
+	ir.OpAsin: {-math.Pi / 2, math.Pi / 2}, ir.OpAtan: {-math.Pi / 2, math.Pi / 2},
+	ir.OpAcos: {0, math.Pi}, ir.OpAtan2: {-math.Pi, math.Pi},
+}
 
 // arithmetic bounds e's operation as if it could not overflow.
 func (sc *Scope) arithmetic(e *ir.Expr) ir.Interval {
@@ -11,14 +22,17 @@ func (sc *Scope) arithmetic(e *ir.Expr) ir.Interval {
 		return Intersect(sc.Of(e.Args[0]), ir.Interval{Min: sc.Of(e.Args[1]).Min, Max: sc.Of(e.Args[2]).Max})
 	case ir.OpReport:
 		return sc.Of(e.Args[0])
-	case ir.OpFloor, ir.OpCeil, ir.OpRound, ir.OpTrunc, ir.OpExp, ir.OpStrict:
+	case ir.OpFloor, ir.OpCeil, ir.OpRound, ir.OpTrunc, ir.OpExp, ir.OpFastExp, ir.OpStrict:
 		return sc.Of(e.Args[0]).Map(func(end *ir.Expr) *ir.Expr { return e.With(end) })
-	case ir.OpSqrt, ir.OpLog:
+	case ir.OpSqrt, ir.OpLog, ir.OpFastLog:
 		return sc.Of(e.Args[0]).Map(func(end *ir.Expr) *ir.Expr { return e.With(end.Max(end.K(0))) })
 	case ir.OpNeg:
 		return negated(sc.Of(e.Args[0]))
 	case ir.OpAbs:
 		return magnitude(sc.Of(e.Args[0]), e.Type)
+	}
+	if ends, ok := codomains[e.Op]; ok {
+		return ir.Interval{Min: ir.Float(e.Type, ends[0]), Max: ir.Float(e.Type, ends[1])}
 	}
 	if !e.Op.IsBinary() {
 		return ir.Interval{}
@@ -28,9 +42,9 @@ func (sc *Scope) arithmetic(e *ir.Expr) ir.Interval {
 
 func (sc *Scope) binary(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	switch e.Op {
-	case ir.OpAdd:
+	case ir.OpAdd, ir.OpSaturatingAdd:
 		return ir.Interval{Min: both(ir.OpAdd, a.Min, b.Min), Max: both(ir.OpAdd, a.Max, b.Max)}
-	case ir.OpSub:
+	case ir.OpSub, ir.OpSaturatingSub:
 		return ir.Interval{Min: both(ir.OpSub, a.Min, b.Max), Max: both(ir.OpSub, a.Max, b.Min)}
 	case ir.OpMin:
 		return ir.Interval{Min: both(ir.OpMin, a.Min, b.Min), Max: tighter(ir.OpMin, a.Max, b.Max)}

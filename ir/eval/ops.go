@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/lux/lux/ir"
 )
@@ -35,10 +36,10 @@ func operatorOf(e *ir.Expr) operator {
 		f := floatOps[e.Op]
 		return func(a, b, _ uint64) uint64 { return t.FloatBits(f(t.FloatOf(a), t.FloatOf(b))) }
 	case t.IsSigned():
-		f := integerOp[int64](e.Op)
+		f := integerOp[int64](e.Op, t)
 		return func(a, b, _ uint64) uint64 { return t.Wrap(uint64(f(int64(a), int64(b)))) }
 	}
-	f := integerOp[uint64](e.Op)
+	f := integerOp[uint64](e.Op, t)
 	return func(a, b, _ uint64) uint64 { return t.Wrap(f(a, b)) }
 }
 
@@ -61,58 +62,9 @@ func compare[N int64 | uint64 | float64](op ir.Op, of func(uint64) N) operator {
 	return func(a, b, _ uint64) uint64 { return truth(of(a) <= of(b)) }
 }
 
-func unary(f func(float64) float64) func(a, b float64) float64 {
-	return func(a, _ float64) float64 { return f(a) }
-}
-
-var floatOps = map[ir.Op]func(a, b float64) float64{
-	ir.OpAdd: func(a, b float64) float64 { return a + b },
-	ir.OpSub: func(a, b float64) float64 { return a - b },
-	ir.OpMul: func(a, b float64) float64 { return a * b },
-	ir.OpDiv: func(a, b float64) float64 { return a / b },
-	// The minimum or maximum of a number and NaN is the number.
-	ir.OpMin: func(a, b float64) float64 {
-		if b < a || math.IsNaN(a) {
-			return b
-		}
-		return a
-	},
-	ir.OpMax: func(a, b float64) float64 {
-		if b > a || math.IsNaN(a) {
-			return b
-		}
-		return a
-	},
-	ir.OpPow:   pow,
-	ir.OpNeg:   func(a, _ float64) float64 { return -a },
-	ir.OpAbs:   unary(math.Abs),
-	ir.OpSqrt:  unary(math.Sqrt),
-	ir.OpFloor: unary(math.Floor),
-	ir.OpCeil:  unary(math.Ceil),
-	ir.OpRound: unary(math.RoundToEven),
-	ir.OpTrunc: unary(math.Trunc),
-	ir.OpExp:   unary(exp),
-	ir.OpLog:   unary(math.Log),
-}
-
-// exp avoids math.Exp's early overflow on amd64.
-func exp(x float64) float64 {
-	if x > 709 {
-		return math.Exp(x-1) * math.E
-	}
-	return math.Exp(x)
-}
-
-// pow avoids math.Pow's repeated squaring for x near 1, where it loses a digit for each digit of y.
-func pow(x, y float64) float64 {
-	p := math.Pow(x, y)
-	if size := math.Abs(x); size > 0.5 && size < 2 && size != 1 && math.Abs(y) > 4 && !math.IsNaN(p) {
-		return math.Copysign(exp(y*math.Log(size)), p)
-	}
-	return p
-}
-
-func integerOp[N int64 | uint64](op ir.Op) func(a, b N) N {
+func integerOp[N int64 | uint64](op ir.Op, t ir.Type) func(a, b N) N {
+	lo, _ := t.Limits()
+	least, most := N(lo), N(t.Wrap(uint64(lo-1)))
 	switch op {
 	case ir.OpAdd:
 		return func(a, b N) N { return a + b }
@@ -138,12 +90,32 @@ func integerOp[N int64 | uint64](op ir.Op) func(a, b N) N {
 		return func(a, b N) N { return shift(a, b, b >= 0) }
 	case ir.OpShr:
 		return func(a, b N) N { return shift(a, b, b < 0) }
+	case ir.OpSaturatingAdd:
+		return func(a, b N) N { return limited(a+b, b < 0 && a < least-b, b > 0 && a > most-b, least, most) }
+	case ir.OpSaturatingSub:
+		return func(a, b N) N { return limited(a-b, b > 0 && a < least+b, b < 0 && a > most+b, least, most) }
+	case ir.OpMulHigh:
+		return func(a, b N) N { return a * b >> 32 }
+	case ir.OpPopCount:
+		return func(a, _ N) N { return N(bits.OnesCount64(uint64(a))) }
+	case ir.OpBitLen:
+		return func(a, _ N) N { return N(bits.Len64(uint64(a))) }
 	case ir.OpNot:
 		return func(a, _ N) N { return ^a }
 	case ir.OpAbs:
 		return func(a, _ N) N { return abs(a) }
 	}
 	panic("eval: " + op.String() + " is not an integer operation")
+}
+
+func limited[N int64 | uint64](v N, under, over bool, least, most N) N {
+	switch {
+	case under:
+		return least
+	case over:
+		return most
+	}
+	return v
 }
 
 func abs[N int64 | uint64](a N) N {
@@ -204,10 +176,15 @@ func cast(from, to ir.Type) operator {
 }
 
 func toFloat[N int64 | uint64](v N, t ir.Type) uint64 {
-	if t.Bits == 32 {
-		return uint64(math.Float32bits(float32(v)))
+	size := uint64(abs(v))
+	if t.Bits < 64 && size >= 1<<53 {
+		// What float64 would round off is kept as one bit, so that v is rounded only once.
+		size = size&^0xfff | truth(size&0xfff != 0)<<11
 	}
-	return math.Float64bits(float64(v))
+	if v < 0 {
+		return t.FloatBits(-float64(size))
+	}
+	return t.FloatBits(float64(size))
 }
 
 // saturate truncates v to the nearest value of integer type t. NaN gives 0.

@@ -10,6 +10,8 @@ func byCasts(s *Simplifier, e *ir.Expr) *ir.Expr {
 		return s.castOfCast(e)
 	case e.Op == ir.OpReinterpret && e.Args[0].Op == ir.OpReinterpret:
 		return ir.Reinterpret(e.Type, e.Args[0].Args[0])
+	case e.Op == ir.OpStrict && !e.Args[0].Op.Rounds():
+		return e.Args[0]
 	case len(e.Args) == 2 && e.Args[0].Type == ir.Int32:
 		return s.asCoordinates(e)
 	}

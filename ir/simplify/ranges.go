@@ -127,6 +127,8 @@ func (s *Simplifier) exact(e *ir.Expr) Range {
 	case ir.OpAbs:
 		r := s.rangeOf(e.Args[0])
 		return Range{max(r.Min, -r.Max, 0), max(r.Max, -r.Min)}
+	case ir.OpPopCount, ir.OpBitLen:
+		return Range{0, int64(e.Type.Bits)}
 	case ir.OpBroadcast, ir.OpShuffle, ir.OpPromise:
 		return s.rangeOf(e.Args[0])
 	case ir.OpRamp:
@@ -169,9 +171,9 @@ func (s *Simplifier) castRange(e *ir.Expr) Range {
 func binaryRange(op ir.Op, a, b Range) Range {
 	natural := a.Min >= 0 && b.Min >= 0
 	switch {
-	case op == ir.OpAdd:
+	case op == ir.OpAdd, op == ir.OpSaturatingAdd:
 		return a.add(b)
-	case op == ir.OpSub:
+	case op == ir.OpSub, op == ir.OpSaturatingSub:
 		return a.add(b.negated())
 	case op == ir.OpMul:
 		return a.mul(b)
@@ -214,6 +216,9 @@ func (s *Simplifier) floatRange(e *ir.Expr, depth int) FloatRange {
 		return FloatRange{c, c, false}
 	}
 	unknown := FloatRange{math.Inf(-1), math.Inf(1), true}
+	if e.Op == ir.OpStrict {
+		return s.floatRange(e.Args[0], depth)
+	}
 	if depth == 0 || !e.Op.IsBinary() {
 		return unknown
 	}
@@ -221,7 +226,7 @@ func (s *Simplifier) floatRange(e *ir.Expr, depth int) FloatRange {
 	// The slack covers rounding, fused or not.
 	slack := func(lo, hi float64) FloatRange {
 		d := max(-a.Min, a.Max, -b.Min, b.Max, -lo, hi)/(1<<20) + 1e-30
-		if a.NaN || b.NaN || !(d < 1e20) {
+		if a.NaN || b.NaN || !(d < 1e20) || e.Type.IsHalf() {
 			return unknown
 		}
 		return FloatRange{lo - d, hi + d, false}

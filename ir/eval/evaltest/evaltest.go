@@ -11,7 +11,8 @@ import (
 
 // Types lists the scalar types that have values.
 var Types = []ir.Type{
-	ir.Bool, ir.Int8, ir.Int16, ir.Int32, ir.Int64, ir.Uint8, ir.Uint16, ir.Uint32, ir.Uint64, ir.Float32, ir.Float64, ir.Index,
+	ir.Bool, ir.Int8, ir.Int16, ir.Int32, ir.Int64, ir.Uint8, ir.Uint16, ir.Uint32, ir.Uint64, ir.Float32, ir.Float64,
+	ir.Float16, ir.BFloat16, ir.Index,
 }
 
 // A Generator makes expressions that share variables and subexpressions.
@@ -110,8 +111,11 @@ func (g *Generator) node(t ir.Type, depth int) *ir.Expr {
 		return g.Expr(t, depth).Clamp(g.constant(t), g.constant(t))
 	}
 	for {
-		// Pow is left out, as a rule may give it another rounding.
+		// Pow is left out, as a rule may give it another rounding, and the functions after Log are rare.
 		op := ir.OpAdd + ir.Op(g.IntN(int(ir.OpLog-ir.OpAdd)+1))
+		if op == ir.OpLog && g.IntN(2) == 0 {
+			op += ir.Op(g.IntN(int(ir.OpFastInverseSqrt-ir.OpLog) + 1))
+		}
 		if !op.IsCompare() && op != ir.OpPow && ir.Accepts(op, t) {
 			return g.apply(op, t, depth)
 		}
