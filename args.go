@@ -14,6 +14,8 @@ import (
 type Arg struct {
 	f      *ir.Func
 	buffer *buffer.Untyped
+	// region, if not nil, stands in for a buffer.
+	region []buffer.Range
 
 	param *ir.Var
 	bits  uint64
@@ -21,6 +23,8 @@ type Arg struct {
 	// handle points to the value of a Handle.
 	handle any
 }
+
+func (a Arg) isRegion() bool { return a.region != nil }
 
 func bufferArg[T Scalar](f *ir.Func, b *buffer.Buffer[T]) Arg {
 	if b == nil {
@@ -60,6 +64,14 @@ type signature struct {
 	inputs, outputs int
 	tables          []*buffer.Untyped
 	params          []*ir.Var
+	// specs, of the inputs and outputs, and the params' estimates are as they were at Compile.
+	specs     []spec
+	estimates []*ir.Expr
+}
+
+type spec struct {
+	ir.Spec
+	texture bool
 }
 
 func (s *signature) newCall() *call {
@@ -85,46 +97,63 @@ func (s *signature) fill(c *call, args []Arg, wanted int) error {
 		switch {
 		case b != nil:
 			c.shapes[i] = plan.ShapeOf(b)
+		case i >= wanted:
 		case i < s.inputs:
-			return argErrorf(s.buffers[i].Name, "this input has no buffer; pass one with Bind")
-		case i < wanted:
-			return argErrorf(s.buffers[i].Name, "this output has no buffer; pass one with Into")
+			return argErrorf(s.buffers[i].Name, noInput)
+		default:
+			return argErrorf(s.buffers[i].Name, noOutput)
 		}
 	}
 	return nil
 }
 
-func isEmpty(b *buffer.Untyped) bool { return b.Len() == 0 }
-
 // wantsNothing reports whether all of a call's outputs are empty.
 func (s *signature) wantsNothing(c *call) bool {
-	return !slices.ContainsFunc(c.buffers[s.inputs:][:s.outputs], func(b *buffer.Untyped) bool { return !isEmpty(b) })
+	return !slices.ContainsFunc(c.shapes[s.inputs:][:s.outputs], func(s plan.Shape) bool { return !s.IsEmpty() })
 }
 
-const notOurs = "this pipeline does not use it (they are told apart by identity, not by name)"
+const (
+	notOurs    = "this pipeline does not use it (they are told apart by identity, not by name)"
+	noInput    = "this input has no buffer; pass one with Bind"
+	noOutput   = "this output has no buffer; pass one with Into"
+	givenTwice = "it is given twice"
+)
+
+// indexOf finds an input or an output among the buffers.
+func (s *signature) indexOf(f *ir.Func) (int, error) {
+	switch i := slices.Index(s.buffers, f); {
+	case f == nil:
+		return 0, &ArgError{"an argument", errors.New("it is not set; make it with Bind or Into")}
+	case i >= 0:
+		return i, nil
+	case f.IsInput():
+		return 0, argErrorf(f.Name, notOurs)
+	}
+	return 0, argErrorf(f.Name, "it is not one of this pipeline's outputs; list it in Compile")
+}
 
 func (s *signature) take(c *call, arg Arg) error {
 	if arg.param != nil {
 		return s.takeParam(c, arg)
 	}
-	if arg.f == nil {
-		return &ArgError{"an argument", errors.New("it is not set; make it with Bind or Into")}
-	}
 	f, b := arg.f, arg.buffer
-	i := slices.Index(s.buffers, f)
+	i, err := s.indexOf(f)
 	switch {
-	case i < 0 && !f.IsInput():
-		return argErrorf(f.Name, "it is not one of this pipeline's outputs; list it in Compile")
-	case i < 0:
-		return argErrorf(f.Name, notOurs)
+	case err != nil:
+		return err
+	case arg.isRegion():
+		return argErrorf(f.Name, "a size stands in for its buffer only in Bounds and Prepare; pass one with Bind or Into")
 	case b == nil || b.Type() == ir.Type{}:
 		return argErrorf(f.Name, "its buffer is nil or not set; make it with buffer.New or buffer.Wrap")
 	case c.buffers[i] != nil:
-		return argErrorf(f.Name, "it is given twice")
+		return argErrorf(f.Name, givenTwice)
 	case b.Type() != f.Type:
 		return argErrorf(f.Name, "it takes %v, but the buffer holds %v: %w", f.Type, b.Type(), buffer.ErrType)
 	case b.Rank() != f.Rank():
 		return argErrorf(f.Name, "it has %d dimensions, but the buffer has %d: %w", f.Rank(), b.Rank(), buffer.ErrRank)
+	}
+	if want := s.specs[i].Alignment; want > 0 && b.Alignment() < want {
+		return argErrorf(f.Name, "its first element must be aligned to %d bytes, but is aligned to %d; pass a Copy of the buffer", want, b.Alignment())
 	}
 	c.buffers[i] = b
 	return nil
@@ -137,7 +166,7 @@ func (s *signature) takeParam(c *call, arg Arg) error {
 	case i < 0:
 		return argErrorf(v.Name, notOurs)
 	case c.set[i]:
-		return argErrorf(v.Name, "it is given twice")
+		return argErrorf(v.Name, givenTwice)
 	case len(arg.array) != len(v.Array):
 		return argErrorf(v.Name, "it takes %d values, not %d", len(v.Array), len(arg.array))
 	}

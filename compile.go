@@ -104,6 +104,12 @@ func (p *Pipeline) snapshot(written *ir.Graph) error {
 	}
 	p.graph = bounds.Normalize(g)
 	p.takes = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
+	for _, f := range slices.Concat(g.Inputs, funcs) {
+		p.takes.specs = append(p.takes.specs, spec{f.Spec, f.Texture})
+	}
+	for _, v := range g.Params {
+		p.takes.estimates = append(p.takes.estimates, v.Estimate)
+	}
 	p.idle = plan.Idle(p.planBuffers())
 	for _, f := range funcs {
 		p.declared = append(p.declared, declaredRegion(f))
@@ -175,5 +181,6 @@ func copyOf(f *ir.Func) *ir.Func {
 	write.Value = ir.Call(f, write.Args...)
 	stage.Writes = []ir.Write{write}
 	out.Stages, out.Copies, out.Starts, out.Sizes = []*ir.Stage{stage}, f, f.Starts, f.Sizes
+	out.Dims, out.Origin, out.Spec = f.Dims, f.Origin, f.Spec
 	return out
 }

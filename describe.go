@@ -20,12 +20,21 @@ type BufferInfo struct {
 	Name string
 	Type ir.Type
 	Rank int
+	// Requirements describes each condition on its shape, such as "its stride in dimension 0 is 1".
+	Requirements []string
+	// Alignment is 0, and Estimate nil, if none was declared.
+	Alignment int
+	Estimate  []buffer.Range
+	Texture   bool
 
 	f *ir.Func
 }
 
 // Bind gives the input or output a buffer for one run, which checks its type.
 func (b BufferInfo) Bind(u *buffer.Untyped) Arg { return Arg{f: b.f, buffer: u} }
+
+// Buffer describes the buffer, so that a size can stand in for it.
+func (b BufferInfo) Buffer() BufferSpec { return BufferSpec{b.f} }
 
 // ParamInfo describes a parameter. Its values are text, as Parse takes them.
 type ParamInfo struct {
@@ -36,6 +45,8 @@ type ParamInfo struct {
 	Default string
 	// Min and Max are empty if it has no range.
 	Min, Max string
+	// Estimate is empty if none was declared.
+	Estimate string
 
 	v *ir.Var
 }
@@ -84,11 +95,23 @@ func parseScalar(t ir.Type, text string) (uint64, error) {
 	return strconv.ParseUint(text, 10, int(t.Bits))
 }
 
-func describe(funcs []*ir.Func) (list []BufferInfo) {
-	for _, f := range funcs {
-		list = append(list, BufferInfo{f.Name, f.Type, f.Rank(), f})
+func (s *signature) describe(first, n int) (list []BufferInfo) {
+	for i, f := range s.buffers[first:][:n] {
+		spec := s.specs[first+i]
+		info := BufferInfo{Name: f.Name, Type: f.Type, Rank: f.Rank(), Alignment: spec.Alignment, Estimate: estimateOf(spec.Spec), Texture: spec.texture, f: f}
+		for _, c := range spec.Constraints {
+			info.Requirements = append(info.Requirements, c.String())
+		}
+		list = append(list, info)
 	}
 	return list
+}
+
+func estimateOf(spec ir.Spec) (region []buffer.Range) {
+	for _, d := range spec.Estimate {
+		region = append(region, buffer.Range{Min: d.Min, Extent: d.Extent})
+	}
+	return region
 }
 
 func (p *Pipeline) signature() *signature {
@@ -101,21 +124,25 @@ func (p *Pipeline) signature() *signature {
 // Inputs lists the pipeline's inputs.
 func (p *Pipeline) Inputs() []BufferInfo {
 	s := p.signature()
-	return describe(s.buffers[:s.inputs])
+	return s.describe(0, s.inputs)
 }
 
 // Outputs lists the pipeline's outputs, in the order in which they were compiled.
 func (p *Pipeline) Outputs() []BufferInfo {
 	s := p.signature()
-	return describe(s.buffers[s.inputs:][:s.outputs])
+	return s.describe(s.inputs, s.outputs)
 }
 
 // Params lists the pipeline's parameters.
 func (p *Pipeline) Params() (list []ParamInfo) {
-	for _, v := range p.signature().params {
+	s := p.signature()
+	for i, v := range s.params {
 		info := ParamInfo{Name: v.Name, Type: v.Type, Len: len(v.Array), Default: v.Default.String(), v: v}
 		if v.Min != nil {
 			info.Min, info.Max = v.Min.String(), v.Max.String()
+		}
+		if s.estimates[i] != nil {
+			info.Estimate = s.estimates[i].String()
 		}
 		if v.Array != nil {
 			var defaults []string
@@ -126,6 +153,19 @@ func (p *Pipeline) Params() (list []ParamInfo) {
 		}
 		if v.Handle == "" && (v.Array == nil || v.Array[0] == v) {
 			list = append(list, info)
+		}
+	}
+	return list
+}
+
+// HandleInfo describes a handle. Type is the name of its Go type.
+type HandleInfo struct{ Name, Type string }
+
+// Handles lists the pipeline's handles.
+func (p *Pipeline) Handles() (list []HandleInfo) {
+	for _, v := range p.signature().params {
+		if v.Handle != "" {
+			list = append(list, HandleInfo{v.Name, v.Handle})
 		}
 	}
 	return list
@@ -158,14 +198,13 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 		return nil, err
 	}
 	s := &p.takes
-	c := s.newCall()
-	if err := s.fill(c, args, s.inputs); err != nil {
+	k := p.blankSketch()
+	if err := s.fill(k.call, args, s.inputs); err != nil {
 		return nil, err
 	}
-	env := s.env(s.buffers[:s.inputs], c.shapes, c.scalars)
 	var list []*buffer.Untyped
 	for i, out := range p.Outputs() {
-		b, err := newOutput(out, p.declared[i], env, c.buffers[:s.inputs])
+		b, err := k.newOutput(out, p.declared[i])
 		if err != nil {
 			return nil, &ArgError{out.Name, err}
 		}
@@ -174,15 +213,20 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	return list, nil
 }
 
-func newOutput(out BufferInfo, region ir.Box, env *eval.Env, inputs []*buffer.Untyped) (*buffer.Untyped, error) {
-	if len(region) < out.Rank {
+func (k *sketch) newOutput(out BufferInfo, box ir.Box) (*buffer.Untyped, error) {
+	region, unknown := k.evaluate(box)
+	switch {
+	case len(box) < out.Rank:
 		return nil, errors.New("it has no size; declare one with Sized or SizedLike")
+	case unknown != nil:
+		return nil, fmt.Errorf("its size depends on the buffer of %s; pass that with Into", unknown.Name)
 	}
 	var mins, extents []int
-	for d, span := range region {
-		mins, extents = append(mins, int(env.Int(span.Min))), append(extents, int(env.Int(span.Extent())))
-		if extents[d] < 0 || extents[d] == 0 && !slices.ContainsFunc(inputs, isEmpty) {
-			return nil, fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", inputs, extents[d], d)
+	inputs := k.p.takes.inputs
+	for d, r := range region {
+		mins, extents = append(mins, r.Min), append(extents, r.Extent)
+		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(k.shapes[:inputs], plan.Shape.IsEmpty) {
+			return nil, fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", k.buffers[:inputs], r.Extent, d)
 		}
 	}
 	return buffer.NewUntyped(out.Type, buffer.Options{Mins: mins}, extents...)

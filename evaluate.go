@@ -9,7 +9,6 @@ import (
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/ir/eval"
-	"github.com/lux/lux/ir/simplify"
 	"github.com/lux/lux/plan"
 )
 
@@ -40,10 +39,7 @@ func (p *Pipeline) evaluate(ctx context.Context, memory []unsafe.Pointer, shapes
 		}
 		arrays[f] = a
 	}
-	// Known shapes can narrow a region, and the run was checked with them.
-	g, known := p.graph.Specialize(plan.Specialize(funcs, shapes, nil, false, false).Known())
-	analysis := bounds.Analyze(simplify.New(), g)
-	regions, err := analysis.Infer(g, func(f *ir.Func) ir.Box { return f.Extents().Map(known.Expr) })
+	g, analysis, regions, err := inferRegions(p.graph, funcs, shapes)
 	if err != nil {
 		return err
 	}

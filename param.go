@@ -39,12 +39,27 @@ func (p Param[T]) Within(lo, hi T) Param[T] {
 	}
 	v := newParam(old.Name, old.Default)
 	v.Min, v.Max = K(lo).node, K(hi).node
-	if v.Default.Op == ir.OpConst {
-		if err := checkRange(v, v.Default.Bits); err != nil {
-			v.Default = mistake[T]("the default of %s: %v", v.Name, err).node
-		}
-	}
+	v.Default, v.Estimate = inRange(v, "default", old.Default), inRange(v, "estimate", old.Estimate)
 	return Param[T]{Expr[T]{v.Expr()}}
+}
+
+// inRange is value, which may be nil, or a mistake if v cannot have it.
+func inRange(v *ir.Var, what string, value *ir.Expr) *ir.Expr {
+	if value == nil || value.Op != ir.OpConst {
+		return value
+	}
+	if err := checkRange(v, value.Bits); err != nil {
+		return ir.Mistake(v.Type, ir.Caller(), fmt.Sprintf("the %s of %s: %v", what, v.Name, err))
+	}
+	return value
+}
+
+// Estimate gives a typical value, which [Pipeline.Prepare] takes if it has no other, and returns p.
+func (p Param[T]) Estimate(value T) Param[T] {
+	if v := paramOf(p.node); v != nil {
+		v.Estimate = inRange(v, "estimate", K(value).node)
+	}
+	return p
 }
 
 // Bind sets the parameter for one run.

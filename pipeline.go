@@ -78,9 +78,21 @@ func (p *Pipeline) Run(ctx context.Context, args ...Arg) error {
 }
 
 // Prepare compiles for the shapes of args, so that the first run need not. It
-// neither reads nor writes the buffers.
+// neither reads nor writes the buffers, and [BufferSpec.Sized] may stand in for any.
+// What is left out takes its estimate, or else the size that follows from the rest.
 func (p *Pipeline) Prepare(args ...Arg) error {
-	return p.with(args, func(b *plan.Binding, _ *call) error { return p.executor.Prepare(b) })
+	k, err := p.newSketch(args)
+	if err == nil {
+		err = k.complete()
+	}
+	if err != nil {
+		return err
+	}
+	b, err := p.binding(k.call)
+	if err == nil {
+		err = p.executor.Prepare(b)
+	}
+	return p.report(err)
 }
 
 // A Job is a run in the background.

@@ -62,13 +62,21 @@ func at[T Scalar](a array, coords []Value[int32]) Expr[T] {
 	return Expr[T]{ir.Call(a.f, args...)}
 }
 
-func (a array) span(dim int) (first, extent Expr[int32]) {
-	var bad Expr[int32]
+// checkDim gives the mistake, if there is no such dimension.
+func (a array) checkDim(dim int) (bad Expr[int32], ok bool) {
 	switch {
 	case a.f == nil:
-		bad = mistake[int32](unsetSource)
+		return mistake[int32](unsetSource), false
 	case dim < 0 || dim >= a.rank():
-		bad = mistake[int32]("%s has %d dimensions, counted from 0, so there is no dimension %d", a.f.Name, a.rank(), dim)
+		return mistake[int32]("%s has %d dimensions, counted from 0, so there is no dimension %d", a.f.Name, a.rank(), dim), false
+	}
+	return bad, true
+}
+
+func (a array) span(dim int) (first, extent Expr[int32]) {
+	bad, ok := a.checkDim(dim)
+	switch {
+	case !ok:
 	case a.f.Sizes == nil:
 		bad = mistake[int32]("%s has no size; declare one with Sized or SizedLike", a.f.Name)
 	default:

@@ -3,6 +3,8 @@ package buffer
 import (
 	"fmt"
 	"math/bits"
+
+	"github.com/lux/lux/ir"
 )
 
 const (
@@ -118,4 +120,46 @@ func interleavedOrder(rank int) []int {
 		order = append(order, dim)
 	}
 	return order
+}
+
+// Layout gives the dimensions that [NewUntyped] would give a region, with order as in [Options].
+func Layout(t ir.Type, order []int, region ...Range) ([]Dim, error) {
+	mins, extents := make([]int, len(region)), make([]int, len(region))
+	for d, r := range region {
+		mins[d], extents[d] = r.Min, r.Extent
+	}
+	l, err := newLayout(max(t.Bytes(), 1), extents, mins, order, true)
+	return l.dims, err
+}
+
+// Reach counts the elements from an array's first to its lowest in memory, and to just
+// past its highest. Both are 0 if it is empty.
+func Reach(dims []Dim) (low, high int) {
+	for _, d := range dims {
+		if d.Extent == 0 {
+			return 0, 0
+		}
+		reach := (d.Extent - 1) * d.Stride
+		low, high = low+min(reach, 0), high+max(reach, 0)
+	}
+	return low, high + 1
+}
+
+// Alignment is the largest power of two that the host address of the first element is
+// sure to be a multiple of. For memory that lux allocates, that is at most 128.
+func (v *view) Alignment() int {
+	a := v.alloc
+	if a == nil || v.empty() {
+		return hostAlign
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	address := v.first | hostAlign
+	switch {
+	case a.native != nil:
+		address = (v.first - v.low) | hostAlign // its copy on the host starts at its lowest byte
+	case a.ownership != Allocated || a.allocator != nil:
+		address = addressOf(a.host) + v.first
+	}
+	return max(address&-address, v.typ.Bytes())
 }

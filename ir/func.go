@@ -10,6 +10,8 @@ type Func struct {
 	Pos  Pos
 	// Dims names the shape of the caller's buffer, if the Func is an input or an output.
 	Dims []Dim
+	// Spec is what the user declared of that buffer.
+	Spec Spec
 	// Origin is where, in that buffer's device binding, its first element lies.
 	Origin *Var
 
@@ -87,6 +89,8 @@ type Stage struct {
 	Routine *Routine
 	// Bounds holds, for each Var of a first definition, the interval that a schedule fixed, if any.
 	Bounds Box
+	// BoundPos is the line that fixed them.
+	BoundPos Pos
 	// Source is the stage as the user wrote it, if this is a Graph's copy.
 	Source *Stage
 }

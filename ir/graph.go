@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ type Graph struct {
 	Tables  []*Func
 	Outputs []*Func
 	Params  []*Var
+	// Constraints are those of the inputs and outputs.
+	Constraints []Constraint
 
 	units map[*Func]*Unit
 }
@@ -106,6 +109,7 @@ func NewGraph(outputs ...*Func) (*Graph, error) {
 	for _, f := range outputs {
 		b.collect(slices.Concat(f.Starts, f.Sizes))
 	}
+	b.constraints()
 	b.g.prune()
 	return b.g, errors.Join(distinct(b.errs)...)
 }
@@ -251,12 +255,15 @@ func (b *graphBuilder) collect(list []*Expr) {
 			b.errs = append(b.errs, &Error{e.Var.Pos, e.Var.Name})
 		case e.Var.Role == Param:
 			b.g.Params = append(b.g.Params, e.Var)
-			b.collect([]*Expr{e.Var.Default})
+			b.collect([]*Expr{e.Var.Default, cmp.Or(e.Var.Estimate, True)})
 			for _, v := range e.Var.Array {
 				b.collect([]*Expr{v.Expr()})
 			}
 		case e.Var.Role == Shape && e.Var.Owner.IsInput():
 			b.visit(e.Var.Owner)
+		case e.Var.Role == Shape && !slices.ContainsFunc(b.g.Outputs, func(f *Func) bool { return f.Origin == e.Var.Owner.Origin }):
+			f := e.Var.Owner
+			b.errs = append(b.errs, Errorf(f.Pos, "the shape of %s's buffer is used, but it is not an output, so it has none; list it in Compile", f.Name))
 		}
 	}, list...)
 }

@@ -48,7 +48,7 @@ func (p *Plan) Precompile() error {
 func (p *Plan) code(k *ir.Kernel, buffers []ir.KernelBuffer) (*Code, error) {
 	key := codeKey{kernel: k}
 	for _, b := range buffers {
-		key.parts += fmt.Sprint(b.Parts, " ")
+		key.parts += fmt.Sprint(b.Parts, b.Texture, " ")
 	}
 	p.mu.Lock()
 	if p.codes == nil {

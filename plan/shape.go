@@ -1,6 +1,11 @@
 package plan
 
-import "github.com/lux/lux/buffer"
+import (
+	"slices"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+)
 
 // A Shape is all that binding a plan needs to know about a buffer.
 type Shape struct {
@@ -17,4 +22,15 @@ type Shape struct {
 func ShapeOf(b *buffer.Untyped) Shape {
 	p := b.Placement()
 	return Shape{p.Dims, int64(p.Origin / max(b.Type().Bytes(), 1)), int64(p.Bytes)}
+}
+
+// ShapeFor is the shape of a buffer that would have the given dimensions, and memory of its own.
+func ShapeFor(t ir.Type, dims []buffer.Dim) Shape {
+	low, high := buffer.Reach(dims)
+	return Shape{dims, int64(-low), int64((high - low) * t.Bytes())}
+}
+
+// IsEmpty reports whether the buffer has no elements.
+func (s Shape) IsEmpty() bool {
+	return slices.ContainsFunc(s.Dims, func(d buffer.Dim) bool { return d.Extent == 0 })
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 
@@ -12,13 +13,13 @@ import (
 // inferRegions specializes the graph and finds what each Func must cover. It
 // returns the checks that make those regions safe, which no schedule affects.
 func (l *lowering) inferRegions() (ir.Stmt, error) {
+	checks := l.checkConstraints()
 	l.Graph, l.shapes = l.Graph.Specialize(l.Known)
 	l.analysis = bounds.Analyze(l.s, l.Graph)
 	var err error
 	if l.regions, err = l.analysis.Infer(l.Graph, l.bufferBox); err != nil {
 		return nil, err
 	}
-	var checks []ir.Stmt
 	for _, u := range l.Graph.Units {
 		for _, s := range u.Stages {
 			checks = append(checks, l.checkExact(s))
@@ -36,6 +37,31 @@ func (l *lowering) inferRegions() (ir.Stmt, error) {
 		}
 	}
 	return l.s.Stmt(ir.Seq(checks...)), nil
+}
+
+// checkConstraints refuses shapes and parameters that break what the user requires of
+// them. What follows the checks may rely on those that fix a field to a constant.
+func (l *lowering) checkConstraints() (checks []ir.Stmt) {
+	known := map[*ir.Var]*ir.Expr{}
+	maps.Copy(known, l.Known)
+	for _, c := range l.Graph.Constraints {
+		check := &ir.Assert{Cond: c.Value, About: c.About, Args: c.Shown, Format: literal(c.Pos.String() + ": " + c.Text)}
+		if c.Field == nil {
+			check.Format += strings.Replace(strings.Repeat(", %d", len(c.Shown)), ",", ":", 1)
+		} else {
+			want := l.s.Expr(bounds.Coordinate(c.Value))
+			check.Cond, check.Args = c.Field.Expr().Eq(want), []*ir.Expr{c.Field.Expr(), want}
+			check.Format = literal(c.Text) + " is %d, but " + literal(c.Pos.String()) + " requires %d"
+			if want.Op != ir.OpConst {
+				check.Format += literal(" (" + c.Wanted() + ")")
+			} else if old := known[c.Field]; old == nil || old.Op != ir.OpConst {
+				known[c.Field] = want
+			}
+		}
+		checks = append(checks, check)
+	}
+	l.Known = known
+	return checks
 }
 
 // bufferBox is the region of the caller's buffer for f.

@@ -1,0 +1,56 @@
+package ir
+
+// A Spec is what the user declared of the buffer of an input or an output.
+type Spec struct {
+	Constraints []Constraint
+	// Alignment, unless it is 0, is what the host address of the first element must be a multiple of.
+	Alignment int
+	// Estimate, if not nil, is a typical region. Its strides mean nothing.
+	Estimate []ArrayDim
+}
+
+// A Constraint is a condition on shapes and parameters, without which a run is refused.
+type Constraint struct {
+	// About is the name of the buffer that it was declared for.
+	About string
+	Pos   Pos
+	// Field, if not nil, is the shape variable that must equal Value. Otherwise Value must be true.
+	Field *Var
+	Value *Expr
+	// Text names the Field, or else is the user's message, which Shown follows.
+	Text  string
+	Shown []*Expr
+}
+
+func (c Constraint) String() string {
+	if c.Field != nil {
+		return c.Text + " is " + c.Wanted()
+	}
+	return c.Text
+}
+
+// Wanted prints Value without the casts through which the language reads shapes.
+func (c Constraint) Wanted() string {
+	return BottomUp(func(e *Expr) *Expr {
+		if v := BareVar(e); v != nil {
+			return v.Expr()
+		}
+		return e
+	}).Expr(c.Value).String()
+}
+
+// constraints collects those of the outputs, and of every input that anything mentions.
+func (b *graphBuilder) constraints() {
+	add := func(f *Func) {
+		for _, c := range f.Spec.Constraints {
+			b.g.Constraints = append(b.g.Constraints, c)
+			b.collect(append([]*Expr{c.Value}, c.Shown...))
+		}
+	}
+	for _, f := range b.g.Outputs {
+		add(f)
+	}
+	for i := 0; i < len(b.g.Inputs); i++ { //nolint:intrange // the list grows
+		add(b.g.Inputs[i])
+	}
+}

@@ -1,0 +1,83 @@
+package lux
+
+import (
+	"slices"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/simplify"
+	"github.com/lux/lux/plan"
+)
+
+// A Need is the region of an input that some outputs depend on.
+type Need struct {
+	BufferInfo
+	// Region is empty in every dimension if none of the input's values is read.
+	Region []buffer.Range
+}
+
+// Needs has a Need for each of a pipeline's inputs.
+type Needs []Need
+
+// Of gives the region of one input, or nil if the pipeline does not use it.
+func (needs Needs) Of(input interface{ Buffer() BufferSpec }) []buffer.Range {
+	for _, n := range needs {
+		if !isNil(input) && n.f == input.Buffer().f {
+			return n.Region
+		}
+	}
+	return nil
+}
+
+// Bounds says what a run would need of each input. It compiles, runs and touches nothing.
+//
+// The arguments are a run's, but [BufferSpec.Region] may stand in for any buffer. An input
+// may be left out unless the answer depends on its shape, and so may an output that has a declared size.
+func (p *Pipeline) Bounds(args ...Arg) (Needs, error) {
+	k, err := p.newSketch(args)
+	if err == nil {
+		err = k.sizeOutputs()
+	}
+	if err != nil {
+		return nil, err
+	}
+	regions, err := k.inputRegions()
+	if err != nil {
+		return nil, err
+	}
+	var needs Needs
+	for i, in := range p.Inputs() {
+		region, unknown := k.evaluate(regions[i])
+		if unknown != nil {
+			return nil, argErrorf(unknown.Name, "what is needed of %s depends on this input's shape; give it with Bind, or with Buffer().Sized", in.Name)
+		}
+		needs = append(needs, Need{in, region})
+	}
+	return needs, nil
+}
+
+// inferRegions finds what g needs, given the shapes of some buffers. Those can narrow a region.
+func inferRegions(g *ir.Graph, funcs []*ir.Func, shapes []plan.Shape) (*ir.Graph, *bounds.Analysis, *bounds.Regions, error) {
+	g, known := g.Specialize(plan.Specialize(funcs, shapes, nil, false, false).Known())
+	analysis := bounds.Analyze(simplify.New(), g)
+	regions, err := analysis.Infer(g, func(f *ir.Func) ir.Box { return f.Extents().Map(known.Expr) })
+	return g, analysis, regions, err
+}
+
+// inputRegions gives what the outputs, whose shapes are known, need of each input.
+func (k *sketch) inputRegions() (boxes []ir.Box, err error) {
+	funcs, shapes := k.known()
+	_, _, regions, err := inferRegions(k.p.graph, funcs, shapes)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range k.p.graph.Inputs {
+		box := regions.Funcs[f]
+		if box == nil || k.p.takes.wantsNothing(k.call) {
+			box = slices.Repeat(ir.Box{ir.Sized(ir.Coord(0), ir.Coord(0))}, f.Rank())
+		}
+		boxes = append(boxes, box)
+	}
+	return boxes, nil
+}
