@@ -41,7 +41,7 @@ func TestMistakesInExpressions(t *testing.T) {
 	refused(t, over(image.Min(-1)), "there is no dimension -1")
 	refused(t, over(over(x).Extent(0)), "f has no size; declare one with Sized or SizedLike")
 	refused(t, lux.Wrap(over(x)), "f has no size")
-	refused(t, over(lux.F(1).ModK(2)), "Mod does not apply to float32; convert it with lux.Cast")
+	refused(t, over(lux.F(1).ShlK(2)), "Shl does not apply to float32; convert it with lux.Cast")
 	refused(t, over(lux.F(1).Not()), "Not does not apply to float32")
 	refused(t, over(lux.K(true).AddK(true)), "Add does not apply to bool")
 	refused(t, over(lux.K(true).Neg()), "Neg does not apply to bool")
@@ -147,7 +147,7 @@ func TestMistakesInSchedules(t *testing.T) {
 		illegal(s.Func(out).Vectorize(x, 4).Vectorize(y, 4), "vectorize one loop of a stage")
 		illegal(s.Func(out).GPUBlocks(y).Parallel(x), "use GPU loops or Parallel, not both")
 		illegal(s.Func(out).GPUBlocks(x).GPUThreads(y), "a kernel has one run of block loops")
-		illegal(s.Func(out).Inline(), "an output, or a Func with updates, needs storage")
+		illegal(s.Func(out).Inline(), "an output, an extern stage or a Func with updates needs storage")
 		illegal(s.Func(sum).Inline(), "needs storage; use ComputeRoot")
 		illegal(s.Func(out).ComputeAt(sum, x), "an output is computed and stored at the root")
 		illegal(s.Func(b).Inline().Unroll(x, 2), "an inlined Func has no loops")
@@ -161,7 +161,7 @@ func TestMistakesInSchedules(t *testing.T) {
 		illegal(s.Update(step).Reorder(ry, rx), "would change the order")
 		illegal(s.Update(step).Fuse(ry, rx, z), "would change the order")
 		illegal(s.Update(step).Fuse(ry, x, z), "only one of ry and x runs over a range")
-		illegal(s.Func(out).Atomic(), "only an update can be atomic")
+		illegal(s.Func(out).Atomic(), "Atomic of out: it is not an update; name one with Schedule.Update")
 		illegal(s.Update(step).Atomic(), "does not combine the cell with one value")
 		s.Func(b).ComputeRoot()
 		illegal(s.Func(a).ComputeAt(b, y), "but out reads it outside that loop")
@@ -178,7 +178,7 @@ func TestMistakesInSchedules(t *testing.T) {
 
 func TestAllMistakesAreReportedAtOnce(t *testing.T) {
 	deep := lux.Define("deep", lux.Vars{x}, y)
-	value := lux.Cast[float32](deep.At(x, image.Extent(5))).ModK(2)
+	value := lux.Cast[float32](deep.At(x, image.Extent(5))).ShlK(2)
 	for range 3 {
 		value = value.Add(nil)
 	}
@@ -188,7 +188,7 @@ func TestAllMistakesAreReportedAtOnce(t *testing.T) {
 	s.Func(deep).Split(x, x, xi, -1)
 	_, err := lux.Compile(lux.Options{Target: "abacus", Schedule: s}, out)
 	want := []string{
-		"deep: uses y", "no dimension 5", "deep has 1 dimensions", "Mod does not apply", "an operand is not set",
+		"deep: uses y", "no dimension 5", "deep has 1 dimensions", "Shl does not apply", "an operand is not set",
 		"out has no loop z", "the factor for x is -1", `there is no target "abacus"`,
 	}
 	if expectError(t, err, want...); strings.Count(fmt.Sprint(err), "\n") != len(want)-1 {

@@ -109,6 +109,19 @@ func (f *Func[T]) IRStage() *ir.Stage {
 	return f.f.Stages[0]
 }
 
+// IRFunc implements schedule.Source.
+func (f *Func[T]) IRFunc() *ir.Func { return f.array().f }
+
+// Vars gives those that f was defined with, so that a schedule can name its loops.
+func (f *Func[T]) Vars() (vars Vars) {
+	if stage := f.IRStage(); stage != nil {
+		for _, v := range stage.Vars {
+			vars = append(vars, varOf(v))
+		}
+	}
+	return vars
+}
+
 // An Output is a Func of any type.
 type Output interface {
 	IRStage() *ir.Stage

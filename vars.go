@@ -16,10 +16,9 @@ type Var struct {
 // NewVar makes a Var.
 func NewVar(name string) Var { return newVar(name, ir.Pure) }
 
-func newVar(name string, role ir.Role) Var {
-	v := ir.NewVar(name, ir.Index, role)
-	return Var{Expr[int32]{ir.Cast(ir.Int32, v.Expr())}, v}
-}
+func newVar(name string, role ir.Role) Var { return varOf(ir.NewVar(name, ir.Index, role)) }
+
+func varOf(v *ir.Var) Var { return Var{Expr[int32]{ir.Cast(ir.Int32, v.Expr())}, v} }
 
 // IRVar implements schedule.Var.
 func (v Var) IRVar() *ir.Var { return v.v }

@@ -102,11 +102,36 @@ func (f *function) store(s *ir.Store) {
 			f.inst(v.t, "atomicrmw %s %v, %v monotonic", atomics[s.Atomic].of(t), at, v)
 		}
 	}
-	if t.IsVector() && (!s.Index.IsDense() || s.Atomic != ir.Plain) {
+	if t.IsVector() && !s.Index.IsDense() {
 		f.scattered(t, s.Func, s.Index, func(lane int, at value) {
 			storeAt(f.inst(typeOf(t.Elem()), "extractelement %v, i32 %d", v, lane), at)
 		})
 		return
 	}
 	storeAt(v, f.address(t, s.Func, s.Index))
+}
+
+// exchange gives the value that it replaced.
+func (f *function) exchange(s *ir.Exchange) value {
+	t, at := typeOf(s.Old.Type), f.address(s.Old.Type, s.Func, s.Index)
+	if s.Op != ir.Plain {
+		return f.inst(t, "atomicrmw %s %v, %v monotonic", atomics[s.Op].of(s.Old.Type), at, f.expr(s.Value))
+	}
+	expected, try, done := f.local(t), f.name("try"), f.name("done")
+	f.line("store %v, %v", f.inst(t, "load atomic %s, %v monotonic, align %d", t, at, s.Old.Type.Bytes()), expected)
+	f.line("br label %%%s", try)
+	f.label(try)
+	old := f.inst(t, "load %s, %v", t, expected)
+	f.values.Set(s.Old.Expr(), old)
+	result := f.inst("{"+t+", i1}", "cmpxchg weak %v, %v, %v monotonic monotonic", at, old, f.expr(s.Value))
+	f.line("store %v, %v", f.inst(t, "extractvalue %v, 0", result), expected)
+	f.line("br %v, label %%%s, label %%%s", f.inst("i1", "extractvalue %v, 1", result), done, try)
+	f.label(done)
+	return old
+}
+
+func (f *function) prefetch(load *ir.Expr) {
+	const read, keep, data = 0, 3, 1
+	f.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = true
+	f.line("call void @llvm.prefetch.p0(%v, i32 %d, i32 %d, i32 %d)", f.address(load.Type, load.Func, load.Args[0]), read, keep, data)
 }

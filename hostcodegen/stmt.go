@@ -26,6 +26,12 @@ func (f *function) stmt(s ir.Stmt) {
 	case *ir.Store:
 		f.store(s)
 		f.values.Clobber(s)
+	case *ir.Exchange:
+		f.values.Set(s.Old.Expr(), f.exchange(s))
+		f.values.Clobber(s)
+		f.stmt(s.Body)
+	case *ir.Prefetch:
+		f.prefetch(s.Cell)
 	default:
 		panic(fmt.Sprintf("hostcodegen: a kernel holds a %T", s))
 	}
@@ -42,6 +48,13 @@ func (f *function) branch(cond value, then, otherwise func()) {
 	f.label(merge)
 }
 
+// local makes room for one value, which LLVM then keeps in a register.
+func (f *function) local(t string) value {
+	v := value{"ptr", f.name("%local")}
+	fmt.Fprintf(&f.entry, "  %s = alloca %s\n", v.name, t)
+	return v
+}
+
 // lazy evaluates each side of an OpIf only if some lane takes it.
 func (f *function) lazy(e *ir.Expr) value {
 	cond, t := e.Args[0], typeOf(e.Type)
@@ -50,8 +63,7 @@ func (f *function) lazy(e *ir.Expr) value {
 		for _, shared := range f.values.Shared(e.Args[i+1]) {
 			f.expr(shared)
 		}
-		held := value{"ptr", f.name("%side")}
-		fmt.Fprintf(&f.entry, "  %s = alloca %s\n", held.name, t)
+		held := f.local(t)
 		f.line("store %s zeroinitializer, %v", t, held)
 		f.branch(f.reduce(ir.OpOr, cond.Type, f.expr(taken)), func() { f.line("store %v, %v", f.expr(e.Args[i+1]), held) }, func() {})
 		sides[i] = f.inst(t, "load %s, %v", t, held)

@@ -20,6 +20,9 @@ func (f *function) vector(e *ir.Expr) value {
 		return f.reduce(ir.Op(e.Bits), e.Args[0].Type, f.expr(e.Args[0]))
 	case ir.OpShuffle:
 		v := f.expr(e.Args[0])
+		if !t.IsVector() {
+			return f.inst(typeOf(t), "extractelement %v, i32 %d", v, e.Picks()[0])
+		}
 		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
 	}
 	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))

@@ -25,8 +25,14 @@ func (c *checker) stmt(s Stmt, scope []*Var) {
 	if l, ok := s.(*Launch); ok {
 		scope = append(scope, l.Kernel.boundVars()...)
 	}
+	if x, ok := s.(*Exchange); ok {
+		scope = append(scope, x.Old)
+		c.require(x.Value.Type == x.Old.Type && x.Old.Type.IsInteger(), "a %v in %s is exchanged for a %v", x.Old.Type, x.Func.Name, x.Value.Type)
+	}
 	c.exprs(OwnExprs(s), scope)
 	switch s := s.(type) {
+	case *Combine:
+		scope = append(scope, s.Var)
 	case *For:
 		scope = append(scope, s.Var)
 	case *Let:

@@ -17,6 +17,8 @@ type Kernel struct {
 	// Thread numbers the Threads invocations of a workgroup.
 	Thread  *Var
 	Threads int
+	// Lanes says that the invocations of a subgroup combine their atomic writes where they can.
+	Lanes bool
 	// Spans are the loops of which each call runs a part, outermost first. A host
 	// kernel has one, its grid; a device kernel has them to stay under a loop cap.
 	Spans []Span

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // String prints e. A large operand that is used twice is printed once and named,
@@ -91,7 +92,7 @@ func nodeText(e *Expr, args []string) string {
 	case OpRamp, OpBroadcast:
 		name += strconv.Itoa(int(e.Type.Lanes))
 	}
-	if len(args) == 2 && e.Op.IsLanewise() && !strings.ContainsAny(name, "mp") {
+	if len(args) == 2 && e.Op.IsLanewise() && !strings.ContainsFunc(name, unicode.IsLetter) {
 		return "(" + args[0] + " " + name + " " + args[1] + ")"
 	}
 	return name + "(" + list + ")"
@@ -103,7 +104,7 @@ func (t Type) Format(bits uint64) string {
 	case t.IsBool():
 		return strconv.FormatBool(bits != 0)
 	case t.IsFloat():
-		return strconv.FormatFloat(t.FloatOf(bits), 'g', -1, int(t.Bits))
+		return strconv.FormatFloat(t.FloatOf(bits), 'g', -1, max(int(t.Bits), 32))
 	case t.IsSigned():
 		return strconv.FormatInt(int64(bits), 10)
 	}
@@ -155,6 +156,12 @@ func (p *printer) stmt(s Stmt) {
 		p.nested(s.Body)
 	case *Assert:
 		p.line("assert %s", e[0])
+	case *Exchange:
+		p.line("exchange %s = %s[%s] %s %s", s.Old.Name, s.Func.Name, e[0], assignment(s.Op), e[1])
+		p.stmt(s.Body)
+	case *Combine:
+		p.line("let %s = subgroup%v(%s) by %s:", s.Var.Name, s.Op, e[1], e[0])
+		p.nested(s.Body)
 	case *Append:
 		p.line("append %s to %s where %s", strings.Join(e[1:], ", "), s.Func.Name, e[0])
 	case *Prefetch:

@@ -115,6 +115,10 @@ func MapChildren(s Stmt, f func(Stmt) Stmt) Stmt {
 		n := *s
 		n.Body = f(s.Body)
 		return &n
+	case *Exchange:
+		return &Exchange{s.Func, s.Index, s.Old, s.Op, s.Value, f(s.Body)}
+	case *Combine:
+		return &Combine{s.Var, s.Op, s.Key, s.Value, f(s.Body)}
 	case *Produce:
 		n := *s
 		n.Body = f(s.Body)
@@ -140,7 +144,11 @@ func MapOwnExprs(s Stmt, f func(*Expr) *Expr) Stmt {
 	case *Provide:
 		return &Provide{Write{s.Func, MapExprs(s.Args, f), f(s.Value)}, s.Atomic}
 	case *Store:
-		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Atomic, s.Subgroup}
+		return &Store{s.Func, f(s.Index), f(s.Value), optional(s.Pred), s.Atomic}
+	case *Exchange:
+		return &Exchange{s.Func, f(s.Index), s.Old, s.Op, f(s.Value), s.Body}
+	case *Combine:
+		return &Combine{s.Var, s.Op, f(s.Key), f(s.Value), s.Body}
 	case *Append:
 		return &Append{s.Func, s.Start, s.Capacity, f(s.Cond), MapExprs(s.Words, f)}
 	case *Prefetch:

@@ -35,6 +35,9 @@ func (k LoopKind) String() string {
 // Concurrent reports whether iterations may run at the same time.
 func (k LoopKind) Concurrent() bool { return k != Serial && k != Unrolled }
 
+// IsThread reports whether iterations are spread over a workgroup's invocations.
+func (k LoopKind) IsThread() bool { return k == GPUThread || k == GPULane }
+
 // For runs Body with Var from Var.Min to Var.Max.
 type For struct {
 	Var  *Var
@@ -73,8 +76,27 @@ type Store struct {
 	Pred *Expr
 	// Atomic is as for Provide.
 	Atomic Op
-	// Subgroup lets the invocations of a subgroup combine their values first, if they all have one Index.
-	Subgroup bool
+}
+
+// Exchange changes an integer in Func's memory indivisibly, and runs Body with Old as what it replaced.
+type Exchange struct {
+	Func  *Func
+	Index *Expr
+	Old   *Var
+	// Op combines the integer with Value. If it is Plain, Value is the new integer in
+	// terms of Old, and is evaluated again whenever another thread comes between.
+	Op    Op
+	Value *Expr
+	Body  Stmt
+}
+
+// Combine is a Let for the invocations of a subgroup that reach it together. If they all
+// have the same Key, just one runs Body, with their Values combined by Op.
+type Combine struct {
+	Var        *Var
+	Op         Op
+	Key, Value *Expr
+	Body       Stmt
 }
 
 // Append adds a record to a log in Func's memory, which holds uint32, wherever Cond is true.
@@ -152,6 +174,8 @@ func (*Store) stmt()    {}
 func (*Realize) stmt()  {}
 func (*Allocate) stmt() {}
 func (*Assert) stmt()   {}
+func (*Exchange) stmt() {}
+func (*Combine) stmt()  {}
 func (*Append) stmt()   {}
 func (*Prefetch) stmt() {}
 func (*Produce) stmt()  {}

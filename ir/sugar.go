@@ -63,7 +63,7 @@ func (e *Expr) Select(a, b *Expr) *Expr { return New(OpSelect, e, a, b) }
 
 // Identity is the value of type t that changes nothing when op combines it with another.
 func Identity(op Op, t Type) *Expr {
-	switch lo, _ := t.Limits(); {
+	switch {
 	case op == OpMul:
 		return Int(t, 1)
 	case op == OpAnd:
@@ -73,10 +73,35 @@ func Identity(op Op, t Type) *Expr {
 	case t.IsFloat():
 		return Float(t, math.NaN()) // which loses to any number
 	case op == OpMin:
-		return Int(t, lo-1)
-	default:
-		return Int(t, lo)
+		return Greatest(t)
 	}
+	return Least(t)
+}
+
+// Least is the lowest value of type t, which for a float is infinite.
+func Least(t Type) *Expr {
+	if t.IsFloat() {
+		return Float(t, math.Inf(-1))
+	}
+	lo, _ := t.Limits()
+	return Int(t, lo)
+}
+
+// Greatest is the highest value of type t, which for a float is infinite.
+func Greatest(t Type) *Expr {
+	if t.IsFloat() {
+		return Float(t, math.Inf(1))
+	}
+	lo, _ := t.Limits()
+	return Int(t, lo-1) // wraps round
+}
+
+// At is the value of r's variable in its i'th iteration.
+func (r Range) At(i *Expr) *Expr {
+	if r.Reversed {
+		return Sized(r.Min, r.Extent).Max.Sub(i)
+	}
+	return r.Min.Add(i)
 }
 
 // K is the constant v of e's type.

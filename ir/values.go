@@ -27,9 +27,9 @@ type value[V any] struct {
 // NewValues prepares to emit body.
 func NewValues[V any](body Stmt) *Values[V] {
 	c := &Values[V]{known: map[*Expr]value[V]{}, bits: map[*Func]uint{}, reads: map[*Expr]uint64{}}
-	for _, s := range All[*Store](body) {
-		if _, ok := c.bits[s.Func]; !ok {
-			c.bits[s.Func] = uint(len(c.bits) % 64)
+	for _, f := range Written(body) {
+		if _, ok := c.bits[f]; !ok {
+			c.bits[f] = uint(len(c.bits) % 64)
 		}
 	}
 	c.uses = sync.OnceValue(func() map[*Expr]int { return useCounts(Exprs(body)) })
@@ -98,8 +98,8 @@ func (c *Values[V]) Scope(emit func()) {
 // a store, and before a loop's body.
 func (c *Values[V]) Clobber(s Stmt) {
 	c.clock++
-	for _, store := range All[*Store](s) {
-		c.written[c.bits[store.Func]] = c.clock
+	for _, f := range Written(s) {
+		c.written[c.bits[f]] = c.clock
 	}
 }
 

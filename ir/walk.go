@@ -78,6 +78,22 @@ func All[S Stmt](s Stmt) []S {
 	return found
 }
 
+// Written lists, with repeats, the Funcs whose memory s changes.
+func Written(s Stmt) (funcs []*Func) {
+	WalkStmt(s, func(s Stmt) bool {
+		switch s := s.(type) {
+		case *Store:
+			funcs = append(funcs, s.Func)
+		case *Exchange:
+			funcs = append(funcs, s.Func)
+		case *Append:
+			funcs = append(funcs, s.Func)
+		}
+		return true
+	})
+	return funcs
+}
+
 // OwnExprs lists the expressions of s itself, without those of statements inside it.
 func OwnExprs(s Stmt) []*Expr {
 	var list []*Expr

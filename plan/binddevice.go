@@ -108,6 +108,7 @@ func (b *binder) deviceTask(l *ir.Launch) (t Task, err error) {
 			size = int64(padTo(max(int(b.shapes[slot].Bytes), 1), quadBytes))
 		}
 		part := size
+		buffers[i].Texture = buf.Texture && size <= b.Device.MaxTexelBytes
 		if size > b.Device.MaxBindingBytes {
 			part = 1 << (bits.Len64(uint64(b.Device.MaxBindingBytes)) - 1)
 			buffers[i].Parts, buffers[i].PartBytes = int((size+part-1)/part), part

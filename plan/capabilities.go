@@ -22,9 +22,12 @@ type Capabilities struct {
 	MaxSharedBytes    int   // shared memory per workgroup
 	MaxStorageBuffers int   // storage buffers that one kernel may bind
 	MaxBindingBytes   int64 // range of one storage buffer binding
-	// MaxTexelBuffers is how many of the buffers that a kernel only reads it should
-	// bind as texel buffers. It is zero unless the device reads those faster.
+	// MaxTexelBuffers is how many of the buffers that a kernel only reads it may bind
+	// as texel buffers, and MaxTexelBytes how large each may be.
 	MaxTexelBuffers int
+	MaxTexelBytes   int64
+	// PrefersTexels says that the device reads those faster than storage buffers.
+	PrefersTexels bool
 	// MaxLoopTrips is the number of loop iterations, summed over all loops, after
 	// which the device silently stops an invocation. Zero means no such limit.
 	MaxLoopTrips int64
@@ -34,6 +37,10 @@ type Capabilities struct {
 
 	Storage8, Storage16 bool // narrow loads and stores in storage buffers
 	Int64, Float64      bool
+	// Atomics64 and AtomicFloatAdd, which is of float32, hold for both buffers and shared memory.
+	Atomics64, AtomicFloatAdd bool
+	// SubgroupArithmetic is the votes and the reductions of a subgroup.
+	SubgroupArithmetic bool
 	// PreserveNaN32 and PreserveNaN64 say that a shader may ask for the
 	// SignedZeroInfNanPreserve mode, through SPV_KHR_float_controls.
 	PreserveNaN32, PreserveNaN64 bool

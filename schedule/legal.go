@@ -17,9 +17,13 @@ func (s Site) String() string {
 func (r *resolver) checkPlaces() {
 	// readers lists, for each unit, the stages with loops of their own that read it.
 	readers := map[*ir.Unit][]*Nest{}
+	var externs []*ir.Stage
 	for _, u := range slices.Backward(r.g.Units) {
 		place := r.Place(u)
 		for _, s := range u.Stages {
+			if s.Routine != nil {
+				externs = append(externs, s)
+			}
 			via := []*Nest{r.Nest(s)}
 			if place.Inline {
 				via = readers[u]
@@ -35,6 +39,8 @@ func (r *resolver) checkPlaces() {
 		if !place.Inline {
 			r.checkReaders(u, place, readers[u])
 			r.checkStorage(u, place)
+		} else if i := slices.IndexFunc(externs, func(s *ir.Stage) bool { return slices.Contains(r.g.Producers(s), u) }); i >= 0 {
+			r.fail(place.pos, "%s is inlined, but the extern stage %s reads it from memory; use ComputeRoot", u.Name(), externs[i].Name)
 		}
 	}
 }
@@ -102,7 +108,11 @@ func (r *resolver) checkGridIsWhole(u *ir.Unit, site Site, pos ir.Pos) {
 
 func (r *resolver) checkNesting(n *Nest) {
 	copies := 1
-	for _, d := range n.Loops {
+	for i, d := range n.Loops {
+		if inner := slices.IndexFunc(n.Loops, func(d *Dim) bool { return d.Kind == ir.GPUThread }); d.Lanes && inner != i {
+			r.fail(d.pos, "%v is given to GPULanes, but the thread loop %s is inside it; reorder them", Site{n, d}, n.Loops[inner].Name)
+			return
+		}
 		if d.Kind == ir.Vectorized || d.Kind == ir.Unrolled {
 			if copies *= n.Bound(d); copies > MaxCopies {
 				r.fail(d.pos, "%s vectorizes and unrolls over %d points together; use smaller factors", n.stage.Name, MaxCopies)

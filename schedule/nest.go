@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +15,19 @@ type Dim struct {
 	Kind ir.LoopKind
 	// Ranged says that it comes from a range, so that its order matters.
 	Ranged bool
+	// Lanes marks the thread loop that GPULanes named.
+	Lanes bool
+	// Prefetches are made in each iteration.
+	Prefetches []Prefetch
 
 	name *ir.Var
 	pos  ir.Pos // of the directive that set Kind
+}
+
+// A Prefetch asks for the part of Func that is read Distance iterations later.
+type Prefetch struct {
+	Func     *ir.Func
+	Distance int
 }
 
 // A Step relates three axes: Whole = Outer*factor + Inner. A split makes the two
@@ -24,6 +35,7 @@ type Dim struct {
 type Step struct {
 	Whole, Outer, Inner *Dim
 	Factor              int
+	Tail                Tail
 }
 
 // A Nest is the loops of one stage.
@@ -36,10 +48,14 @@ type Nest struct {
 
 	// Atomic says that each write is indivisible, so that no loop has an order.
 	Atomic bool
+	// With, if not nil, is the nest that shares this one's outermost Shared loops.
+	With   *Nest
+	Shared int
 
 	stage *ir.Stage
 	// ranged is the order in which the loops over ranges must stay.
-	ranged []*Dim
+	ranged  []*Dim
+	withPos ir.Pos
 }
 
 // Limits on the factors of directives.
@@ -54,11 +70,12 @@ func newNest(s *ir.Stage) *Nest {
 	for _, v := range s.Vars {
 		n.Axes = append(n.Axes, &Dim{Name: v.Name, name: v})
 	}
+	var ranges []*Dim
 	for _, r := range s.Ranges {
-		n.ranged = append(n.ranged, &Dim{Name: r.Var.Name, name: r.Var, Ranged: true})
+		ranges = append(ranges, &Dim{Name: r.Var.Name, name: r.Var, Ranged: !r.Independent})
 	}
-	n.Loops = slices.Concat(n.ranged, n.Axes, []*Dim{{Name: "all", pos: s.Pos}})
-	n.Axes = append(n.Axes, n.ranged...)
+	n.Loops = slices.Concat(ranges, n.Axes, []*Dim{{Name: "all", pos: s.Pos}})
+	n.Axes, n.ranged = append(n.Axes, ranges...), slices.DeleteFunc(ranges, func(d *Dim) bool { return !d.Ranged })
 	return n
 }
 
@@ -98,9 +115,11 @@ func (n *Nest) apply(d directive) error {
 	case atomic:
 		return n.makeAtomic()
 	case split:
-		return n.split(d.vars[0], d.vars[1], d.vars[2], d.factor)
+		return n.split(d.vars[0], d.vars[1], d.vars[2], d.number)
 	case fuse:
 		return n.fuse(d.vars[:2], d.vars[2])
+	case rename:
+		return n.rename(d.vars[0], d.vars[1])
 	case singleThread:
 		all := n.Loops[len(n.Loops)-1]
 		all.Kind, all.pos = ir.GPUBlock, d.pos
@@ -113,16 +132,46 @@ func (n *Nest) apply(d directive) error {
 	switch d.verb {
 	case reorder:
 		return n.reorder(dims)
+	case tail:
+		return n.tail(dims[0], Tail(d.number))
 	case sink:
 		n.sink(dims[0])
 		return nil
 	}
 	for _, dim := range dims {
 		if dim.Ranged && d.kind.Concurrent() {
-			return fmt.Errorf("%s runs over a range, whose iterations may touch the same cell, so they would race; choose a loop over a Var, or make the update Atomic", dim.Name)
+			return fmt.Errorf("%s runs over a range, whose iterations may touch the same cell, so they would race; choose a loop over a Var, or use Atomic, RFactor or ParallelScan", dim.Name)
 		}
-		dim.Kind, dim.pos = d.kind, d.pos
+		if dim.Kind, dim.pos, dim.Lanes = d.kind, d.pos, d.kind == ir.GPULane; dim.Lanes {
+			dim.Kind = ir.GPUThread
+		}
 	}
+	return nil
+}
+
+func (n *Nest) rename(v, name *ir.Var) error {
+	dim, err := n.loop(v)
+	if err != nil {
+		return err
+	}
+	if err := n.fresh(name, dim); err != nil {
+		return err
+	}
+	dim.Name, dim.name = name.Name, name
+	return nil
+}
+
+func (n *Nest) tail(dim *Dim, t Tail) error {
+	i := slices.IndexFunc(n.Steps, func(s Step) bool { return s.Factor > 0 && (s.Outer == dim || s.Inner == dim) })
+	switch {
+	case i < 0:
+		return fmt.Errorf("%s does not come from a split; split it first", dim.Name)
+	case t > RoundUp:
+		return fmt.Errorf("there is no tail %d; use Guard, ShiftInwards or RoundUp", t)
+	case t > Guard && n.stage.Update:
+		return errors.New("that tail computes some points twice, which would change an update's result; use Guard")
+	}
+	n.Steps[i].Tail = t
 	return nil
 }
 
@@ -141,13 +190,20 @@ func replace(list []*Dim, old *Dim, with ...*Dim) []*Dim {
 	return list
 }
 
+func checkFactor(v *ir.Var, factor int) error {
+	if factor < 1 || factor > maxFactor {
+		return fmt.Errorf("the factor for %s is %d; it must be from 1 to %d", v.Name, factor, maxFactor)
+	}
+	return nil
+}
+
 func (n *Nest) split(v, outerName, innerName *ir.Var, factor int) error {
 	whole, err := n.loop(v)
 	if err != nil {
 		return err
 	}
-	if factor < 1 || factor > maxFactor {
-		return fmt.Errorf("the factor for %s is %d; it must be from 1 to %d", v.Name, factor, maxFactor)
+	if err := checkFactor(v, factor); err != nil {
+		return err
 	}
 	if outerName == innerName {
 		return fmt.Errorf("%s cannot name both the outer and the inner loop; use a new Var", innerName.Name)
@@ -159,7 +215,7 @@ func (n *Nest) split(v, outerName, innerName *ir.Var, factor int) error {
 	}
 	outer, inner := *whole, &Dim{Name: innerName.Name, name: innerName, Ranged: whole.Ranged}
 	outer.Name, outer.name = outerName.Name, outerName
-	n.Steps = append(n.Steps, Step{whole, &outer, inner, factor})
+	n.Steps = append(n.Steps, Step{Whole: whole, Outer: &outer, Inner: inner, Factor: factor})
 	n.Loops, n.ranged = replace(n.Loops, whole, inner, &outer), replace(n.ranged, whole, inner, &outer)
 	return nil
 }
@@ -188,13 +244,7 @@ func (n *Nest) fuse(parts []*ir.Var, name *ir.Var) error {
 }
 
 func (n *Nest) reorder(dims []*Dim) error {
-	order, next := slices.Clone(n.Loops), 0
-	for i, d := range order {
-		if slices.Contains(dims, d) {
-			order[i] = dims[next]
-			next++
-		}
-	}
+	order := reordered(n.Loops, dims)
 	if !slices.Equal(n.ranged, slices.DeleteFunc(slices.Clone(order), func(d *Dim) bool { return !d.Ranged })) {
 		return fmt.Errorf("that would change the order in which the update runs over its ranges; move only loops over Vars")
 	}

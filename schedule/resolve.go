@@ -21,6 +21,7 @@ func (s Site) IsRoot() bool { return s.Nest == nil }
 type Place struct {
 	Inline         bool
 	Compute, Store Site
+	Async, Memoize bool
 
 	pos, storePos ir.Pos
 	stored        bool // a directive gave Store
@@ -28,8 +29,11 @@ type Place struct {
 
 // Resolved is a legal schedule for one graph, and for copies of it.
 type Resolved struct {
-	nests  map[*ir.Stage]*Nest
-	places map[*ir.Func]*Place
+	nests    map[*ir.Stage]*Nest
+	places   map[*ir.Func]*Place
+	storages map[*ir.Func]*Storage
+	// sequences holds the order of the stages at each site where some share loops.
+	sequences map[Site][][]*Nest
 }
 
 // Nest gives the loops of a graph's stage.
@@ -37,6 +41,8 @@ func (r *Resolved) Nest(s *ir.Stage) *Nest { return r.nests[s.Source] }
 
 // Place says where u goes.
 func (r *Resolved) Place(u *ir.Unit) *Place { return r.places[u.Funcs[0]] }
+
+func (r *Resolved) placeOf(n *Nest) *Place { return r.places[n.stage.Writes[0].Func] }
 
 // Path lists the loops around and including site, innermost first.
 func (r *Resolved) Path(site Site) []Site {
@@ -47,7 +53,7 @@ func (r *Resolved) Path(site Site) []Site {
 		for _, d := range loops[slices.Index(loops, site.Loop):] {
 			path = append(path, Site{site.Nest, d})
 		}
-		site = r.places[site.Nest.stage.Writes[0].Func].Compute
+		site = r.placeOf(site.Nest).Compute
 	}
 	return path
 }
@@ -67,9 +73,9 @@ func (r *resolver) fail(pos ir.Pos, format string, args ...any) {
 	r.errs = append(r.errs, ir.Errorf(pos, format, args...))
 }
 
-// Resolve applies s to g, and reports every directive that is illegal there.
+// Resolve applies s to g, both as Rewrite left them, and reports every directive that is illegal there.
 func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
-	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}}, g: g}
+	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}, map[*ir.Func]*Storage{}, map[Site][][]*Nest{}}, g: g}
 	for _, u := range g.Units {
 		place := &Place{Inline: s.Inlines(g, u), pos: u.Funcs[0].Pos}
 		for _, f := range u.Funcs {
@@ -80,25 +86,27 @@ func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
 		}
 	}
 	stages := slices.DeleteFunc(slices.Clone(s.stages), r.isForeign)
-	for phase := range 3 {
-		for _, st := range stages {
-			r.directives(st, phase)
+	apply := func(phases ...phase) {
+		for _, p := range phases {
+			for _, st := range stages {
+				r.directives(st, p)
+			}
 		}
 	}
-	if len(r.errs) == 0 {
-		r.implyBlocks()
-		r.checkPlaces()
-	}
-	if len(r.errs) == 0 {
-		r.checkLoops()
+	apply(atomicPhase, loopPhase, placePhase)
+	// Each step takes for granted what those before it checked.
+	for _, step := range []func(){r.implyBlocks, r.checkPlaces, r.checkLoops, func() { apply(detailPhase) }, r.sequence} {
+		if len(r.errs) == 0 {
+			step()
+		}
 	}
 	return r.Resolved, errors.Join(r.errs...)
 }
 
 // implyBlocks makes one workgroup of each root stage that has threads but no blocks.
 func (r *resolver) implyBlocks() {
-	for s, n := range r.nests {
-		if n.Has(ir.GPUThread) && !n.Has(ir.GPUBlock) && r.places[s.Writes[0].Func].Compute.IsRoot() {
+	for _, n := range r.nests {
+		if n.Has(ir.GPUThread) && !n.Has(ir.GPUBlock) && r.placeOf(n).Compute.IsRoot() {
 			n.Loops[len(n.Loops)-1].Kind = ir.GPUBlock
 		}
 	}
@@ -116,22 +124,38 @@ func (r *resolver) isForeign(st *Stage) bool {
 	return true
 }
 
-func (r *resolver) directives(st *Stage, phase int) {
+// loopless says why lux makes no loops for n's stage, if it makes none.
+func (n *Nest) loopless() error {
+	switch {
+	case n.stage.Routine != nil:
+		return fmt.Errorf("%s is an extern stage, whose loops are its own; remove this", n.stage.Name)
+	case n.stage.Undefined:
+		return fmt.Errorf("the first definition of %s is undefined, so it has no loops; direct its updates", n.stage.Name)
+	}
+	return nil
+}
+
+func (r *resolver) directives(st *Stage, p phase) {
+	n := r.nests[st.def]
 	for _, d := range st.directives {
 		var err error
 		switch {
-		case d.verb.phase() != phase:
+		case d.verb.phase() != p:
 		case slices.Contains(d.vars, nil):
-			err = errors.New("a Var is not set; make it with lux.NewVar")
-		case d.verb.places():
-			err = r.place(st.def, d)
-		case r.places[st.def.Writes[0].Func].Inline:
+			err = errUnsetVar
+		case p == placePhase:
+			err = r.place(n.stage, d)
+		case p == detailPhase:
+			err = r.detail(n, d)
+		case r.placeOf(n).Inline:
 			err = errors.New("an inlined Func has no loops; remove this, or the Inline")
+		case n.loopless() != nil:
+			err = n.loopless()
 		default:
-			err = r.nests[st.def].apply(d)
+			err = n.apply(d)
 		}
 		if err != nil {
-			r.fail(d.pos, "%s of %s: %v", d.name, st.def.Name, err)
+			r.errs = append(r.errs, d.blame(st.def, err))
 			return // what follows would fail because of this
 		}
 	}
@@ -147,11 +171,13 @@ func (r *resolver) place(def *ir.Stage, d directive) error {
 	case def.Update:
 		return fmt.Errorf("an update is computed with its Func; place %s instead", u.Name())
 	case d.verb == inline && !canInline(r.g, u):
-		return errors.New("an output, or a Func with updates, needs storage; use ComputeRoot")
+		return errors.New("an output, an extern stage or a Func with updates needs storage; use ComputeRoot")
 	case place.Inline != (d.verb == inline):
 		return errors.New("it is also inlined; keep one of the two")
 	case !site.IsRoot() && r.g.HasOutput(u):
 		return errors.New("an output is computed and stored at the root; remove this")
+	case !site.IsRoot() && isExtern(u):
+		return errors.New("an extern stage is computed and stored at the root; remove this")
 	case d.verb == storeAt || d.verb == storeRoot:
 		place.Store, place.storePos, place.stored = site, d.pos, true
 	case place.pos != u.Funcs[0].Pos && place.Compute != site:
@@ -173,7 +199,9 @@ func (r *resolver) site(d directive) (Site, error) {
 	switch {
 	case nest == nil:
 		return Site{}, errors.New("the consumer is not part of this pipeline")
-	case r.places[d.consumer.Writes[0].Func].Inline:
+	case nest.loopless() != nil:
+		return Site{}, nest.loopless()
+	case r.placeOf(nest).Inline:
 		return Site{}, fmt.Errorf("%s is inlined, so it has no loops; give it ComputeRoot or ComputeAt", d.consumer.Name)
 	}
 	loop, err := nest.loop(d.vars[0])

@@ -17,6 +17,12 @@ type Var interface{ IRVar() *ir.Var }
 // A Definition is a lux.Func, which stands for its first definition, or an update.
 type Definition interface{ IRStage() *ir.Stage }
 
+// A Source is a Func, an input or a table.
+type Source interface{ IRFunc() *ir.Func }
+
+// An Expr is a lux.Expr of constants, parameters and the shapes of inputs.
+type Expr interface{ IRExpr() *ir.Expr }
+
 // Machine describes what a schedule will run on.
 type Machine struct {
 	// GPU says that GPU loops run on a Vulkan device.
@@ -29,7 +35,12 @@ type Machine struct {
 }
 
 // A Schedule is a list of directives for each definition that it mentions.
-type Schedule struct{ stages []*Stage }
+type Schedule struct {
+	stages []*Stage
+	byDef  map[*ir.Stage]*Stage
+	copies []*Copy
+	cases  []Case
+}
 
 // New makes an empty schedule.
 func New() *Schedule { return &Schedule{} }
@@ -41,45 +52,6 @@ type Stage struct {
 	directives []directive
 }
 
-type verb uint8
-
-const (
-	atomic verb = iota
-	split
-	fuse
-	reorder
-	mark
-	sink
-	singleThread
-	inline
-	computeRoot
-	computeAt
-	storeRoot
-	storeAt
-)
-
-func (v verb) places() bool { return v >= inline }
-
-// phase orders directives: Atomic decides which loops are legal, wherever it is
-// written, and a place may name a loop that a later line makes.
-func (v verb) phase() int {
-	if v.places() {
-		return 2
-	}
-	return int(min(v, 1))
-}
-
-type directive struct {
-	verb verb
-	// name is the method that the user called.
-	name     string
-	pos      ir.Pos
-	vars     []*ir.Var
-	factor   int
-	kind     ir.LoopKind
-	consumer *ir.Stage
-}
-
 // Func gives the directives for f's first definition, and for where f is computed.
 //
 // A Func that a schedule does not mention is inlined, unless it has updates. One
@@ -89,8 +61,17 @@ func (s *Schedule) Func(f Definition) *Stage {
 	if st := s.find(def); st != nil {
 		return st
 	}
-	st := &Stage{def: def, pos: ir.Caller()}
-	s.stages = append(s.stages, st)
+	return s.add(&Stage{def: def, pos: ir.Caller()})
+}
+
+func (s *Schedule) add(st *Stage) *Stage {
+	if s == nil {
+		return st
+	}
+	if s.byDef == nil {
+		s.byDef = map[*ir.Stage]*Stage{}
+	}
+	s.stages, s.byDef[st.def] = append(s.stages, st), st
 	return st
 }
 
@@ -105,19 +86,27 @@ func stageOf(d Definition) *ir.Stage {
 }
 
 func (s *Schedule) find(def *ir.Stage) *Stage {
-	if i := slices.IndexFunc(s.stages, func(st *Stage) bool { return st.def == def }); i >= 0 {
-		return s.stages[i]
+	if s == nil {
+		return nil
 	}
-	return nil
+	return s.byDef[def]
 }
 
 // Clone copies s. The copy of nil is empty.
 func (s *Schedule) Clone() *Schedule {
 	c := New()
-	if s != nil {
-		for _, st := range s.stages {
-			c.stages = append(c.stages, &Stage{st.def, st.pos, slices.Clone(st.directives)})
-		}
+	if s == nil {
+		return c
+	}
+	for _, st := range s.stages {
+		c.add(&Stage{st.def, st.pos, slices.Clone(st.directives)})
+	}
+	for _, copied := range s.copies {
+		c.copies = append(c.copies, copied.clone())
+	}
+	for _, alternative := range s.cases {
+		alternative.Schedule = alternative.Schedule.Clone()
+		c.cases = append(c.cases, alternative)
 	}
 	return c
 }
@@ -132,12 +121,15 @@ func (s *Schedule) has(def *ir.Stage, match func(verb) bool) bool {
 
 // HasLoops reports whether s says anything about def's loops.
 func (s *Schedule) HasLoops(def *ir.Stage) bool {
-	return s.has(def, func(v verb) bool { return v.phase() == 1 })
+	return s.has(def, func(v verb) bool { return v.phase() == loopPhase || v == computeWith })
 }
+
+// Directs reports whether s has any directive for def.
+func (s *Schedule) Directs(def *ir.Stage) bool { return s.has(def, func(verb) bool { return true }) }
 
 // Mentions reports whether s has any directive for one of u's stages.
 func (s *Schedule) Mentions(u *ir.Unit) bool {
-	return slices.ContainsFunc(u.Stages, func(st *ir.Stage) bool { return s.has(st.Source, func(verb) bool { return true }) })
+	return slices.ContainsFunc(u.Stages, func(st *ir.Stage) bool { return s.Directs(st.Source) })
 }
 
 // Nested reports whether s computes u inside another stage's loop.
@@ -157,11 +149,18 @@ func (s *Schedule) Hosts(def *ir.Stage) bool {
 // Inlines reports whether u is computed anew wherever it is read.
 func (s *Schedule) Inlines(g *ir.Graph, u *ir.Unit) bool {
 	if s.Mentions(u) {
-		return s.has(u.Stages[0].Source, func(v verb) bool { return v == inline })
+		return slices.ContainsFunc(u.Stages, func(st *ir.Stage) bool {
+			return s.has(st.Source, func(v verb) bool { return v == inline })
+		})
 	}
 	return canInline(g, u)
 }
 
 func canInline(g *ir.Graph, u *ir.Unit) bool {
-	return !g.HasOutput(u) && (u.IsPure() || u.Funcs[0].Reduction)
+	folds := len(u.Stages) == len(u.Funcs)+1 && !slices.ContainsFunc(u.Funcs, func(f *ir.Func) bool { return !f.Reduction })
+	return !g.HasOutput(u) && (u.IsPure() || folds) && !isExtern(u)
+}
+
+func isExtern(u *ir.Unit) bool {
+	return slices.ContainsFunc(u.Stages, func(s *ir.Stage) bool { return s.Routine != nil })
 }

@@ -3,6 +3,7 @@ package spirv
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/lux/lux/ir"
 )
@@ -11,6 +12,7 @@ import (
 type array struct {
 	variable id
 	class    uint32
+	element  ir.Type
 }
 
 func (e *emitter) allocate(s *ir.Allocate) {
@@ -22,12 +24,13 @@ func (e *emitter) allocate(s *ir.Allocate) {
 		}
 		a.class = storageClassWorkgroup
 	}
-	t := s.Func.Type.WithBits(max(int(s.Func.Type.Bits), 32))
-	if t.IsBool() {
-		t = ir.Uint32
+	a.element = s.Func.Type.WithBits(max(int(s.Func.Type.Bits), 32))
+	// Only an integer can be compared and exchanged, and an array has just one type.
+	if a.element.IsBool() || s.Func.Type.IsHalf() || slices.ContainsFunc(ir.All[*ir.Exchange](e.kernel.Body), func(x *ir.Exchange) bool { return x.Func == s.Func }) {
+		a.element = a.element.WithKind(ir.KindUint)
 	}
 	size, _ := s.Size.AsInt()
-	a.variable = e.variable(a.class, e.declareType(opTypeArray, e.typeOf(t), e.word(int(max(size, 1)))))
+	a.variable = e.variable(a.class, e.declareType(opTypeArray, e.typeOf(a.element), e.word(int(max(size, 1)))))
 	e.arrays[s.Func] = a
 }
 
@@ -93,31 +96,23 @@ func (e *emitter) load(x *ir.Expr) (result id) {
 		return e.fetch(binding, x.Type, index)
 	}
 	if buf.Parts == 1 {
-		e.access(x.Func, x.Type, index, func(pointer id) { result = e.value(opLoad, t, pointer) })
-		return result
+		held := e.heldAs(x.Func, x.Type)
+		e.access(x.Func, held, index, func(pointer id) { result = e.value(opLoad, e.typeOf(held), pointer) })
+		return e.bitcast(x.Type, held, result)
 	}
 	held := e.variable(storageClassFunction, t)
 	e.access(x.Func, x.Type, index, func(pointer id) { e.code.add(opStore, held, e.value(opLoad, t, pointer)) })
 	return e.value(opLoad, t, held)
 }
 
-var atomics = map[ir.Op]choice{
-	ir.OpAdd: {signed: opAtomicIAdd, unsigned: opAtomicIAdd},
-	ir.OpMin: {signed: opAtomicSMin, unsigned: opAtomicUMin},
-	ir.OpMax: {signed: opAtomicSMax, unsigned: opAtomicUMax},
-	ir.OpAnd: {signed: opAtomicAnd, unsigned: opAtomicAnd},
-	ir.OpOr:  {signed: opAtomicOr, unsigned: opAtomicOr},
-	ir.OpXor: {signed: opAtomicXor, unsigned: opAtomicXor},
-}
-
 func (e *emitter) store(s *ir.Store) {
-	index, value := e.expr(s.Index), e.expr(s.Value)
+	index, value, t := e.expr(s.Index), e.expr(s.Value), e.heldAs(s.Func, s.Value.Type)
 	write := func() {
-		e.access(s.Func, s.Value.Type, index, func(pointer id) {
+		e.access(s.Func, t, index, func(pointer id) {
 			if s.Atomic != ir.Plain {
-				e.value(atomics[s.Atomic].of(s.Value.Type), e.typeOf(s.Value.Type), pointer, e.word(scopeDevice), e.word(memorySemanticsRelaxed), value)
+				e.atomic(s.Atomic, s.Value.Type, pointer, value)
 			} else {
-				e.code.add(opStore, pointer, value)
+				e.code.add(opStore, pointer, e.bitcast(t, s.Value.Type, value))
 			}
 		})
 	}
@@ -127,4 +122,19 @@ func (e *emitter) store(s *ir.Store) {
 		e.branch(e.expr(s.Pred), write, func() {})
 	}
 	e.values.Clobber(s)
+}
+
+// heldAs is the type by which f's memory is reached for values of type t.
+func (e *emitter) heldAs(f *ir.Func, t ir.Type) ir.Type {
+	if a, ok := e.arrays[f]; ok {
+		return a.element
+	}
+	return t
+}
+
+func (e *emitter) bitcast(to, from ir.Type, value id) id {
+	if e.typeOf(to) == e.typeOf(from) {
+		return value
+	}
+	return e.value(opBitcast, e.typeOf(to), value)
 }

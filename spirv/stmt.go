@@ -25,6 +25,10 @@ func (e *emitter) stmt(s ir.Stmt) {
 		e.stmt(s.Body)
 	case *ir.Store:
 		e.store(s)
+	case *ir.Exchange:
+		e.exchange(s)
+	case *ir.Combine:
+		e.combine(s)
 	case ir.Barrier:
 		e.code.add(opControlBarrier, e.word(scopeWorkgroup), e.word(scopeWorkgroup),
 			e.word(memorySemanticsAcquireRelease|memorySemanticsWorkgroupMemory))

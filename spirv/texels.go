@@ -7,11 +7,11 @@ import (
 	"github.com/lux/lux/plan"
 )
 
-// texelBindings marks the buffers that are fetched as texels, where the device prefers that.
+// texelBindings marks the buffers that are fetched as texels.
 func texelBindings(k *ir.Kernel, caps plan.Capabilities) (marks uint64) {
 	use := 0
 	for _, buf := range k.Buffers {
-		if !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < caps.MaxTexelBuffers {
+		if buf.Texture && !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < caps.MaxTexelBuffers {
 			marks |= 1 << use
 		}
 		use += buf.Parts

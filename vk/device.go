@@ -96,24 +96,12 @@ func (in *instance) open(options Options) (*Device, error) {
 
 // createInfo enables exactly the features that the capabilities name.
 func (d *Device) createInfo() *raw.DeviceCreateInfo {
-	c := d.info.Limits
-	features := newFeatureChain(c.Storage8)
-	features.bits8.StorageBuffer8BitAccess = bool32(c.Storage8)
-	features.bits16.StorageBuffer16BitAccess = bool32(c.Storage16)
-	features.core.Features.ShaderInt64 = bool32(c.Int64)
-	features.core.Features.ShaderFloat64 = bool32(c.Float64)
-	var extensions []string
-	if c.Storage8 {
-		extensions = append(extensions, raw.KHR8bitStorageExtensionName)
-	}
-	if c.PreserveNaN32 || c.PreserveNaN64 {
-		extensions = append(extensions, raw.KHRShaderFloatControlsExtensionName)
-	}
+	features, extensions := featuresOf(d.info.Limits)
 	if d.has(raw.KHRPortabilitySubsetExtensionName) {
 		extensions = append(extensions, raw.KHRPortabilitySubsetExtensionName)
 	}
 	info := raw.New(raw.DeviceCreateInfo{
-		PNext:                unsafe.Pointer(features.core),
+		PNext:                unsafe.Pointer(features),
 		QueueCreateInfoCount: 1,
 		PQueueCreateInfos: raw.New(raw.DeviceQueueCreateInfo{
 			QueueFamilyIndex: d.family, QueueCount: 1, PQueuePriorities: new(float32(1)),
@@ -121,13 +109,6 @@ func (d *Device) createInfo() *raw.DeviceCreateInfo {
 	})
 	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
 	return info
-}
-
-func bool32(b bool) uint32 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // start sets up what lux needs on a VkDevice.

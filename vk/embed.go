@@ -30,6 +30,8 @@ type Application struct {
 type Features struct {
 	StorageBuffer8BitAccess, StorageBuffer16BitAccess bool
 	ShaderInt64, ShaderFloat64                        bool
+	// Each of these is for both buffers and shared memory.
+	ShaderInt64Atomics, ShaderFloat32AtomicAdd bool
 	// ShaderFloatControls is VK_KHR_shader_float_controls, or Vulkan 1.2.
 	ShaderFloatControls bool
 	// TimelineSemaphore is needed only to pass lux such semaphores.
@@ -40,6 +42,7 @@ func (f Features) restrict(c *plan.Capabilities) {
 	c.MaxTexelBuffers = 0 // the application's buffers may lack that usage
 	c.Storage8, c.Storage16 = c.Storage8 && f.StorageBuffer8BitAccess, c.Storage16 && f.StorageBuffer16BitAccess
 	c.Int64, c.Float64 = c.Int64 && f.ShaderInt64, c.Float64 && f.ShaderFloat64
+	c.Atomics64, c.AtomicFloatAdd = c.Atomics64 && f.ShaderInt64Atomics, c.AtomicFloatAdd && f.ShaderFloat32AtomicAdd
 	c.PreserveNaN32, c.PreserveNaN64 = c.PreserveNaN32 && f.ShaderFloatControls, c.PreserveNaN64 && f.ShaderFloatControls
 }
 

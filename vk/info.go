@@ -116,6 +116,8 @@ func capabilitiesOf(l *raw.PhysicalDeviceLimits) plan.Capabilities {
 		MaxStorageBuffers: int(min(l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers,
 			l.MaxPerStageResources-1)),
 		MaxBindingBytes: int64(l.MaxStorageBufferRange) &^ (plan.BindingAlign - 1),
+		MaxTexelBuffers: int(min(l.MaxPerStageDescriptorSampledImages, 64)),
+		MaxTexelBytes:   int64(l.MaxTexelBufferElements) * texelBytes,
 	}
 }
 
@@ -145,44 +147,16 @@ func (a *adapter) readProperties(api *raw.Commands) {
 	a.info.DriverVersion = cmp.Or(raw.GoString(&driver.DriverInfo[0]), a.info.DriverVersion)
 	c := &a.info.Limits
 	c.SubgroupSize = int(subgroup.SubgroupSize)
+	const arithmetic = raw.SubgroupFeatureBasicBit | raw.SubgroupFeatureVoteBit | raw.SubgroupFeatureArithmeticBit
+	c.SubgroupArithmetic = subgroup.SupportedOperations&arithmetic == arithmetic && subgroup.SupportedStages&raw.ShaderStageComputeBit != 0
 	c.PreserveNaN32 = floats.ShaderSignedZeroInfNanPreserveFloat32 != 0
 	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
 	if driver.DriverID == raw.DriverIdMesaLlvmpipe {
 		c.MaxLoopTrips, c.RunsBothBranches = lavapipeLoopTrips, true
 		// It loads from a storage buffer in a loop over lanes, but fetches texels with
 		// vector code, which is over ten times as fast.
-		if int64(a.limits.MaxTexelBufferElements)*texelBytes >= c.MaxBindingBytes {
-			c.MaxTexelBuffers = int(min(a.limits.MaxPerStageDescriptorSampledImages, 64))
-		}
+		c.PrefersTexels = true
 	}
-}
-
-func (a *adapter) readFeatures(api *raw.Commands) {
-	f := newFeatureChain(a.has(raw.KHR8bitStorageExtensionName))
-	api.GetPhysicalDeviceFeatures2(a.handle, f.core)
-	c := &a.info.Limits
-	c.Storage8, c.Storage16 = f.bits8.StorageBuffer8BitAccess != 0, f.bits16.StorageBuffer16BitAccess != 0
-	c.Int64, c.Float64 = f.core.Features.ShaderInt64 != 0, f.core.Features.ShaderFloat64 != 0
-}
-
-// A featureChain holds the optional features of plan.Capabilities, to query or to enable.
-type featureChain struct {
-	core   *raw.PhysicalDeviceFeatures2
-	bits8  *raw.PhysicalDevice8BitStorageFeatures
-	bits16 *raw.PhysicalDevice16BitStorageFeatures
-}
-
-func newFeatureChain(with8 bool) featureChain {
-	f := featureChain{
-		raw.New(raw.PhysicalDeviceFeatures2{}),
-		raw.New(raw.PhysicalDevice8BitStorageFeatures{}),
-		raw.New(raw.PhysicalDevice16BitStorageFeatures{}),
-	}
-	chain(&f.core.PNext, f.bits16, &f.bits16.PNext)
-	if with8 {
-		chain(&f.core.PNext, f.bits8, &f.bits8.PNext)
-	}
-	return f
 }
 
 func (a *adapter) readMemoryAndQueues(api *raw.Commands) {

@@ -13,6 +13,8 @@ type Options struct {
 	// for "", a discrete device comes first, then an integrated one, then software.
 	Select  string
 	Profile Profile
+	// Restrict, if not nil, may lower the limits and switch off the features that the profile left.
+	Restrict func(*plan.Capabilities)
 	// Validate turns on core and synchronization validation. See [Device.Messages].
 	Validate bool
 	// ForceStaging copies through staging memory even where the host could map the device's.
@@ -52,9 +54,13 @@ func (o *Options) apply(c *plan.Capabilities) error {
 			Class: c.Class, MaxLoopTrips: c.MaxLoopTrips, SubgroupSize: c.SubgroupSize,
 			MaxThreads: 128, MaxGroups: 65535, MaxSharedBytes: 16 << 10,
 			MaxStorageBuffers: 4, MaxBindingBytes: 128 << 20,
+			MaxTexelBuffers: min(c.MaxTexelBuffers, 16), MaxTexelBytes: 65536 * texelBytes,
 		}
 	default:
 		return fmt.Errorf("unknown device profile %q: the only one is %q", o.Profile, Minimum)
+	}
+	if o.Restrict != nil {
+		o.Restrict(c)
 	}
 	return nil
 }

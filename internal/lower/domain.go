@@ -17,18 +17,15 @@ type domain struct {
 	spans  map[*ir.Var]ir.Interval
 	extent map[*schedule.Dim]*ir.Expr
 	// at holds the position of each loop that has been entered.
-	at map[*schedule.Dim]*ir.Expr
-	// shift says that the last vector of a row may overlap the one before it.
-	shift bool
+	at       map[*schedule.Dim]*ir.Expr
+	onDevice bool
 }
 
 func (l *lowering) newDomain(s *ir.Stage, box ir.Box, onDevice bool) *domain {
 	d := &domain{
 		lowering: l, stage: s, nest: l.Schedule.Nest(s), vars: slices.Clone(s.Vars), spans: bounds.Domain(s, box),
 		extent: map[*schedule.Dim]*ir.Expr{}, at: map[*schedule.Dim]*ir.Expr{},
-		// Computing a point twice is harmless unless it is an update. On a device it
-		// would cost the alignment of every access.
-		shift: !s.Update && !onDevice,
+		onDevice: onDevice,
 	}
 	for _, r := range s.Ranges {
 		d.vars = append(d.vars, r.Var)
@@ -87,9 +84,18 @@ func (d *domain) positions() (map[*schedule.Dim]ir.Interval, []guard) {
 	return span, guards
 }
 
+func (d *domain) tail(step schedule.Step) schedule.Tail {
+	// Computing a point twice is harmless unless it is an update. On a device it
+	// would cost the alignment of every access.
+	if step.Tail == 0 && step.Inner.Kind == ir.Vectorized && !d.stage.Update && !d.onDevice {
+		return schedule.ShiftInwards
+	}
+	return step.Tail
+}
+
 func (d *domain) unsplit(step schedule.Step, outer, inner ir.Interval) (ir.Interval, guard) {
 	f, extent := int64(step.Factor), d.extent[step.Whole]
-	shifted := d.shift && step.Inner.Kind == ir.Vectorized
+	shifted := d.tail(step) == schedule.ShiftInwards
 	base := outer.Map(func(o *ir.Expr) *ir.Expr {
 		if shifted {
 			return o.MulK(f).Min(extent.AddK(-f).Max(ir.Coord(0)))
@@ -97,6 +103,9 @@ func (d *domain) unsplit(step schedule.Step, outer, inner ir.Interval) (ir.Inter
 		return o.MulK(f)
 	})
 	span := d.s.Interval(ir.Interval{Min: base.Min.Add(inner.Min), Max: base.Max.Add(inner.Max)})
+	if d.tail(step) == schedule.RoundUp {
+		return d.s.Interval(span.Map(func(end *ir.Expr) *ir.Expr { return end.Min(extent.AddK(-1).Max(ir.Coord(0))) })), guard{ir.Coord(0), extent}
+	}
 	if span.Min != span.Max {
 		span.Max = d.s.Expr(span.Max.Min(extent.AddK(-1)))
 	}

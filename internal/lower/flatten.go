@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 // A layout maps a Func's coordinates to a flat index into some Func's memory.
@@ -33,6 +34,16 @@ func (y *layout) index(coords []*ir.Expr) *ir.Expr {
 	return index
 }
 
+// locate says where in memory a view is.
+func (y *layout) locate(view ir.View) ir.View {
+	var mins []*ir.Expr
+	for _, span := range view.Box {
+		mins = append(mins, span.Min)
+	}
+	view.Func, view.First, view.Strides = y.memory, y.index(mins).Sub(y.origin), y.strides
+	return view
+}
+
 // storageType is what memory holds for a value of type t.
 func storageType(t ir.Type) ir.Type {
 	if t.IsBool() {
@@ -53,8 +64,12 @@ func flatten(l *lowering, program ir.Stmt) ir.Stmt {
 	}
 	for _, f := range l.Graph.Tables {
 		l.layouts[f], _ = l.denseLayout(&ir.Realize{Func: f, Box: tableBox(f), Extents: []*ir.Expr{ir.Coord(len(f.Table))}, Folded: []bool{false}})
+		l.layouts[f].global = true
 	}
 	loads := ir.BottomUp(func(e *ir.Expr) *ir.Expr {
+		if e.Op == ir.OpPromise {
+			return e.Args[0] // the regions are settled
+		}
 		if e.Op != ir.OpCall {
 			return e
 		}
@@ -72,6 +87,21 @@ func flatten(l *lowering, program ir.Stmt) ir.Stmt {
 		case *ir.Provide:
 			y := l.layouts[s.Func]
 			return &ir.Store{Func: y.memory, Index: y.index(s.Args), Value: ir.Cast(storageType(s.Value.Type), s.Value), Atomic: s.Atomic}
+		case *ir.Prefetch:
+			loads := ir.Find(ir.OpLoad, s.Cell)
+			return &ir.Prefetch{Cell: loads[len(loads)-1]}
+		case *ir.Evaluate:
+			for i, view := range s.Views {
+				s.Views[i] = l.layouts[view.Func].locate(view)
+			}
+			return s
+		case *ir.Produce:
+			n := *s
+			n.Funcs, n.Body = nil, flat(s.Body)
+			for _, f := range s.Funcs {
+				n.Funcs = append(n.Funcs, l.layouts[f].memory)
+			}
+			return &n
 		default:
 			return ir.MapChildren(s, flat)
 		}
@@ -99,37 +129,52 @@ func (l *lowering) callersLayout(f *ir.Func) *layout {
 const rowAlign = 64
 
 func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
-	y = &layout{memory: s.Func, origin: ir.Coord(0), global: s.Memory == ir.Heap}
+	rank := len(s.Extents)
+	y = &layout{memory: s.Func, origin: ir.Coord(0), mins: make([]*ir.Expr, rank), strides: make([]*ir.Expr, rank), windows: make([]*ir.Expr, rank)}
 	size = ir.Coord(1)
-	for d, extent := range s.Extents {
-		var window *ir.Expr
-		if s.Folded[d] {
-			window = extent
+	for i := range rank {
+		d, align := stored(s, i)
+		extent := s.Extents[d]
+		if y.mins[d], y.strides[d] = s.Box[d].Min, size; s.Folded[d] {
+			y.windows[d] = extent
 		}
-		y.mins, y.strides, y.windows = append(y.mins, s.Box[d].Min), append(y.strides, size), append(y.windows, window)
-		if unit := int64(rowAlign / s.Func.Type.Bytes()); d == 0 && len(s.Extents) > 1 && l.s.Range(extent).Max > 4*unit {
-			extent = extent.CeilDiv(unit).MulK(unit)
-			// Rows a multiple of a large power of two apart compete for the same cache sets.
-			if n, ok := l.constant(extent); ok && n%(16*unit) == 0 {
-				extent = extent.AddK(unit)
+		if unit := int64(rowAlign / s.Func.Type.Bytes()); i == 0 && rank > 1 && l.s.Range(extent).Max > 4*unit {
+			if extent = l.paddedRow(extent, unit); d == 0 {
+				y.overrun = l.rowVector(s.Func)
 			}
-			y.overrun = l.rowVector(s.Func)
 		}
-		size = l.s.Expr(size.Mul(extent))
+		size = l.s.Expr(size.Mul(extent.CeilDiv(align).MulK(align)))
 	}
 	y.last = size.AddK(-1).Max(ir.Coord(0))
 	return y, size
 }
 
+// stored gives the i'th densest dimension of s, and what its extent is padded to a multiple of.
+func stored(s *ir.Realize, i int) (d int, align int64) {
+	if s.Order == nil {
+		return i, 1
+	}
+	return s.Order[i], int64(max(s.Align[s.Order[i]], 1))
+}
+
+func (l *lowering) paddedRow(extent *ir.Expr, unit int64) *ir.Expr {
+	extent = extent.CeilDiv(unit).MulK(unit)
+	// Rows a multiple of a large power of two apart compete for the same cache sets.
+	if n, ok := l.constant(extent); ok && n%(16*unit) == 0 {
+		return extent.AddK(unit)
+	}
+	return extent
+}
+
 // rowVector is the number of lanes in which whole rows of f are written, or 0.
 func (l *lowering) rowVector(f *ir.Func) int {
 	u := l.Graph.Unit(f)
-	if !u.IsPure() || !l.Schedule.Place(u).Compute.IsRoot() {
+	if u == nil || !u.IsPure() || !l.Schedule.Place(u).Compute.IsRoot() {
 		return 0
 	}
 	nest := l.Schedule.Nest(u.Stages[0])
 	for _, step := range nest.Steps {
-		if step.Whole == nest.Axes[0] && step.Inner.Kind == ir.Vectorized {
+		if step.Whole == nest.Axes[0] && step.Inner.Kind == ir.Vectorized && step.Tail <= schedule.Guard {
 			return step.Factor
 		}
 	}
@@ -139,8 +184,10 @@ func (l *lowering) rowVector(f *ir.Func) int {
 // checkSize refuses storage that a 32-bit index cannot reach.
 func checkSize(s *ir.Realize) ir.Stmt {
 	limit, size := ir.Coord(math.MaxInt32), ir.Coord(1)
-	for d, extent := range s.Extents {
-		if d == 0 && len(s.Extents) > 1 {
+	for i := range s.Extents {
+		d, align := stored(s, i)
+		extent := s.Extents[d].AddK(align - 1)
+		if i == 0 && len(s.Extents) > 1 {
 			extent = extent.AddK(2 * rowAlign)
 		}
 		size = size.Mul(extent).Min(limit)

@@ -2,15 +2,13 @@ package lower
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/schedule"
 )
-
-// maxExpandedTerms is the largest reduction that is written out with no loop.
-const maxExpandedTerms = 64
 
 // An inliner builds the innermost statement of one stage.
 type inliner struct {
@@ -31,7 +29,8 @@ func (l *lowering) provide(s *ir.Stage, at map[*ir.Var]ir.Interval, r *bounds.Re
 	}
 	build, s := writes, in.clamp(s)
 	if l.Schedule.Nest(s).Atomic {
-		s, build = atomicWrites(s)
+		fold, _ := schedule.FoldOf(s) // the schedule has proved it
+		s, build = atomicWrites(s, fold)
 	}
 	s = s.Map(func(e *ir.Expr) *ir.Expr { return in.expr(bind.Expr(e)) })
 	return in.withReductions(s.Exprs(), func(r *ir.Rewriter) ir.Stmt { return build(s.Map(r.Expr)) })
@@ -39,16 +38,16 @@ func (l *lowering) provide(s *ir.Stage, at map[*ir.Var]ir.Interval, r *bounds.Re
 
 // atomicWrites gives s with only the values that it combines its cells with, and
 // the function that makes the writes of such a stage.
-func atomicWrites(s *ir.Stage) (*ir.Stage, func(*ir.Stage) ir.Stmt) {
-	operands, ops := *s, make([]ir.Op, len(s.Writes))
+func atomicWrites(s *ir.Stage, fold *schedule.Fold) (*ir.Stage, func(*ir.Stage) ir.Stmt) {
+	operands := *s
 	operands.Writes = slices.Clone(s.Writes)
-	for i, w := range s.Writes {
-		ops[i], operands.Writes[i].Value, _ = schedule.Combination(w)
+	for i, term := range fold.Terms {
+		operands.Writes[i].Value = term
 	}
 	return &operands, func(s *ir.Stage) ir.Stmt {
 		var body ir.Block
 		for i, w := range s.Writes {
-			body = append(body, &ir.Provide{Write: w, Atomic: ops[i]})
+			body = append(body, &ir.Provide{Write: w, Atomic: fold.Ops[i]})
 		}
 		return &ir.If{Cond: cmp.Or(s.Where, ir.True), Then: body}
 	}
@@ -56,6 +55,11 @@ func atomicWrites(s *ir.Stage) (*ir.Stage, func(*ir.Stage) ir.Stmt) {
 
 // writes makes all a stage's reads before any of its writes.
 func writes(s *ir.Stage) ir.Stmt {
+	if s.Where != nil && slices.ContainsFunc(s.Exprs(), ir.HasReport()) {
+		always := *s
+		always.Where = nil
+		return &ir.If{Cond: s.Where, Then: writes(&always)}
+	}
 	var lets []*ir.Let
 	reads := ir.ReadsMemory()
 	capture := func(e *ir.Expr) *ir.Expr {
@@ -68,9 +72,7 @@ func writes(s *ir.Stage) ir.Stmt {
 	}
 	var list []ir.Stmt
 	for _, w := range s.Writes {
-		if s.Where != nil {
-			w.Value = s.Where.Select(w.Value, w.Cell())
-		}
+		w.Value = guarded(w, s.Where)
 		list = append(list, &ir.Provide{Write: ir.Write{Func: w.Func, Args: ir.MapExprs(w.Args, capture), Value: capture(w.Value)}})
 	}
 	body := ir.Seq(list...)
@@ -122,98 +124,61 @@ func (in *inliner) inline(e *ir.Expr) *ir.Expr {
 	if u == nil {
 		return e
 	}
-	value := in.at(u.Stages[0], e, nil, nil)
 	if u.IsPure() {
-		return value
+		return in.initial(u, e.Args)[e.Func]
 	}
-	points, ok := in.rangePoints(u.Stages[1].Ranges)
-	if !ok {
+	update := u.Stages[len(u.Stages)-1]
+	if !in.isShort(update) {
 		return e
 	}
-	for _, point := range points {
-		value = in.at(u.Stages[1], e, value, point)
+	values := in.initial(u, e.Args)
+	for _, point := range in.rangePoints(update.Ranges) {
+		values = in.at(update, e.Args, values, point)
 	}
-	return value
+	return values[e.Func]
 }
 
-// at is the value that s gives the cell, at a point of its ranges, if the cell held old.
-func (in *inliner) at(s *ir.Stage, cell, old *ir.Expr, point []*ir.Expr) *ir.Expr {
+// cells holds a value for each Func of a unit, at one point.
+type cells map[*ir.Func]*ir.Expr
+
+// initial is what u's first definitions give at args.
+func (in *inliner) initial(u *ir.Unit, args []*ir.Expr) cells {
+	values := cells{}
+	for _, s := range u.Stages[:len(u.Funcs)] {
+		maps.Copy(values, in.at(s, args, nil, nil))
+	}
+	return values
+}
+
+// at is what s gives the cells at args, at a point of its ranges, if they held old.
+func (in *inliner) at(s *ir.Stage, args []*ir.Expr, old cells, point []*ir.Expr) cells {
 	s = in.clamp(s)
 	bind := ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-		if e.Func == cell.Func {
-			return old
+		if old[e.Func] != nil {
+			return old[e.Func]
 		}
 		return r.Operands(e)
 	})
 	for d, v := range s.Writes[0].Args {
-		bind.Replace(v, cell.Args[d])
+		bind.Replace(v, args[d])
 	}
 	for i, r := range s.Ranges {
 		bind.Replace(r.Var.Expr(), point[i])
 	}
-	return in.expr(bind.Expr(s.Writes[0].Value))
+	values := cells{}
+	for _, w := range s.Writes {
+		values[w.Func] = in.expr(bind.Expr(guarded(w, s.Where)))
+	}
+	return values
 }
 
-func rangeValue(r ir.Range, i *ir.Expr) *ir.Expr {
-	if r.Reversed {
-		return ir.Sized(r.Min, r.Extent).Max.Sub(i)
+// guarded is the value that w leaves in its cell, if it happens only where a condition, which may be nil, holds.
+func guarded(w ir.Write, where *ir.Expr) *ir.Expr {
+	switch {
+	case where == nil:
+		return w.Value
+	case ir.HasReport()(w.Value):
+		return ir.New(ir.OpIf, where, w.Value, w.Cell())
 	}
-	return r.Min.Add(i)
-}
-
-// rangePoints lists the points of ranges in order, if they are known and few.
-func (in *inliner) rangePoints(ranges []ir.Range) ([][]*ir.Expr, bool) {
-	points := [][]*ir.Expr{nil}
-	for _, r := range ranges {
-		n, ok := in.constant(r.Extent)
-		if !ok || n*int64(len(points)) > maxExpandedTerms {
-			return nil, false
-		}
-		var grown [][]*ir.Expr
-		for i := range n {
-			for _, p := range points {
-				grown = append(grown, append(slices.Clone(p), rangeValue(r, ir.Coord(i))))
-			}
-		}
-		points = grown
-	}
-	return points, true
-}
-
-// withReductions runs a loop for each reduction that exprs still call, and then
-// the statement that use builds, given the rewriter that reads their results.
-func (in *inliner) withReductions(exprs []*ir.Expr, use func(*ir.Rewriter) ir.Stmt) ir.Stmt {
-	results := ir.Substitution()
-	var list []ir.Stmt
-	var sums []*ir.Func
-	for _, call := range ir.Find(ir.OpCall, exprs...) {
-		if u := in.inlined(call); u != nil {
-			sum := ir.NewFunc(call.Func.Name, call.Type, 0, call.Func.Pos)
-			list, sums = append(list, in.reduce(u, results.Operands(call), sum)), append(sums, sum)
-			results.Replace(call, ir.Call(sum))
-		}
-	}
-	body := ir.Seq(append(list, use(results))...)
-	for _, sum := range sums {
-		body = &ir.Realize{Func: sum, Memory: ir.Private, Body: body}
-	}
-	return body
-}
-
-// reduce computes one cell of u into the scalar sum.
-func (in *inliner) reduce(u *ir.Unit, cell *ir.Expr, sum *ir.Func) ir.Stmt {
-	update := u.Stages[1]
-	var loops []*ir.Var
-	var point []*ir.Expr
-	for _, r := range update.Ranges {
-		v := ir.NewLoopVar(sum.Name+"."+r.Var.Name, in.s.Interval(ir.Sized(ir.Coord(0), r.Extent)))
-		loops, point = append(loops, v), append(point, rangeValue(r, v.Expr()))
-	}
-	value := in.at(update, cell, ir.Call(sum), point)
-	set := func(value *ir.Expr) ir.Stmt { return &ir.Provide{Write: ir.Write{Func: sum, Value: value}} }
-	body := in.withReductions([]*ir.Expr{value}, func(r *ir.Rewriter) ir.Stmt { return set(r.Expr(value)) })
-	for _, v := range loops {
-		body = &ir.For{Var: v, Ordered: true, Body: body}
-	}
-	return ir.Seq(set(in.at(u.Stages[0], cell, nil, nil)), body)
+	return where.Select(w.Value, w.Cell())
 }

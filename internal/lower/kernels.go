@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 func isGrid(loop *ir.For) bool { return loop.Kind == ir.Parallel || loop.Kind == ir.GPUBlock }
@@ -13,7 +14,7 @@ func extractKernels(l *lowering, s ir.Stmt) ir.Stmt {
 	recurse := func(c ir.Stmt) ir.Stmt { return extractKernels(l, c) }
 	hasGrid := func() bool { return slices.ContainsFunc(ir.All[*ir.For](s), isGrid) }
 	switch s := s.(type) {
-	case ir.Block, *ir.Assert:
+	case ir.Block, *ir.Assert, *ir.Produce, *ir.Evaluate:
 		return ir.MapChildren(s, recurse)
 	case *ir.If:
 		if hasGrid() {
@@ -43,18 +44,15 @@ func gridOf(loop *ir.For) (grid []*ir.For, body ir.Stmt) {
 	var vars []*ir.Var
 	cond := ir.True
 	for s := ir.Stmt(loop); ; {
-		if guard, ok := s.(*ir.If); ok && guard.Else == nil {
-			cond, s = cond.And(guard.Cond), guard.Then
-			continue
-		}
-		next, ok := s.(*ir.For)
-		if !ok || next.Ordered || next.Kind == ir.GPUThread || next.Kind == ir.Vectorized {
+		guard, inside := unguarded(s)
+		next, ok := inside.(*ir.For)
+		if !ok || next.Ordered || next.Kind.IsThread() || next.Kind == ir.Vectorized {
 			return grid, body
 		}
 		if outer := ir.Uses(vars...); outer(next.Var.Min) || outer(next.Var.Max) {
 			return grid, body
 		}
-		loops, vars, s = append(loops, next), append(vars, next.Var), next.Body
+		loops, vars, cond, s = append(loops, next), append(vars, next.Var), cond.And(guard), next.Body
 		if isGrid(next) {
 			grid, body = loops, &ir.If{Cond: cond, Then: s}
 		}
@@ -62,13 +60,16 @@ func gridOf(loop *ir.For) (grid []*ir.For, body ir.Stmt) {
 }
 
 func (l *lowering) launch(grid []*ir.For, body ir.Stmt) ir.Stmt {
-	stores := ir.All[*ir.Store](body)
-	if len(stores) == 0 {
+	written := ir.Written(body)
+	if len(written) == 0 {
 		return ir.Block{}
 	}
-	f := stores[len(stores)-1].Func
+	f := written[len(written)-1]
 	k := &ir.Kernel{Name: f.Name, Pos: f.Pos, Body: body}
 	k.Device = l.Device != nil && len(grid) > 0 && grid[len(grid)-1].Kind == ir.GPUBlock && l.deviceHasTypes(body)
+	if k.Device && l.lacksAtomics(body) {
+		k.Body, grid = inOneInvocation(grid, body), nil
+	}
 	var axes []*ir.Var // innermost first
 	for _, loop := range slices.Backward(grid) {
 		if !l.s.Proves(loop.Var.Min.Eq(loop.Var.Max)) {
@@ -85,7 +86,7 @@ func (l *lowering) launch(grid []*ir.For, body ir.Stmt) ir.Stmt {
 func (l *lowering) deviceHasTypes(body ir.Stmt) bool {
 	lacks := ir.Contains(func(e *ir.Expr) bool {
 		// The formulas for these functions take a float's bits apart.
-		integer := e.Type.IsInteger() || e.Op == ir.OpExp || e.Op == ir.OpLog || e.Op == ir.OpPow
+		integer := e.Type.IsInteger() || e.Op.IsMaths()
 		return e.Type.Bits == 64 && (e.Type.IsFloat() && !l.Device.Float64 || integer && !l.Device.Int64)
 	})
 	return !slices.ContainsFunc(ir.Exprs(body), lacks)
@@ -136,7 +137,7 @@ func (l *lowering) call(k *ir.Kernel, axes []*ir.Var) *ir.Launch {
 	i := addSpan(launch, k.Name+".i", l.s.Interval(ir.Sized(ir.Coord(0), l.points(axes))))
 	// Once every core has work, the parallel loops further in gain nothing.
 	body := ir.Transform(k.Body, func(s ir.Stmt) ir.Stmt {
-		if loop, ok := s.(*ir.For); ok && (isGrid(loop) || loop.Kind == ir.GPUThread) {
+		if loop, ok := s.(*ir.For); ok && (isGrid(loop) || loop.Kind.IsThread()) {
 			return &ir.For{Var: loop.Var, Ordered: loop.Ordered, Body: loop.Body}
 		}
 		return s
@@ -151,26 +152,4 @@ func addSpan(launch *ir.Launch, name string, whole ir.Interval) *ir.Var {
 	span := ir.Span{First: ir.NewLoopVar(name+".first", whole), Last: ir.NewLoopVar(name+".last", whole)}
 	launch.Kernel.Spans, launch.Spans = append(launch.Kernel.Spans, span), append(launch.Spans, whole)
 	return ir.NewLoopVar(name, ir.Interval{Min: span.First.Expr(), Max: span.Last.Expr()})
-}
-
-// listBuffers records the memory that a kernel reaches from outside.
-func listBuffers(l *lowering, launch *ir.Launch) {
-	k := launch.Kernel
-	use := func(f *ir.Func) *ir.KernelBuffer {
-		if !l.layouts[f].global {
-			return &ir.KernelBuffer{}
-		}
-		i := slices.IndexFunc(k.Buffers, func(b ir.KernelBuffer) bool { return b.Func == f })
-		if i < 0 {
-			i, k.Buffers = len(k.Buffers), append(k.Buffers, ir.KernelBuffer{Func: f, Parts: 1})
-		}
-		return &k.Buffers[i]
-	}
-	for _, load := range ir.Find(ir.OpLoad, ir.Exprs(k.Body)...) {
-		use(load.Func).Read = true
-	}
-	for _, store := range ir.All[*ir.Store](k.Body) {
-		buf := use(store.Func)
-		buf.Write, buf.Read = true, buf.Read || store.Atomic != ir.Plain
-	}
 }

@@ -50,11 +50,14 @@ const LastPass = "buffers"
 
 var passes = []pass{
 	{name: "nest", program: nest},
+	{name: "reports", program: extractReports},
 	{name: "factor", program: factorStencils},
 	{name: "flatten", program: flatten},
 	{name: "kernels", program: extractKernels},
+	{name: "halves", kernel: expandHalves},
 	{name: "threads", kernel: mapThreads, only: onDevice},
 	{name: "spans", kernel: addSpans, only: onDevice},
+	{name: "privatize", kernel: privatize},
 	// Partitioning needs the loops that unrolling and vectorizing remove.
 	{name: "partition grid", program: partitionGrids},
 	{name: "partition loops", kernel: partitionLoops, only: onHost},
@@ -65,11 +68,13 @@ var passes = []pass{
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},
 	{name: "words", kernel: accessWords, only: onDevice},
+	{name: "atomics", kernel: expandAtomics},
 	// Casts saturate at their own type's limits, which widening forgets.
 	{name: "casts", kernel: expandCasts},
 	{name: "widen", kernel: widen, only: onDevice},
 	{name: "memory", kernel: placeMemory},
 	{name: "trips", kernel: countTrips, only: onDevice},
+	{name: "pool", program: poolBuffers},
 	// Hoisting hides what is known of shapes, so it follows all that needs that. It
 	// precedes the expansions, so that the host computes uniform values exactly.
 	{name: "hoist", kernel: hoistScalars},
@@ -88,7 +93,9 @@ type lowering struct {
 	layouts map[*ir.Func]*layout
 	// hostVars are the variables of loops outside kernels.
 	hostVars map[*ir.Var]bool
-	errs     []error
+	// expansions holds what the inliner has found of each Func's short reductions.
+	expansions map[*ir.Func]int64
+	errs       []error
 }
 
 func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
@@ -97,10 +104,13 @@ func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
 
 // Lower runs the passes.
 func Lower(cfg Config) (ir.Stmt, error) {
-	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, hostVars: map[*ir.Var]bool{}}
+	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, hostVars: map[*ir.Var]bool{}, expansions: map[*ir.Func]int64{}}
 	checks, err := l.inferRegions()
-	if err != nil || cfg.Schedule == nil {
-		return checks, err
+	if err != nil {
+		return nil, err
+	}
+	if checks = ir.Seq(l.s.Stmt(l.checkBounds()), checks); cfg.Schedule == nil {
+		return checks, nil
 	}
 	var program ir.Stmt
 	for _, p := range passes {

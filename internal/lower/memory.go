@@ -22,7 +22,12 @@ func placeMemory(l *lowering, launch *ir.Launch) {
 		if a, ok := s.(*ir.Allocate); ok {
 			placed := &ir.Allocate{Func: a.Func, Size: a.Size, Memory: ir.Private, Body: a.Body}
 			bytes := a.Size.MulK(int64(a.Func.Type.Bytes()))
-			if n, known := l.constant(bytes); !known || n > maxStackBytes {
+			n, known := l.constant(bytes)
+			if a.Memory == ir.Private && (!known || n > maxPrivateBytes) {
+				l.fail(l.Schedule.Storage(a.Func).MemoryPos, "StoreIn of %s: its size there has no constant bound of %d bytes or less, so it cannot be private; "+
+					"store it at a loop over smaller tiles, or on the Heap", a.Func.Name, maxPrivateBytes)
+			}
+			if a.Memory == ir.Heap || a.Memory != ir.Private && (!known || n > maxStackBytes) {
 				placed.Memory, placed.Offset = ir.Scratch, offset
 				offset = l.s.Expr(offset.Add(bytes.CeilDiv(rowAlign).MulK(rowAlign)))
 				launch.Scratch = l.s.Expr(launch.Scratch.Max(offset))
@@ -42,7 +47,7 @@ func (l *lowering) placeOnDevice(k *ir.Kernel) {
 			return s
 		}
 		if a.Memory != ir.Shared {
-			a.Memory, a.Body = ir.Private, withoutAtomics(a.Func, a.Body)
+			a.Memory = ir.Private
 		}
 		size, known := l.constant(a.Size)
 		bytes := size * int64(max(a.Func.Type.Bytes(), wordBytes))
@@ -64,22 +69,4 @@ func (l *lowering) placeOnDevice(k *ir.Kernel) {
 		l.fail(k.Pos, "the GPU kernel of %s needs %d bytes of shared memory, but the device has %d; use smaller tiles",
 			k.Name, shared, l.Device.MaxSharedBytes)
 	}
-}
-
-// withoutAtomics makes plain the stores to memory that only one invocation sees,
-// which a device does not allow to be atomic.
-func withoutAtomics(f *ir.Func, body ir.Stmt) ir.Stmt {
-	return ir.Transform(body, func(s ir.Stmt) ir.Stmt {
-		store, ok := s.(*ir.Store)
-		if !ok || store.Func != f || store.Atomic == ir.Plain {
-			return s
-		}
-		// A store that is predicated off may have any index.
-		index := store.Index
-		if store.Pred != nil {
-			index = store.Pred.Select(index, index.K(0))
-		}
-		value := ir.New(store.Atomic, ir.Load(f.Type, f, index), store.Value)
-		return &ir.Store{Func: f, Index: index, Value: value, Pred: store.Pred}
-	})
 }

@@ -68,11 +68,12 @@ func (n *nester) regionsAt(site schedule.Site, d *domain, outer *bounds.Regions,
 }
 
 func (n *nester) produceAll(site schedule.Site, r *bounds.Regions) ir.Stmt {
+	if sequence := n.Schedule.Sequence(site); sequence != nil {
+		return n.produceInSequence(site, sequence, r)
+	}
 	var list []ir.Stmt
 	for _, u := range n.computed[site] {
-		if !n.isSharedCopy(u.Funcs[0]) {
-			list = append(list, n.produceUnit(u, r))
-		}
+		list = append(list, n.produceUnit(u, r))
 	}
 	return ir.Seq(list...)
 }
@@ -82,7 +83,28 @@ func (n *nester) produceUnit(u *ir.Unit, r *bounds.Regions) ir.Stmt {
 	for _, s := range u.Stages {
 		list = append(list, n.produce(s, r.Stages[s], r))
 	}
-	return ir.Seq(list...)
+	place := n.Schedule.Place(u)
+	if !place.Async && !place.Memoize {
+		return ir.Seq(list...)
+	}
+	return &ir.Produce{Funcs: u.Funcs, Fork: place.Async, Memoize: place.Memoize, Key: n.paramsOf(u), Body: ir.Seq(list...)}
+}
+
+// paramsOf lists the parameters on which u's values depend.
+func (l *lowering) paramsOf(u *ir.Unit) (params []*ir.Var) {
+	var exprs []*ir.Expr
+	for _, s := range schedule.Upstream(l.Graph, u) {
+		s.Map(func(e *ir.Expr) *ir.Expr {
+			exprs = append(exprs, e)
+			return e
+		})
+	}
+	for _, e := range ir.Find(ir.OpVar, exprs...) {
+		if e.Var.Role == ir.Param {
+			params = append(params, e.Var)
+		}
+	}
+	return params
 }
 
 // isSharedCopy reports whether f is an output whose source can be computed
@@ -92,6 +114,12 @@ func (l *lowering) isSharedCopy(f *ir.Func) bool {
 }
 
 func (n *nester) produce(s *ir.Stage, box ir.Box, r *bounds.Regions) ir.Stmt {
+	switch {
+	case s.Undefined, n.isSharedCopy(s.Writes[0].Func):
+		return ir.Block{}
+	case s.Routine != nil:
+		return n.callOut(s, box)
+	}
 	loops := n.Schedule.Nest(s)
 	inKernel := slices.ContainsFunc(n.Schedule.Path(schedule.Site{Nest: loops, Loop: loops.Loops[0]}),
 		func(site schedule.Site) bool { return site.Loop.Kind == ir.GPUBlock })
@@ -107,7 +135,7 @@ func (n *nester) loops(d *domain, i int, r *bounds.Regions) ir.Stmt {
 	dim := d.nest.Loops[i]
 	site := schedule.Site{Nest: d.nest, Loop: dim}
 	v, cond := d.enter(dim)
-	inner := func(r *bounds.Regions) ir.Stmt { return n.loops(d, i-1, r) }
+	inner := func(r *bounds.Regions) ir.Stmt { return ir.Seq(n.prefetches(site, d, r), n.loops(d, i-1, r)) }
 	if cond.IsInt(1) {
 		if slid := n.slide(site, d, v, r, inner); slid != nil {
 			return slid
@@ -117,48 +145,23 @@ func (n *nester) loops(d *domain, i int, r *bounds.Regions) ir.Stmt {
 		r = n.regionsAt(site, d, r, nil)
 	}
 	body := n.realize(site, r, ir.Seq(n.produceAll(site, r), inner(r)))
-	return &ir.For{Var: v, Kind: dim.Kind, Ordered: dim.Ranged, Body: &ir.If{Cond: cond, Then: body}}
+	loop := &ir.For{Var: v, Kind: dim.Kind, Ordered: dim.Ranged, Body: &ir.If{Cond: cond, Then: body}}
+	if dim.Lanes {
+		loop.Kind = ir.GPULane
+	}
+	return loop
 }
 
-// realize wraps body in the storage of the units that are stored at site.
-func (n *nester) realize(site schedule.Site, r *bounds.Regions, body ir.Stmt) ir.Stmt {
-	for _, u := range slices.Backward(n.stored[site]) {
-		for _, f := range u.Funcs {
-			if !n.usesCallersBuffer(f) {
-				body = n.storage(f, r.Funcs[f], site.IsRoot(), body)
-			}
-		}
+// callOut has Go code compute a box of an extern stage.
+func (n *nester) callOut(s *ir.Stage, box ir.Box) ir.Stmt {
+	call := &ir.Evaluate{Routine: s.Routine}
+	for _, w := range s.Writes {
+		call.Views = append(call.Views, ir.View{Func: w.Func, Box: box, Write: true})
 	}
-	return body
-}
-
-func (l *lowering) usesCallersBuffer(f *ir.Func) bool {
-	return slices.ContainsFunc(l.Graph.Outputs, func(out *ir.Func) bool { return out == f || out.Copies == f && l.isSharedCopy(out) })
-}
-
-// smallExtent is the largest constant that is taken for a bound on an extent,
-// rather than for the limit of a type.
-const smallExtent = 1 << 16
-
-func (n *nester) storage(f *ir.Func, box ir.Box, root bool, body ir.Stmt) ir.Stmt {
-	s := &ir.Realize{Func: f, Box: slices.Clone(box), Folded: make([]bool, len(box)), Memory: ir.Scratch, Body: body}
-	if root {
-		s.Memory = ir.Heap
+	operands := s.Writes[0].Value.Args
+	for _, needed := range n.regions.Sources(s) {
+		call.Views, operands = append(call.Views, ir.View{Func: operands[0].Func, Box: needed}), operands[2:]
 	}
-	for d, span := range box {
-		// No tail is computed past a region, so the whole pipeline's is always enough.
-		whole := n.regions.Funcs[f][d]
-		extent := n.s.Expr(whole.Extent().Max(ir.Coord(0)))
-		if most := n.s.Range(span.Extent()).Max; !root && most < min(smallExtent, n.s.Range(extent).Max) {
-			extent = ir.Coord(max(most, 1))
-		} else if n.s.Range(span.Min.Sub(whole.Min)).Min < 0 {
-			// While a sliding loop warms up, its box starts before anything that is computed.
-			s.Box[d].Min = n.s.Expr(span.Min.Max(whole.Min))
-		}
-		if w, ok := n.folds[f]; ok && w.dim == d && w.window < n.s.Range(extent).Max {
-			extent, s.Folded[d] = ir.Coord(w.window), true
-		}
-		s.Extents = append(s.Extents, extent)
-	}
-	return s
+	call.Scalars = operands
+	return call
 }

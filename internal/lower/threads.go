@@ -11,11 +11,11 @@ const fallbackThreads = 128
 
 func asThreadLoop(s ir.Stmt) (*ir.For, bool) {
 	loop, ok := s.(*ir.For)
-	return loop, ok && loop.Kind == ir.GPUThread
+	return loop, ok && loop.Kind.IsThread()
 }
 
 func hasThreads(s ir.Stmt) bool {
-	return slices.ContainsFunc(ir.All[*ir.For](s), func(loop *ir.For) bool { return loop.Kind == ir.GPUThread })
+	return slices.ContainsFunc(ir.All[*ir.For](s), func(loop *ir.For) bool { return loop.Kind.IsThread() })
 }
 
 // mapThreads spreads every nest of thread loops over one line of invocations, so
@@ -23,6 +23,7 @@ func hasThreads(s ir.Stmt) bool {
 // allocated outside those loops is shared, with barriers between its users.
 func mapThreads(l *lowering, launch *ir.Launch) {
 	k := launch.Kernel
+	k.Lanes = slices.ContainsFunc(ir.All[*ir.For](k.Body), func(loop *ir.For) bool { return loop.Kind == ir.GPULane })
 	k.Threads = l.workgroupSize(k.Body)
 	k.Thread = ir.NewLoopVar(k.Name+".thread", ir.Interval{Min: ir.Coord(0), Max: ir.Coord(k.Threads - 1)})
 	k.Body = l.s.Stmt(l.blockLevel(k, k.Body, false))

@@ -57,6 +57,20 @@ func countTrips(l *lowering, launch *ir.Launch) {
 	}
 }
 
+// exchangeTrips allows for every lane of a subgroup, on a few cores, wanting the same cell.
+const exchangeTrips = 32
+
+// retries reports whether s is, or will become, a loop that tries an exchange until it succeeds.
+func (l *lowering) retries(s ir.Stmt) bool {
+	switch s := s.(type) {
+	case *ir.Exchange:
+		return s.Op == ir.Plain
+	case *ir.Store:
+		return s.Atomic != ir.Plain && !l.isNative(s.Atomic, s.Value.Type, true)
+	}
+	return false
+}
+
 // trips bounds the loop iterations in s, whatever the values of the local
 // variables. Both sides of a branch count, as some devices run both.
 func (l *lowering) trips(s ir.Stmt, local []*ir.Var) *ir.Expr {
@@ -70,7 +84,13 @@ func (l *lowering) trips(s ir.Stmt, local []*ir.Var) *ir.Expr {
 		sum = sum.Add(l.trips(c, inner))
 		return c
 	})
-	if !isLoop || loop.Kind == ir.Vectorized {
+	if l.retries(s) {
+		sum = sum.AddK(exchangeTrips)
+	}
+	if isLoop && loop.Kind == ir.Vectorized {
+		return l.s.Expr(sum.MulK(int64(l.fixedExtent(loop))))
+	}
+	if !isLoop {
 		return l.s.Expr(sum)
 	}
 	most := ir.Coord(math.MaxInt32)

@@ -47,13 +47,7 @@ type vectorizer struct {
 func (l *lowering) newVectorizer(loop *ir.For) *vectorizer {
 	v := &vectorizer{lowering: l, lane: loop.Var, lanes: l.fixedExtent(loop), private: map[*ir.Func]bool{}, full: ir.True}
 	v.exprs = ir.NewRewriter(v.expr)
-	bound := map[*ir.Var]bool{}
-	for _, inner := range ir.All[*ir.For](loop.Body) {
-		bound[inner.Var] = true
-	}
-	for _, let := range ir.All[*ir.Let](loop.Body) {
-		bound[let.Var] = true
-	}
+	bound := boundIn(loop.Body)
 	v.inside = ir.Contains(func(e *ir.Expr) bool { return e.Func != nil || bound[e.Var] })
 	return v
 }
@@ -95,6 +89,8 @@ func (v *vectorizer) stmt(s ir.Stmt) ir.Stmt {
 			store.Pred = v.wide(s.Pred)
 		}
 		return store
+	case *ir.Append:
+		return ir.MapOwnExprs(s, v.wide)
 	case *ir.Let:
 		held := ir.NewVar(s.Var.Name, s.Var.Type.WithLanes(v.lanes), ir.Local)
 		v.exprs.Replace(s.Var.Expr(), held.Expr())

@@ -23,6 +23,9 @@ func accessWords(l *lowering, launch *ir.Launch) {
 		if let, ok := s.(*ir.Let); ok {
 			return sc.let(let)
 		}
+		if record, ok := s.(*ir.Append); ok {
+			return sc.records(record)
+		}
 		if branch, ok := s.(*ir.If); ok {
 			return l.newWordLoader([]*ir.Expr{branch.Cond}, false).Own(branch)
 		}
@@ -43,6 +46,15 @@ func (sc *scalarizer) let(s *ir.Let) ir.Stmt {
 		body = &ir.Let{Var: sc.lane(s.Var.Expr(), i).Var, Value: loads.Expr(value), Body: body}
 	}
 	return body
+}
+
+// records appends each lane's record on its own.
+func (sc *scalarizer) records(s *ir.Append) ir.Stmt {
+	var out ir.Block
+	for i := range int(s.Cond.Type.Lanes) {
+		out = append(out, ir.MapOwnExprs(s, func(e *ir.Expr) *ir.Expr { return sc.lane(e, i) }))
+	}
+	return sc.newWordLoader(ir.Exprs(out), false).Stmt(out)
 }
 
 // elements lists the scalar stores that a run makes, with their loads in words.

@@ -134,6 +134,10 @@ func (c coordinates) convert(e *ir.Expr) *ir.Expr {
 		}
 	case ir.OpSelect, ir.OpIf:
 		return ir.New(e.Op, e.Args[0], c.of(e.Args[1]), c.of(e.Args[2]))
+	case ir.OpReport:
+		exact := *e.With(append([]*ir.Expr{c.of(e.Args[0])}, e.Args[1:]...)...)
+		exact.Type = ir.Index
+		return &exact
 	case ir.OpPromise:
 		return ir.New(e.Op, ir.MapExprs(e.Args, c.of)...)
 	case ir.OpAbs:

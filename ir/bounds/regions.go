@@ -13,6 +13,8 @@ type Regions struct {
 	Funcs map[*ir.Func]ir.Box
 	// Stages gives the range of each stage's pure variables.
 	Stages map[*ir.Stage]ir.Box
+	// Wanted gives what is read of each Func whose region a schedule has fixed.
+	Wanted map[*ir.Func]ir.Box
 
 	a *Analysis
 	// outer, if not nil, is for a larger computation that this one is part of.
@@ -22,7 +24,7 @@ type Regions struct {
 
 // Regions starts an empty set of regions, which will lie within outer if that is not nil.
 func (a *Analysis) Regions(outer *Regions) *Regions {
-	return &Regions{map[*ir.Func]ir.Box{}, map[*ir.Stage]ir.Box{}, a, outer, map[*ir.Stage]*Scope{}}
+	return &Regions{map[*ir.Func]ir.Box{}, map[*ir.Stage]ir.Box{}, map[*ir.Func]ir.Box{}, a, outer, map[*ir.Stage]*Scope{}}
 }
 
 // Infer finds the regions that computing the given boxes of g's outputs needs.
@@ -33,6 +35,7 @@ func (a *Analysis) Infer(g *ir.Graph, output func(*ir.Func) ir.Box) (*Regions, e
 	}
 	var errs []error
 	for _, u := range slices.Backward(g.Units) {
+		r.fix(u)
 		for _, s := range slices.Backward(u.Stages) {
 			r.stage(s)
 			errs = append(errs, r.unbounded(s)...)
@@ -79,8 +82,25 @@ func (r *Regions) Need(f *ir.Func, box ir.Box) {
 // Unit adds what u needs in order to compute those of its Funcs' regions that are
 // wanted so far. Call it for consumers before their producers.
 func (r *Regions) Unit(u *ir.Unit) {
+	r.fix(u)
 	for _, s := range slices.Backward(u.Stages) {
 		r.stage(s)
+	}
+}
+
+// fix puts the bounds that a schedule gave u's Funcs in the place of what is wanted of them.
+func (r *Regions) fix(u *ir.Unit) {
+	for _, s := range u.Stages {
+		f := s.Writes[0].Func
+		if s.Bounds == nil || r.Funcs[f] == nil {
+			continue
+		}
+		r.Wanted[f] = slices.Clone(r.Funcs[f])
+		for d, span := range s.Bounds {
+			if span.Bounded() {
+				r.Funcs[f][d] = r.a.s.Interval(span)
+			}
+		}
 	}
 }
 

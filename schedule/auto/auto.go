@@ -7,42 +7,94 @@ import (
 	"strings"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
+	"github.com/lux/lux/ir/simplify"
 	"github.com/lux/lux/schedule"
 )
 
-// Complete returns a schedule for g that keeps all that given, which may be nil,
-// has fixed. Only if that is empty does it store pure Funcs for speed; otherwise
-// it stores those that a device's limits call for. StorageBuffers is the most that
-// a kernel may use, or 0 for any number.
-func Complete(g *ir.Graph, given *schedule.Schedule, m schedule.Machine, storageBuffers int) *schedule.Schedule {
-	s := spreadHosts(g, given.Clone())
-	for _, u := range stored(g, s, storageBuffers) {
-		s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot()
-	}
-	for _, stage := range openStages(g, s) {
-		switch st := s.Func(schedule.GraphStage{Stage: stage}); {
-		case s.Hosts(stage.Source):
-		case m.GPU:
-			gpuLoops(st, stage)
-		default:
-			cpuLoops(st, stage, m)
-		}
-	}
-	return s
+// A Target is what a schedule is completed for.
+type Target struct {
+	schedule.Machine
+	// StorageBuffers is the most that a kernel may use, or 0 for any number.
+	StorageBuffers int
+	// Known gives what is known of the shapes.
+	Known map[*ir.Var]*ir.Expr
 }
 
-// Check reports the mistakes in given. Unlike Complete it reads no formulas, so g
-// may have mistakes of its own.
+// Complete resolves a schedule for a normalized graph that keeps all that given, which
+// may be nil, has fixed. It returns the graph too, as directives may add to that. Only if given
+// is empty does it store pure Funcs for speed; otherwise, those that a device's limits call for.
+func Complete(g *ir.Graph, given *schedule.Schedule, t Target) (*ir.Graph, *schedule.Resolved, error) {
+	g, shapes := g.Specialize(t.Known)
+	g, s, err := given.Rewrite(g)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}}
+	forSpeed := s.Empty()
+	storeForExterns(g, s)
+	if err := p.spreadReductions(); err != nil {
+		return nil, nil, err
+	}
+	p.s = spreadHosts(p.g, p.s)
+	for _, u := range stored(p.g, p.s, forSpeed, t.StorageBuffers) {
+		p.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot()
+	}
+	for _, stage := range openStages(p.g, p.s) {
+		if !p.s.Hosts(stage.Source) {
+			p.loops(stage)
+		}
+	}
+	r, err := p.s.Resolve(p.g)
+	return p.g, r, err
+}
+
+// A planner completes one schedule.
+type planner struct {
+	Target
+	g          *ir.Graph
+	s          *schedule.Schedule
+	shapes     *ir.Rewriter
+	simplifier *simplify.Simplifier
+	// regions, if not nil, are those of g.
+	regions *bounds.Regions
+	// lanes marks the variables that step through neighbouring terms of a reduction.
+	lanes map[*ir.Var]bool
+}
+
+// Check reports the mistakes in given. Unlike Complete it reads no formulas, so g may
+// have mistakes of its own; but then it cannot check a schedule that rewrites g.
 func Check(g *ir.Graph, given *schedule.Schedule) error {
-	_, err := spreadHosts(g, given.Clone()).Resolve(g)
+	s := given.Clone()
+	if s.Rewrites() {
+		return nil
+	}
+	storeForExterns(g, s)
+	_, err := spreadHosts(g, s).Resolve(g)
 	return err
+}
+
+// storeForExterns stores what Go code reads, unless the user has said otherwise.
+func storeForExterns(g *ir.Graph, s *schedule.Schedule) {
+	for _, u := range g.Units {
+		for _, stage := range u.Stages {
+			if stage.Routine == nil {
+				continue
+			}
+			for _, p := range g.Producers(stage) {
+				if !s.Mentions(p) {
+					s.Func(schedule.GraphStage{Stage: p.Stages[0]}).ComputeRoot()
+				}
+			}
+		}
+	}
 }
 
 // openStages lists the stages at the root of whose loops s says nothing.
 func openStages(g *ir.Graph, s *schedule.Schedule) (open []*ir.Stage) {
 	for _, u := range g.Units {
 		for _, stage := range u.Stages {
-			if !s.Inlines(g, u) && !s.Nested(u) && !s.HasLoops(stage.Source) {
+			if !s.Inlines(g, u) && !s.Nested(u) && !s.HasLoops(stage.Source) && stage.Routine == nil && !stage.Undefined {
 				open = append(open, stage)
 			}
 		}
@@ -82,62 +134,4 @@ func noWorse(g *ir.Graph, after, before *schedule.Schedule) bool {
 	}
 	old := complaints(before)
 	return !slices.ContainsFunc(complaints(after), func(c string) bool { return !slices.Contains(old, c) })
-}
-
-// axes names a stage's pure loops, the one that is densest in memory first.
-func axes(s *ir.Stage) (pure []schedule.Var) {
-	vars := slices.Clone(s.Vars)
-	slices.SortFunc(vars, func(a, b *ir.Var) int { return s.Writes[0].Position(a) - s.Writes[0].Position(b) })
-	for _, v := range vars {
-		pure = append(pure, schedule.Loop{Var: v})
-	}
-	return pure
-}
-
-// lanes is how many points fill the given bytes of what s writes. It is 1 if no
-// pure variable runs along the rows.
-func lanes(s *ir.Stage, bytes int) int {
-	w := s.Writes[0]
-	if !slices.ContainsFunc(s.Vars, func(v *ir.Var) bool { return w.Position(v) == 0 }) {
-		return 1
-	}
-	return min(bytes/w.Func.Type.Bytes(), 16)
-}
-
-func gpuLoops(st *schedule.Stage, s *ir.Stage) {
-	pure := axes(s)
-	// A histogram has no other loops to spread, and one thread would take seconds.
-	if len(pure) == 0 && schedule.CheckAtomic(s) == nil {
-		st.Atomic()
-		for _, r := range s.Ranges {
-			pure = append(pure, schedule.Loop{Var: r.Var})
-		}
-	}
-	if len(pure) == 0 {
-		st.GPUSingleThread()
-		return
-	}
-	xi, yi := schedule.NewLoop("xi"), schedule.NewLoop("yi")
-	st.Reorder(pure...)
-	if !s.Update {
-		st.Vectorize(pure[0], min(lanes(s, 16), 8))
-	}
-	if len(pure) == 1 {
-		st.GPUSplit(pure[0], xi, 64)
-	} else {
-		st.GPUTile(pure[0], pure[1], xi, yi, 16, 8).GPUBlocks(pure[2:]...)
-	}
-}
-
-func cpuLoops(st *schedule.Stage, s *ir.Stage, m schedule.Machine) {
-	pure := axes(s)
-	if len(pure) == 0 {
-		return
-	}
-	st.Reorder(pure...).Vectorize(pure[0], lanes(s, m.VectorBytes))
-	if len(pure) == 1 {
-		st.Split(pure[0], pure[0], schedule.NewLoop("xi"), 256).Parallel(pure[0])
-	} else {
-		st.Parallel(pure[1:]...)
-	}
 }

@@ -31,8 +31,7 @@ func expect(t *testing.T, out lux.Output, given *schedule.Schedule, m schedule.M
 	if err != nil {
 		t.Fatal(err)
 	}
-	g = bounds.Normalize(g)
-	r, err := auto.Complete(g, given, m, 0).Resolve(g)
+	g, r, err := auto.Complete(bounds.Normalize(g), given, auto.Target{Machine: m})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +80,7 @@ func TestAHistogramIsAtomicOnAGPU(t *testing.T) {
 	rx, ry := lux.Range("rx", in.Min(0), in.Extent(0)), lux.Range("ry", in.Min(1), in.Extent(1))
 	bins := lux.Define("bins", lux.Vars{x}, lux.I(0))
 	lux.Update("count", lux.Over{rx, ry}, bins.Cell(lux.Cast[int32](lux.Cast[uint8](in.At(rx, ry)))).Add(lux.I(1)))
-	expect(t, bins, nil, gpu, "bins:ttbb")
+	expect(t, bins, nil, gpu, "bins:sttbb")
 	expect(t, bins, nil, cpu, "bins:ss")
 }
 
@@ -94,5 +93,5 @@ func TestLongSumsGetKernelsOfTheirOwn(t *testing.T) {
 	expect(t, sum(10000), nil, gpu, "maximum:sttbb out:vttbb")
 
 	r := lux.Range("r", lux.I(0), in.Extent(0))
-	expect(t, lux.Define("total", nil, lux.Sum(in.At(r, lux.I(0)), r)), nil, gpu, "block:stb sum:s total:")
+	expect(t, lux.Define("total", nil, lux.Sum(in.At(r, lux.I(0)), r)), nil, gpu, "sum.partial:sttbb sum.partial:stb sum.partial:stb sum.partial:stb sum:s total:")
 }

@@ -13,8 +13,6 @@ const (
 	cheapWork = 24
 	// shortSum is the most terms of a reduction that is never stored merely to share it.
 	shortSum = 4
-	// partialSum is the length past which the parts of one total are found side by side.
-	partialSum = 256
 	// longSum is the number of loop iterations for one point past which reductions
 	// get kernels of their own, which can then be split to fit a device's loop cap.
 	// It leaves room for a vector's tail, which repeats the loops for each lane.
@@ -33,7 +31,7 @@ type chooser struct {
 }
 
 // stored picks the units that s would inline, but that are better computed once.
-func stored(g *ir.Graph, s *schedule.Schedule, storageBuffers int) []*ir.Unit {
+func stored(g *ir.Graph, s *schedule.Schedule, forSpeed bool, storageBuffers int) []*ir.Unit {
 	c := chooser{g, s, simplify.New(), freeUnits(g, s), map[*ir.Unit]bool{}, map[*ir.Func]int64{}, map[*ir.Func]int64{}}
 	reads, sparse := readCounts(g, c.simplifier)
 	for _, u := range g.Units {
@@ -45,11 +43,13 @@ func stored(g *ir.Graph, s *schedule.Schedule, storageBuffers int) []*ir.Unit {
 		}
 		last, f := u.Stages[len(u.Stages)-1], u.Funcs[0]
 		work := min(operations(last, c.work)*points(last, c.simplifier), longSum)
-		c.work[f], c.trips[f] = work, c.loopTrips(last)
+		for _, f := range u.Funcs {
+			c.work[f], c.trips[f] = work, c.loopTrips(last)
+		}
 		repeated := work*(reads[f]-1) > cheapWork && work > cheapWork/4
 		// Inlined, a short reduction is straight-line code; stored, it is a pass for each term.
 		short := f.Reduction && points(last, c.simplifier) <= shortSum
-		if c.free[u] && s.Empty() && repeated && !sparse[f] && !short {
+		if c.free[u] && forSpeed && repeated && !sparse[f] && !short {
 			c.store(u)
 		}
 	}
@@ -61,32 +61,39 @@ func stored(g *ir.Graph, s *schedule.Schedule, storageBuffers int) []*ir.Unit {
 
 // freeUnits marks the units that s inlines only for want of a directive.
 func freeUnits(g *ir.Graph, s *schedule.Schedule) map[*ir.Unit]bool {
-	free, pinned := map[*ir.Unit]bool{}, map[*ir.Unit]bool{}
+	free, pinned := map[*ir.Unit]bool{}, pinnedUnits(g, s)
 	for _, u := range g.Units {
-		// What reads a Func that the user computes in some loop has to stay in that loop.
-		if pinned[u] = s.Nested(u); s.Inlines(g, u) {
-			pinned[u] = slices.ContainsFunc(g.Producers(u.Stages[len(u.Stages)-1]), func(p *ir.Unit) bool { return pinned[p] })
-			free[u] = !pinned[u] && !s.Mentions(u)
-		}
+		free[u] = s.Inlines(g, u) && !pinned[u] && !s.Mentions(u)
 	}
 	return free
 }
 
+// pinnedUnits marks those that the user computes in some loop, and the inlined ones
+// that read them, which have to stay in that loop.
+func pinnedUnits(g *ir.Graph, s *schedule.Schedule) map[*ir.Unit]bool {
+	pinned := map[*ir.Unit]bool{}
+	for _, u := range g.Units {
+		if pinned[u] = s.Nested(u); s.Inlines(g, u) {
+			pinned[u] = slices.ContainsFunc(g.Producers(u.Stages[len(u.Stages)-1]), func(p *ir.Unit) bool { return pinned[p] })
+		}
+	}
+	return pinned
+}
+
 func (c *chooser) store(u *ir.Unit) {
-	c.stored[u], c.work[u.Funcs[0]], c.trips[u.Funcs[0]] = true, 0, 0
+	c.stored[u] = true
+	for _, f := range u.Funcs {
+		c.work[f], c.trips[f] = 0, 0
+	}
 }
 
 // shorten stores what a stage reads, the longest first, until one point of it
 // loops little enough.
 func (c *chooser) shorten(stage *ir.Stage) {
-	limit := int64(longSum)
-	if len(stage.Vars) == 0 && stage.Writes[0].Func.Reduction {
-		limit = partialSum // one thread would do all the work
-	}
 	producers := c.g.Producers(stage)
 	slices.SortStableFunc(producers, func(a, b *ir.Unit) int { return int(c.trips[b.Funcs[0]] - c.trips[a.Funcs[0]]) })
 	for _, p := range producers {
-		if c.free[p] && c.trips[p.Funcs[0]] > 0 && c.inlinedTrips(stage) > limit {
+		if c.free[p] && c.trips[p.Funcs[0]] > 0 && c.inlinedTrips(stage) > longSum {
 			c.store(p)
 			c.free[p] = false
 		}
@@ -169,7 +176,7 @@ func operations(stage *ir.Stage, inlined map[*ir.Func]int64) (n int64) {
 		switch {
 		case e.Op == ir.OpCall:
 			n += max(inlined[e.Func], 1)
-		case e.Op == ir.OpExp, e.Op == ir.OpLog, e.Op == ir.OpPow:
+		case e.Op.IsMaths():
 			n += cheapWork
 		case len(e.Args) > 0 && !e.Type.IsIndex() && e.Op != ir.OpCast:
 			n++

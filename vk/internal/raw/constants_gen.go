@@ -36,6 +36,7 @@ const (
 	ErrorOutOfHostMemory                                = -1
 	ErrorTooManyObjects                                 = -10
 	EXTDebugUtilsExtensionName                          = "VK_EXT_debug_utils"
+	EXTShaderAtomicFloatExtensionName                   = "VK_EXT_shader_atomic_float"
 	EXTValidationFeaturesExtensionName                  = "VK_EXT_validation_features"
 	FormatR32g32b32a32Uint                              = 107
 	Incomplete                                          = 5
@@ -44,6 +45,7 @@ const (
 	KHRDriverPropertiesExtensionName                    = "VK_KHR_driver_properties"
 	KHRPortabilityEnumerationExtensionName              = "VK_KHR_portability_enumeration"
 	KHRPortabilitySubsetExtensionName                   = "VK_KHR_portability_subset"
+	KHRShaderAtomicInt64ExtensionName                   = "VK_KHR_shader_atomic_int64"
 	KHRShaderFloatControlsExtensionName                 = "VK_KHR_shader_float_controls"
 	MemoryHeapDeviceLocalBit                            = 1 << 0
 	MemoryPropertyDeviceLocalBit                        = 1 << 0
@@ -64,6 +66,9 @@ const (
 	QueryTypeTimestamp                                  = 2
 	QueueComputeBit                                     = 1 << 1
 	ShaderStageComputeBit                               = 1 << 5
+	SubgroupFeatureArithmeticBit                        = 1 << 2
+	SubgroupFeatureBasicBit                             = 1 << 0
+	SubgroupFeatureVoteBit                              = 1 << 1
 	Success                                             = 0
 	Timeout                                             = 2
 	ValidationFeatureEnableSynchronizationValidationEXT = 4

@@ -75,6 +75,10 @@ func (s *PhysicalDeviceMaintenance3Properties) stamp() { s.SType = 1000168000 }
 
 func (s *PhysicalDeviceProperties2) stamp() { s.SType = 1000059001 }
 
+func (s *PhysicalDeviceShaderAtomicFloatFeaturesEXT) stamp() { s.SType = 1000260000 }
+
+func (s *PhysicalDeviceShaderAtomicInt64Features) stamp() { s.SType = 1000180000 }
+
 func (s *PhysicalDeviceSubgroupProperties) stamp() { s.SType = 1000094000 }
 
 func (s *PipelineLayoutCreateInfo) stamp() { s.SType = 30 }

@@ -375,6 +375,34 @@ type PhysicalDeviceProperties2 struct {
 	Properties PhysicalDeviceProperties
 }
 
+// PhysicalDeviceShaderAtomicFloatFeaturesEXT is VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.
+type PhysicalDeviceShaderAtomicFloatFeaturesEXT struct {
+	_                            structs.HostLayout
+	SType                        uint32
+	PNext                        unsafe.Pointer
+	ShaderBufferFloat32Atomics   uint32
+	ShaderBufferFloat32AtomicAdd uint32
+	ShaderBufferFloat64Atomics   uint32
+	ShaderBufferFloat64AtomicAdd uint32
+	ShaderSharedFloat32Atomics   uint32
+	ShaderSharedFloat32AtomicAdd uint32
+	ShaderSharedFloat64Atomics   uint32
+	ShaderSharedFloat64AtomicAdd uint32
+	ShaderImageFloat32Atomics    uint32
+	ShaderImageFloat32AtomicAdd  uint32
+	SparseImageFloat32Atomics    uint32
+	SparseImageFloat32AtomicAdd  uint32
+}
+
+// PhysicalDeviceShaderAtomicInt64Features is VkPhysicalDeviceShaderAtomicInt64Features.
+type PhysicalDeviceShaderAtomicInt64Features struct {
+	_                        structs.HostLayout
+	SType                    uint32
+	PNext                    unsafe.Pointer
+	ShaderBufferInt64Atomics uint32
+	ShaderSharedInt64Atomics uint32
+}
+
 // PhysicalDeviceSubgroupProperties is VkPhysicalDeviceSubgroupProperties.
 type PhysicalDeviceSubgroupProperties struct {
 	_                         structs.HostLayout
