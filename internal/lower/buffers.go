@@ -1,5 +1,13 @@
 package lower
 
+import (
+	"math"
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
+)
+
 // listBuffers records the memory that a kernel reaches from outside.
 func listBuffers(l *lowering, launch *ir.Launch) {
 	launch.Kernel.Buffers = l.buffersOf(launch.Kernel)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/schedule"
 )
 
 func isGrid(loop *ir.For) bool { return loop.Kind == ir.Parallel || loop.Kind == ir.GPUBlock }
