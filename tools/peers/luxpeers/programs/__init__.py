@@ -19,6 +19,7 @@ xo, yo = hl.Var("xo"), hl.Var("yo")  # tiles, strips or GPU blocks
 xt, yt = hl.Var("xt"), hl.Var("yt")  # GPU threads
 xi, yi = hl.Var("xi"), hl.Var("yi")  # innermost
 row = hl.Var("row")  # a thread's serial loop
+run, step = hl.RVar("run"), hl.RVar("step")  # a reduction, cut into runs of steps
 
 GUARD = hl.TailStrategy.GuardWithIf
 ROUND_UP = hl.TailStrategy.RoundUp
@@ -102,11 +103,14 @@ def kernel(func: hl.Func, threads: Size, pixels: Size) -> None:
     on_threads(func.compute_root().tile(x, y, xo, yo, x, y, *block, SHIFT).gpu_blocks(xo, yo), pixels)
 
 
-def grid(stage: hl.Func | hl.Stage, threads: Size, *outer: hl.Var) -> None:
+def unrolled(func: hl.Func, pixels: Size) -> hl.Func:
+    """Makes x and y count unrolled tiles, the last of which may reach beyond what is needed."""
+    return func.tile(x, y, xi, yi, *pixels, ROUND_UP).unroll(xi).unroll(yi)
+
+
+def grid(stage: hl.Func | hl.Stage, threads: Size) -> None:
     """Launches a thread for each (x, y), of which there may be fewer than a block holds."""
     stage.gpu_tile(x, y, xo, yo, xt, yt, *threads, GUARD).never_partition_all()
-    for coordinate in outer:
-        stage.gpu_blocks(coordinate)
 
 
 def in_shared(stage: hl.Func, consumer: hl.Func, pixels: Size) -> None:
@@ -114,7 +118,7 @@ def in_shared(stage: hl.Func, consumer: hl.Func, pixels: Size) -> None:
     on_threads(stage.compute_at(consumer, xo), pixels)
 
 
-def in_registers(stages: Iterable[hl.Func], consumer: hl.Func, level: hl.Var = xt) -> None:
+def in_registers(stages: Iterable[hl.Func], consumer: hl.Func, level: hl.Var | hl.RVar = xt) -> None:
     """Computes stages, unrolled, in the consumer's threads: by default, once in each."""
     for stage in stages:
         stage.compute_at(consumer, level).store_in(hl.MemoryType.Register).never_partition_all()
@@ -122,11 +126,16 @@ def in_registers(stages: Iterable[hl.Func], consumer: hl.Func, level: hl.Var = x
             stage.unroll(coordinate)
 
 
-def sliding_kernel(func: hl.Func, stages: list[hl.Func], threads: Size, pixels: Size, step: int = 1) -> None:
-    """Each thread walks down its pixels, step rows at a time, as the stages slide through registers.
+def in_vectors(stage: hl.Func, consumer: hl.Func, level: hl.RVar, lanes: int) -> None:
+    """Like in_registers, but loads that many neighbours along the first coordinate at once."""
+    in_registers([stage.vectorize(stage.args()[0], lanes)], consumer, level)
+
+
+def sliding_kernel(func: hl.Func, stages: list[hl.Func], threads: Size, pixels: Size, rows: int = 1) -> None:
+    """Each thread walks down its pixels, some rows at a time, as the stages slide through registers.
 
     To warm the registers up, Halide reads rows above those needed, so the input must clamp y from below.
     """
-    func.compute_root().tile(x, y, xi, row, *pixels, SHIFT).split(row, row, yi, step).unroll(xi).unroll(yi)
+    func.compute_root().tile(x, y, xi, row, *pixels, SHIFT).split(row, row, yi, rows).unroll(xi).unroll(yi)
     func.gpu_tile(x, y, xo, yo, xt, yt, *threads, GUARD).never_partition_all()
     in_registers([stage.store_at(func, xt) for stage in stages], func, row)

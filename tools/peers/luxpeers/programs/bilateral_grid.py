@@ -6,6 +6,7 @@ from functools import partial
 import halide as hl
 
 from luxpeers.programs import (
+    ROUND_UP,
     Program,
     Schedules,
     Size,
@@ -15,6 +16,7 @@ from luxpeers.programs import (
     kernel,
     strips,
     x,
+    xi,
     y,
     yo,
 )
@@ -67,17 +69,41 @@ def cpu(a: Algorithm) -> None:
     a.value.compute_at(a.along_x, y).vectorize(x, lanes)
 
 
-def gpu(a: Algorithm, cells: Size, threads: Size, pixels: Size) -> None:
+def in_pairs(func: hl.Func, threads: Size) -> None:
+    """Stores each pair together, so that one load fetches it."""
+    grid(func.compute_root().bound(c, 0, 2).reorder_storage(c, z, x, y).unroll(c), threads)
+
+
+def in_runs(func: hl.Func, source: hl.Func, along: hl.Var, length: int, threads: Size) -> None:
+    """A thread loads once what a run of values has in common."""
+    func.split(along, along, xi, length, ROUND_UP).reorder(c, xi, z, x, y).unroll(xi)
+    in_pairs(func, threads)
+    source.in_(func).compute_at(func, z).store_in(hl.MemoryType.Register).reorder_storage(c, z, x, y)
+    source.in_(func).vectorize(c).unroll(along)
+
+
+def gpu(a: Algorithm, cells: Size, length: int, threads: Size, pixels: Size) -> None:
     """A thread fills the bins of one cell."""
-    grid(a.bins.compute_root().reorder(z, c, x, y), cells)
-    grid(a.bins.update().reorder(c, a.pixel.x, a.pixel.y, x, y).unroll(c).unroll(a.pixel.x), cells)
-    for stage in a.along_z, a.along_x, a.along_y:
-        grid(stage.compute_root().reorder(c, z, x, y).unroll(c), cells)
+    in_pairs(a.bins.reorder(c, z, x, y), cells)
+    grid(a.bins.update().reorder(c, a.pixel.x, a.pixel.y, x, y).vectorize(c).unroll(a.pixel.x), cells)
+    in_runs(a.along_z, a.bins, z, 12, cells)
+    in_runs(a.along_x, a.along_z, x, length, cells)
+    in_runs(a.along_y, a.along_x, y, length, cells)
     kernel(a.output, threads, pixels)
+    a.pair.compute_at(a.output, xi).vectorize(c)
+
+
+def lines(a: Algorithm, cells: Size, length: int, threads: Size, pixels: Size) -> None:
+    """Interpolates along y beforehand, which halves the loads of each pixel."""
+    gpu(a, cells, length, threads, pixels)
+    in_runs(a.line.align_bounds(y, CELL), a.along_y, y, CELL, cells)
 
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"cells": partial(gpu, cells=(8, 2), threads=(8, 2), pixels=(8, 1))},
-    "gpu": {"cells": partial(gpu, cells=(16, 8), threads=(32, 8), pixels=(1, 2))},
+    "software": {"lines": partial(lines, cells=(8, 1), length=12, threads=(64, 2), pixels=(1, 1))},
+    "gpu": {
+        "cells 1x1": partial(gpu, cells=(32, 4), length=1, threads=(32, 8), pixels=(1, 1)),
+        "cells 1x4": partial(gpu, cells=(16, 4), length=2, threads=(32, 4), pixels=(1, 4)),
+    },
 }

@@ -4,12 +4,29 @@ from functools import partial
 
 import halide as hl
 
-from luxpeers.programs import Program, Schedules, Size, c, define, in_registers, x, xi, xo, xt, y, yi, yo, yt
+from luxpeers.programs import (
+    Program,
+    Schedules,
+    Size,
+    c,
+    define,
+    in_registers,
+    in_vectors,
+    run,
+    step,
+    x,
+    xi,
+    xo,
+    xt,
+    y,
+    yi,
+    yo,
+    yt,
+)
 
 CHANNELS, WIDTH, HEIGHT, BATCH = 128, 100, 80, 5
 
 n, co, ci = hl.Var("n"), hl.Var("co"), hl.Var("ci")
-run, step = hl.RVar("run"), hl.RVar("step")
 
 
 class Algorithm(Program):
@@ -52,10 +69,17 @@ def gpu(a: Algorithm, threads: Size, sums: Size, rows: int, depth: int) -> None:
     in_registers([a.sums], out)
     update = a.sums.update().split(a.tap.x, run, step, depth).reorder(c, x, y, step, a.tap.y, run, a.tap.z)
     update.unroll(c).unroll(x).unroll(y).unroll(step).unroll(a.tap.y)
+    in_vectors(a.input.in_(), a.sums, run, min(depth, 4))
+    in_vectors(a.filter.in_(), a.sums, a.tap.y, min(sums[0], 4))
 
 
 SCHEDULES: Schedules = {
     "cpu": {"tiles": cpu},
-    "software": {"tiles": partial(gpu, threads=(8, 2), sums=(16, 20), rows=1, depth=1)},
-    "gpu": {"tiles": partial(gpu, threads=(32, 4), sums=(4, 10), rows=2, depth=4)},
+    "software": {"tiles 16x20x2": partial(gpu, threads=(8, 1), sums=(16, 20), rows=2, depth=1)},
+    "gpu": {
+        "tiles 4x5x2": partial(gpu, threads=(32, 4), sums=(4, 5), rows=2, depth=4),
+        "tiles 4x10": partial(gpu, threads=(32, 4), sums=(4, 10), rows=1, depth=4),
+        "tiles 8x5": partial(gpu, threads=(16, 8), sums=(8, 5), rows=1, depth=4),
+        "tiles 8x10": partial(gpu, threads=(16, 8), sums=(8, 10), rows=1, depth=2),
+    },
 }

@@ -29,16 +29,23 @@ level, lane = hl.Var("level"), hl.Var("lane")
 rx, ry, rlane, strip = (hl.RVar(name) for name in ("rx", "ry", "rlane", "strip"))
 
 
+def bins(rgb: hl.Func) -> hl.Func:
+    return define("bins", hl.u8(hl.i32(hl.clamp(luma(rgb)[x, y], 0, BINS - 1))))
+
+
 class Algorithm(Program):
     def __init__(self, target: hl.Target) -> None:
         super().__init__(target, hl.UInt(8), 3)
         width, height = self.input.width(), self.input.height()
-        rgb = define("rgb", hl.f32(self.input[x, y, c]), x, y, c)
+        self.rgb, counted = (
+            define(name, hl.f32(self.input[x, y, c]), x, y, c) for name in ("rgb", "counted")
+        )
+        rgb, self.counted = self.rgb, bins(counted)
         gray = luma(rgb)[x, y]
-        self.bin = define("bin", hl.u8(hl.i32(hl.clamp(gray, 0, BINS - 1))))
+        self.bin = bins(rgb)
         self.pixel = hl.RDom([(0, width), (0, height)])
         self.counts = define("counts", hl.i32(0), level)
-        self.counts[hl.i32(self.bin[self.pixel.x, self.pixel.y])] += 1
+        self.counts[hl.i32(self.counted[self.pixel.x, self.pixel.y])] += 1
         # Unlike a scan, this lets every bin be summed at once.
         self.below = below = hl.RDom([(0, BINS)])
         self.cdf = define("cdf", hl.i32(0), level)
@@ -67,7 +74,7 @@ def cpu(a: Algorithm) -> None:
     per_lane = a.by_lane(per_strip, 4)  # so that a run of equal pixels does not wait on one counter
     per_strip.vectorize(level, lanes).update().reorder(level, rlane, yo).vectorize(level, lanes).parallel(yo)
     per_lane.compute_at(per_strip, yo).vectorize(level, lanes).update().reorder(lane, rx, ry).unroll(lane)
-    a.bin.clone_in(per_lane).compute_at(per_lane, ry).vectorize(x, lanes, GUARD)
+    a.counted.compute_at(per_lane, ry).vectorize(x, lanes, GUARD)
     for table in a.counts, a.cdf:
         table.compute_root().vectorize(level, lanes).update().vectorize(level, lanes)
     a.curve.compute_root().vectorize(level, lanes)
@@ -82,11 +89,11 @@ def finish(a: Algorithm, threads: Size, pixels: Size) -> None:
         total.in_().compute_root().gpu_tile(level, xo, xt, 32)
         total.update().unroll(terms, 8, GUARD)
     kernel(channels_innermost(a.output), threads, pixels)
-    in_registers([a.equalised], a.output)
+    in_registers([a.rgb, a.equalised], a.output)
 
 
 def private(a: Algorithm, lanes: int, rows: int, threads: Size, pixels: Size) -> None:
-    """Each thread has its own counters in global memory, as Halide has no atomics on Vulkan."""
+    """Each thread has its own counters in global memory."""
     per_strip = a.by_strip(rows)
     per_lane = a.by_lane(per_strip, lanes).compute_root()
     per_lane.gpu_blocks(yo).reorder(lane, level).gpu_threads(lane)
@@ -95,25 +102,27 @@ def private(a: Algorithm, lanes: int, rows: int, threads: Size, pixels: Size) ->
     finish(a, threads, pixels)
 
 
-def atomic(a: Algorithm, lanes: int, rows: int, threads: Size, pixels: Size) -> None:
-    """A block's threads share their counters, where the back end allows."""
-    if not a.target.has_feature(hl.TargetFeature.CUDA):
-        private(a, lanes // 4, rows * 4, threads, pixels)
-        return
+def shared(a: Algorithm, rows: int, threads: Size, pixels: Size) -> None:
+    """A block counts in shared memory. Halide has no atomics on Vulkan, so there threads count apart."""
     per_strip = a.by_strip(rows)
-    merged = per_strip.in_().compute_root().gpu_blocks(yo).gpu_threads(level)
-    per_strip.compute_at(merged, yo).gpu_threads(level)
-    per_strip.update().split(a.pixel.x, rx, rlane, lanes, GUARD).reorder(ry, rx, rlane)
-    per_strip.update().atomic().gpu_threads(rlane).unroll(ry)
+    block = per_strip.in_().compute_root().gpu_blocks(yo).gpu_threads(level)
+    if a.target.has_feature(hl.TargetFeature.CUDA):
+        per_strip.compute_at(block, yo).gpu_threads(level)
+        per_strip.update().atomic().split(a.pixel.x, rx, rlane, BINS, GUARD).gpu_threads(rlane)
+        per_strip.update().reorder(rx, ry, rlane)
+    else:
+        per_lane = a.by_lane(per_strip, 32).compute_at(block, yo).reorder_storage(lane, level, yo)
+        per_lane.reorder(level, lane).gpu_threads(lane)
+        per_lane.update().reorder(rx, ry, lane).gpu_threads(lane).unroll(rx, 4, GUARD)
     finish(a, threads, pixels)
 
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"private": partial(private, lanes=8, rows=32, threads=(8, 2), pixels=(8, 4))},
+    "software": {"private 8x32": partial(private, lanes=8, rows=32, threads=(8, 2), pixels=(8, 4))},
     "gpu": {
-        "private 128x8": partial(private, lanes=128, rows=8, threads=(32, 8), pixels=(4, 1)),
-        "atomic 256x4": partial(atomic, lanes=256, rows=4, threads=(64, 4), pixels=(1, 4)),
-        "atomic 256x8": partial(atomic, lanes=256, rows=8, threads=(32, 4), pixels=(4, 2)),
+        "private 64x8": partial(private, lanes=64, rows=8, threads=(32, 8), pixels=(4, 1)),
+        "shared by 4": partial(shared, rows=4, threads=(64, 4), pixels=(1, 4)),
+        "shared by 8": partial(shared, rows=8, threads=(32, 4), pixels=(4, 2)),
     },
 }

@@ -11,6 +11,9 @@ from luxpeers.programs import (
     Schedules,
     c,
     define,
+    in_registers,
+    run,
+    step,
     strips,
     x,
     xi,
@@ -21,12 +24,10 @@ from luxpeers.programs import (
     yo,
 )
 
-chunk, step = hl.RVar("chunk"), hl.RVar("step")
-
 
 @dataclass(frozen=True)
 class Scan:
-    source: hl.Func
+    source: hl.Func  # what the walk reads, so that it can be staged
     func: hl.Func  # its first update copies one line, and its second walks over the others
     walk: hl.RVar
     along: hl.Var
@@ -56,8 +57,9 @@ class Algorithm(Program):
         here = first + direction * walk
         func = define(name, hl.undef(hl.Float(32)), x, y, c)
         func[at(first)] = source[at(first)]
-        func[at(here)] = (1 - self.alpha) * func[at(here - direction)] + self.alpha * source[at(here)]
-        return Scan(source, func, walk, *((y, x) if axis else (x, y)))
+        staged = define(f"{name}_source", source[at(hl.clamp((x, y)[axis], 0, last))], x, y, c)
+        func[at(here)] = (1 - self.alpha) * func[at(here - direction)] + self.alpha * staged[at(here)]
+        return Scan(staged, func, walk, *((y, x) if axis else (x, y)))
 
 
 def transpose(block: hl.Func, func: hl.Func, size: int, read: hl.Var, written: hl.Var) -> None:
@@ -92,22 +94,37 @@ def cpu(a: Algorithm, columns: int = 256, rows: int = 32) -> None:
     transpose(a.left.func.in_(), out, 8, y, x)
 
 
-def on_lines(scan: Scan, threads: int, ahead: int) -> None:
-    """Gives each thread a line. It loads some values ahead, so that their latencies overlap."""
+def on_lines(scan: Scan, threads: int, lines: int) -> hl.Stage:
+    """Gives each thread some lines, and returns their walk."""
     scan.func.compute_root()
     for stage in scan.stages():
-        stage.gpu_tile(scan.across, xo, xt, threads, GUARD).gpu_blocks(c)
-    scan.func.update(1).split(scan.walk, chunk, step, ahead, GUARD).unroll(step)
+        stage.split(scan.across, xo, xt, threads * lines, GUARD).split(xt, xi, xt, threads)
+    scan.func.update(1).reorder(xi, scan.walk, xt)
+    scan.func.update(0).reorder(xi, xt)
+    for stage in scan.stages():
+        stage.gpu_blocks(xo, c).gpu_threads(xt)
+    return scan.func.update(1)
 
 
-def direct(a: Algorithm, threads: int, ahead: int) -> None:
+def gpu(a: Algorithm, threads: int, ahead: int) -> None:
+    """A thread loads some values ahead, so that their latencies overlap."""
     a.output = a.left.func
+    a.right.func.reorder_storage(y, x)
     for scan in a.down, a.up, a.right, a.left:
-        on_lines(scan, threads, ahead)
+        on_lines(scan, threads, 1).split(scan.walk, run, step, ahead, GUARD).unroll(step)
+        scan.source.bound_extent(scan.along, ahead).bound_extent(scan.across, 1)
+        in_registers([scan.source], scan.func, run)
+
+
+def software(a: Algorithm, columns: int) -> None:
+    """A thread takes several columns, so that memory is read in whole cache lines."""
+    a.output = a.left.func
+    for scan, lines in (a.down, columns), (a.up, columns), (a.right, 1), (a.left, 1):
+        on_lines(scan, 8, lines).never_partition_all()
 
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"direct": partial(direct, threads=64, ahead=4)},
-    "gpu": {"direct": partial(direct, threads=32, ahead=16)},
+    "software": {"lines": partial(software, columns=8)},
+    "gpu": {f"{ahead} ahead": partial(gpu, threads=32, ahead=ahead) for ahead in (8, 16, 32)},
 }

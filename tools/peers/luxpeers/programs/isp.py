@@ -196,7 +196,7 @@ def shared(a: Algorithm, threads: Size, pixels: Size) -> None:
 
 
 def sliding(a: Algorithm, threads: Size, pixels: Size) -> None:
-    sliding_kernel(a.output, [a.raw, a.planes, *a.greens, a.toned], threads, pixels, step=2)
+    sliding_kernel(a.output, [a.raw, a.planes, *a.greens, a.toned], threads, pixels, rows=2)
     in_registers([a.weights], a.output)
 
 

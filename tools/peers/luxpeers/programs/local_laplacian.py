@@ -13,14 +13,17 @@ from luxpeers.programs import (
     channels_innermost,
     define,
     grid,
+    in_registers,
     kernel,
     luma,
     strips,
+    unrolled,
     x,
     xi,
     xo,
     xt,
     y,
+    yi,
 )
 
 LAYERS = 8
@@ -33,9 +36,12 @@ class Pyramid:
     """Layer j + 1 is halves[j], which has half the rows of layer j, with half the columns."""
 
     def __init__(self, base: hl.Func) -> None:
-        self.layers, self.halves = [base], []
+        self.layers = [base]
+        self.windows: list[hl.Func] = []  # what each half reads, so that it can be staged
+        self.halves: list[hl.Func] = []
         for j in range(1, LAYERS):
-            self.halves.append(halve(f"{base.name()}_half{j}", self.layers[-1], 1))
+            self.windows.append(define("window", self.layers[-1][tuple(base.args())], *base.args()))
+            self.halves.append(halve(f"{base.name()}_half{j}", self.windows[-1], 1))
             self.layers.append(halve(f"{base.name()}{j}", self.halves[-1], 0))
 
 
@@ -67,18 +73,21 @@ class Algorithm(Program):
         self.gray = g = luma(define("rgb", hl.f32(edge[x, y, c]) / 65535, x, y, c))
         f = hl.f32(x - STEPS * k) / STEPS
         self.curve = define("curve", (1 - beta) * k / top + alpha * f * hl.exp(-f * f / 2), x, k)
-        entry = hl.clamp(hl.i32(g[x, y] * top * STEPS), 0, top * STEPS)
-        self.entry = define("entry", entry)
-        staged = hl.unsafe_promise_clamped(self.entry[x, y], 0, top * STEPS)
-        self.toned = Pyramid(define("toned", beta * g[x, y] + self.curve[staged, k], x, y, k))
+        self.near = near = define("near", g[x, y])  # the gray of a GPU thread's tile
+        self.entry = define("entry", self.find(near))
+        entry = hl.unsafe_promise_clamped(self.entry[x, y], 0, top * STEPS)
+        self.toned = Pyramid(define("toned", beta * near[x, y] + self.curve[entry, k], x, y, k))
         # The output looks up only two levels, so it works the entry out again.
-        self.toned.layers[0] = define("finest", beta * g[x, y] + self.curve[entry, k], x, y, k)
+        self.toned.layers[0] = define("finest", beta * g[x, y] + self.curve[self.find(g), k], x, y, k)
         self.guide = Pyramid(g)
         self.collapsed = [define("collapsed", self.blend(LAYERS - 1))]
         for j in reversed(range(LAYERS - 1)):
             self.collapsed.insert(0, define(f"collapsed{j}", up(self.collapsed[0])[x, y] + self.blend(j)))
         self.gain = define("gain", (self.collapsed[0][x, y] + hl.f32(0.01)) / (g[x, y] + hl.f32(0.01)))
         self.output[x, y, c] = hl.u16(hl.i32(hl.clamp(self.input[x, y, c] * self.gain[x, y], 0, 65535)))
+
+    def find(self, gray: hl.Func) -> hl.Expr:
+        return hl.clamp(hl.i32(gray[x, y] * self.top * STEPS), 0, self.top * STEPS)
 
     def blend(self, j: int) -> hl.Expr:
         """The detail of layer j, from the two levels on either side of the guide."""
@@ -110,18 +119,35 @@ def cpu(a: Algorithm) -> None:
     a.gain.compute_at(a.output, y).vectorize(x, lanes, ROUND_UP)
 
 
-def gpu(a: Algorithm, threads: Size) -> None:
+def shrink(pyramid: Pyramid, j: int, threads: Size, pixels: Size) -> None:
+    """A thread computes a tile of layer j, for each level in turn if there are levels."""
+    layer = unrolled(pyramid.layers[j].compute_root(), pixels)
+    level = xt
+    if layer.dimensions() == 3:
+        layer.reorder(xi, yi, k, x, y)
+        level = k
+    grid(layer, threads)
+    in_registers([pyramid.windows[j - 1], pyramid.halves[j - 1]], layer, level)
+
+
+def gpu(a: Algorithm, threads: Size, coarse: Size, pixels: Size) -> None:
     a.curve.compute_root().gpu_tile(x, xo, xt, 64).gpu_blocks(k)
     grid(a.gray.compute_root(), threads)
     for j in range(1, LAYERS):
-        grid(a.toned.layers[j].compute_root().reorder(k, x, y), threads)
-        grid(a.guide.layers[j].compute_root(), threads)
+        for pyramid in a.toned, a.guide:
+            shrink(pyramid, j, threads, coarse if j < 3 else (1, 1))
         grid(a.collapsed[j].compute_root(), threads)
-    kernel(channels_innermost(a.output), threads, (1, 1))
+    in_registers([a.near], a.toned.layers[1])
+    kernel(channels_innermost(a.output), threads, pixels)
+    in_registers([a.gain], a.output)
 
 
 SCHEDULES: Schedules = {
     "cpu": {"strips": cpu},
-    "software": {"layers": partial(gpu, threads=(16, 4))},
-    "gpu": {"layers": partial(gpu, threads=(16, 8))},
+    "software": {"layers 4x4": partial(gpu, threads=(8, 2), coarse=(4, 4), pixels=(1, 1))},
+    "gpu": {
+        "layers 1x1": partial(gpu, threads=(32, 4), coarse=(1, 1), pixels=(1, 1)),
+        "layers 1x4": partial(gpu, threads=(32, 4), coarse=(1, 4), pixels=(1, 2)),
+        "layers 2x2": partial(gpu, threads=(16, 8), coarse=(2, 2), pixels=(2, 2)),
+    },
 }

@@ -4,7 +4,21 @@ from functools import partial
 
 import halide as hl
 
-from luxpeers.programs import Program, Schedules, Size, define, in_registers, kernel, x, xo, y, yi
+from luxpeers.programs import (
+    Program,
+    Schedules,
+    Size,
+    define,
+    in_registers,
+    in_vectors,
+    kernel,
+    run,
+    step,
+    x,
+    xo,
+    y,
+    yi,
+)
 
 SIZE = 1024
 
@@ -34,13 +48,21 @@ def cpu(a: Algorithm) -> None:
 
 
 def gpu(a: Algorithm, threads: Size, sums: Size, depth: int) -> None:
+    """A thread keeps a tile of sums in registers, and loads what they need for some steps of k."""
     kernel(a.output, threads, sums)
     in_registers([a.sums], a.output)
-    a.sums.update().reorder(x, y, a.k).unroll(x).unroll(y).unroll(a.k, depth)
+    a.sums.update().split(a.k, run, step, depth).reorder(x, y, step, run).unroll(x).unroll(y).unroll(step)
+    for matrix, width in (a.input, depth), (a.right, sums[0]):
+        in_vectors(matrix.in_(), a.sums, run, min(width, 4))
 
 
 SCHEDULES: Schedules = {
     "cpu": {"panels": cpu},
-    "software": {"tiles": partial(gpu, threads=(8, 2), sums=(16, 16), depth=1)},
-    "gpu": {"tiles": partial(gpu, threads=(16, 8), sums=(4, 8), depth=4)},
+    "software": {"tiles 32x32": partial(gpu, threads=(8, 1), sums=(32, 32), depth=1)},
+    "gpu": {
+        "tiles 4x4": partial(gpu, threads=(16, 16), sums=(4, 4), depth=8),
+        "tiles 4x8": partial(gpu, threads=(16, 8), sums=(4, 8), depth=4),
+        "tiles 4x16": partial(gpu, threads=(32, 2), sums=(4, 16), depth=4),
+        "tiles 8x8": partial(gpu, threads=(8, 8), sums=(8, 8), depth=4),
+    },
 }
