@@ -50,7 +50,7 @@ func PrintWhen[T Scalar](cond Value[bool], value Value[T], text string, others .
 
 // PromiseClamped is v, which must lie from lo to hi, so that it can be a coordinate.
 // A run in which it does not fails, as for [Require].
-func PromiseClamped[T Number](v, lo, hi Value[T]) Expr[T] {
+func PromiseClamped[T Number | Half](v, lo, hi Value[T]) Expr[T] {
 	value, least, most := Expr[T]{node(v)}, Expr[T]{node(lo)}, Expr[T]{node(hi)}
 	within := least.Le(value).And(value.Le(most))
 	return Clamp(Require(within, value, "a value is outside its promised range (value, min, max)", value, least, most), least, most)
