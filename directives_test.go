@@ -47,6 +47,7 @@ func TestDirectivesTakeEffectAndKeepResults(t *testing.T) {
 		pass, sign string
 	}{
 		"Guard":        {func(s stages) { s.Func(s.out).Vectorize(x, 4).Tail(x, schedule.Guard) }, "nest", "if (((out.x * 4) + out.v) < 21)"},
+		"Predicate":    {func(s stages) { s.Func(s.out).Vectorize(x, 8).Tail(x, schedule.Predicate).Unroll(y, 3) }, lux.LastPass, " where mask"},
 		"ShiftInwards": {func(s stages) { tiled(s).Tail(x, schedule.ShiftInwards).Tail(yi, schedule.ShiftInwards) }, "nest", "min((out.x * 8), "},
 		"RoundUp": {func(s stages) {
 			tiled(s).Vectorize(xi, 4).Tail(x, schedule.RoundUp).Unroll(y, 2).Tail(y, schedule.RoundUp)

@@ -93,10 +93,12 @@ func namedTarget(name string) (t target, err error) {
 	switch kind, selector, _ := strings.Cut(name, ":"); {
 	case name == "cpu":
 		t.host, err = hostcodegen.Open()
+	case kind == "cpu":
+		t.host, err = hostcodegen.OpenLevel(selector)
 	case kind == "vulkan":
 		t.device, err = sharedDevice(selector)
 	case name != "eval":
-		err = fmt.Errorf("there is no target %q; choose vulkan, vulkan:N, vulkan:NAME, cpu or eval", name)
+		err = fmt.Errorf("there is no target %q; choose vulkan, vulkan:N, vulkan:NAME, cpu, cpu:LEVEL or eval", name)
 	}
 	return t, err
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -121,5 +122,19 @@ func TestFallingBackToTheEvaluatorIsSaidOnce(t *testing.T) {
 	})
 	if strings.Count(output, "run slowly on the reference evaluator") != 1 || !strings.Contains(output, "mesa-vulkan-drivers") || !strings.Contains(output, "LLVM") {
 		t.Errorf("want one warning that says what to install, not:\n%s", output)
+	}
+}
+
+func TestProcessorLevels(t *testing.T) {
+	_, err := lux.Compile(lux.Options{Target: "cpu:mmx"}, over(x))
+	expectError(t, err, `has no level "mmx"; choose cpu:`)
+	v := lux.Cast[float32](image.At(x, y))
+	whole := lux.Cast[float32](lux.Cast[lux.Float16](lux.Max(lux.Round(v.MulK(0.25).Add(v)), lux.Floor(lux.Sqrt(v).AddK(0.01)))))
+	out := lux.Define("out", lux.Vars{x, y}, lux.Cast[uint8](whole)).SizedLike(image)
+	for _, level := range regexp.MustCompile(`cpu:\w+`).FindAllString(err.Error(), -1) {
+		p := agree(t, luxtest.Options(t, level), noisy(blank[int32](77, 3)), out)
+		if _, name := p.Target(); !strings.HasPrefix(name, "x86-64-v") && !strings.HasPrefix(name, "generic") {
+			t.Errorf("%s compiles for %s", level, name)
+		}
 	}
 }

@@ -24,7 +24,10 @@ import (
 
 // A Host compiles for the processor that it runs on. Its methods may be called
 // from many goroutines.
-type Host struct{ llvm *llvm.LLVM }
+type Host struct {
+	llvm      *llvm.LLVM
+	processor llvm.Processor
+}
 
 // Open loads LLVM. If there is none, the error says what to install.
 func Open() (*Host, error) {
@@ -32,14 +35,14 @@ func Open() (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{l}, nil
+	return &Host{l, llvm.Processor{CPU: l.CPU, Features: l.Features}}, nil
 }
 
 // String names the processor and the library.
-func (h *Host) String() string { return fmt.Sprintf("%s (%s)", h.llvm.CPU, h.llvm.Library) }
+func (h *Host) String() string { return fmt.Sprintf("%s (%s)", h.processor.CPU, h.llvm.Library) }
 
 func (h *Host) has(feature string) bool {
-	return slices.Contains(strings.Split(h.llvm.Features, ","), "+"+feature)
+	return slices.Contains(strings.Split(h.processor.Features, ","), "+"+feature)
 }
 
 // VectorBytes is the width of the processor's vector registers.
@@ -59,7 +62,7 @@ const passes = "always-inline,globaldce,function(sroa,early-cse,loop-mssa(licm))
 
 // Compile makes a kernel callable. Its memory is freed when the Code is unreachable.
 func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
-	object, err := h.llvm.Compile(h.source(k), passes)
+	object, err := h.llvm.Compile(h.source(k), passes, h.processor)
 	if err != nil {
 		return nil, fmt.Errorf("compiling %s: %w", k.Name, err)
 	}

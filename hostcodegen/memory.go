@@ -74,6 +74,9 @@ func (f *function) eachLane(v *ir.Expr, use func(lane int, wide value)) {
 }
 
 func (f *function) load(e *ir.Expr) value {
+	if len(e.Args) > 1 {
+		return f.maskedLoad(e)
+	}
 	t, index := e.Type, e.Args[0]
 	loadAt := func(t ir.Type, at value) value {
 		return f.inst(typeOf(t), "load %s, %v, align %d", typeOf(t), at, t.Bytes())

@@ -24,7 +24,11 @@ func (f *function) stmt(s ir.Stmt) {
 		f.memory[s.Func] = f.allocate(s)
 		f.stmt(s.Body)
 	case *ir.Store:
-		f.store(s)
+		if s.Pred == nil {
+			f.store(s)
+		} else {
+			f.maskedStore(s)
+		}
 		f.values.Clobber(s)
 	case *ir.Exchange:
 		f.values.Set(s.Old.Expr(), f.exchange(s))

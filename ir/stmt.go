@@ -44,11 +44,13 @@ type For struct {
 	Kind LoopKind
 	// Ordered says that an iteration may depend on earlier ones.
 	Ordered bool
-	Body    Stmt
+	// Masked asks that a vector of the iterations that fails a guard be run under a mask.
+	Masked bool
+	Body   Stmt
 }
 
 // Over is the same kind of loop as f, with another variable and body.
-func (f *For) Over(v *Var, body Stmt) *For { return &For{v, f.Kind, f.Ordered, body} }
+func (f *For) Over(v *Var, body Stmt) *For { return &For{v, f.Kind, f.Ordered, f.Masked, body} }
 
 // If runs one of two statements. Else may be nil.
 type If struct {

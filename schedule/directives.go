@@ -138,7 +138,12 @@ func (l Loop) IRVar() *ir.Var { return l.Var }
 type GraphStage struct{ Stage *ir.Stage }
 
 // IRStage implements Definition.
-func (s GraphStage) IRStage() *ir.Stage { return s.Stage.Source }
+func (s GraphStage) IRStage() *ir.Stage {
+	if s.Stage == nil {
+		return nil
+	}
+	return s.Stage.Source
+}
 
 // placeholder stands, as a Source, for a stage that a directive will add to the graph.
 func placeholder(name string) *ir.Stage {

@@ -104,6 +104,9 @@ type Tail uint8
 const (
 	// Guard skips the iterations that are past the end.
 	Guard Tail = iota + 1
+	// Predicate is Guard, but the processor runs a short vector with masked loads and
+	// stores rather than lane by lane, unless it is Atomic. A GPU does that for Guard too.
+	Predicate
 	// ShiftInwards moves the last piece back, so that it overlaps the one before.
 	ShiftInwards
 	// RoundUp runs the whole last piece. Its spare iterations compute the last point again.
@@ -111,7 +114,7 @@ const (
 )
 
 // Tail chooses the tail of the last Split, Tile, Vectorize or Unroll that made the loop v.
-// An update takes only Guard, as the others compute some points twice.
+// An update takes only Guard and Predicate, as the others compute some points twice.
 func (st *Stage) Tail(v Var, t Tail) *Stage {
 	return st.add("Tail", directive{verb: tail, number: int(t)}, v)
 }

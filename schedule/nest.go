@@ -167,8 +167,8 @@ func (n *Nest) tail(dim *Dim, t Tail) error {
 	case i < 0:
 		return fmt.Errorf("%s does not come from a split; split it first", dim.Name)
 	case t > RoundUp:
-		return fmt.Errorf("there is no tail %d; use Guard, ShiftInwards or RoundUp", t)
-	case t > Guard && n.stage.Update:
+		return fmt.Errorf("there is no tail %d; use Guard, Predicate, ShiftInwards or RoundUp", t)
+	case t > Predicate && n.stage.Update:
 		return errors.New("that tail computes some points twice, which would change an update's result; use Guard")
 	}
 	n.Steps[i].Tail = t
@@ -264,6 +264,11 @@ func (n *Nest) sink(dim *Dim) {
 		at++
 	}
 	n.Loops = slices.Insert(n.Loops, at, dim)
+}
+
+// IsMasked reports whether d is a vector whose tail is Predicate.
+func (n *Nest) IsMasked(d *Dim) bool {
+	return d.Kind == ir.Vectorized && slices.ContainsFunc(n.Steps, func(s Step) bool { return s.Inner == d && s.Tail == Predicate })
 }
 
 // Has reports whether one of the loops is of the given kind.

@@ -147,7 +147,7 @@ func checkFixed(g *ir.Graph, e *ir.Expr, t ir.Type) error {
 	case ir.Mistaken()(e):
 		return errors.New(ir.Find(ir.OpMistake, e)[0].Var.Name)
 	case e.Type != t:
-		return fmt.Errorf("it takes a %v, not a %v; convert it with lux.Cast", t, e.Type)
+		return fmt.Errorf("its type must be %v, not %v; convert it with lux.Cast", t, e.Type)
 	case ir.Varies()(e):
 		return errors.New("it may use only constants, parameters and the shapes of inputs; leave the rest to the algorithm")
 	}

@@ -28,10 +28,16 @@ func (r *resolver) computeWith(n *Nest, d directive) error {
 		return fmt.Errorf("%s is already computed with it; remove this", other.stage.Name)
 	}
 	shared, err := sharedLoops(n, other, d.vars[0])
-	if err == nil {
-		n.With, n.Shared, n.withPos = other, shared, d.pos
+	if err != nil {
+		return err
 	}
-	return err
+	for _, member := range r.nests {
+		if member.With != nil && member.Shared != shared && (leader(member) == leader(other) || leader(member) == n) {
+			return fmt.Errorf("%s shares another number of the same loops; name the same loop for both", member.stage.Name)
+		}
+	}
+	n.With, n.Shared, n.withPos = other, shared, d.pos
+	return nil
 }
 
 func leader(n *Nest) *Nest {
@@ -79,7 +85,7 @@ func (r *resolver) sequence() {
 			if n.With == nil {
 				continue
 			}
-			if err := r.checkTogether(n, groups[leader(n)]); err != nil {
+			if err := r.checkTogether(n); err != nil {
 				r.fail(n.withPos, "ComputeWith of %s: %v", s.Name, err)
 			} else if r.sequences[site] == nil {
 				(&sequencer{r, site, groups, map[*Nest]bool{}, n}).all()
@@ -89,12 +95,7 @@ func (r *resolver) sequence() {
 }
 
 // checkTogether makes sure that nothing comes between the loops that n shares.
-func (r *resolver) checkTogether(n *Nest, group []*Nest) error {
-	for _, member := range group {
-		if member.With != nil && member.Shared != n.Shared {
-			return fmt.Errorf("%s shares another number of the same loops; name the same loop for both", member.stage.Name)
-		}
-	}
+func (r *resolver) checkTogether(n *Nest) error {
 	for _, member := range []*Nest{n, n.With} {
 		if place := r.placeOf(member); place.Async || place.Memoize {
 			return fmt.Errorf("%s is Async or memoized, so it runs apart; keep one of the two", member.stage.Name)

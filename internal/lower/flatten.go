@@ -174,7 +174,7 @@ func (l *lowering) rowVector(f *ir.Func) int {
 	}
 	nest := l.Schedule.Nest(u.Stages[0])
 	for _, step := range nest.Steps {
-		if step.Whole == nest.Axes[0] && step.Inner.Kind == ir.Vectorized && step.Tail <= schedule.Guard {
+		if step.Whole == nest.Axes[0] && step.Inner.Kind == ir.Vectorized && step.Tail <= schedule.Predicate {
 			return step.Factor
 		}
 	}

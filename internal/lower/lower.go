@@ -67,6 +67,7 @@ var passes = []pass{
 	{name: "vectorize", kernel: vectorize},
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},
+	{name: "mask", kernel: maskTails, only: onHost},
 	{name: "words", kernel: accessWords, only: onDevice},
 	{name: "atomics", kernel: expandAtomics},
 	// Casts saturate at their own type's limits, which widening forgets.

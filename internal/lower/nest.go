@@ -145,7 +145,7 @@ func (n *nester) loops(d *domain, i int, r *bounds.Regions) ir.Stmt {
 		r = n.regionsAt(site, d, r, nil)
 	}
 	body := n.realize(site, r, ir.Seq(n.produceAll(site, r), inner(r)))
-	loop := &ir.For{Var: v, Kind: dim.Kind, Ordered: dim.Ranged, Body: &ir.If{Cond: cond, Then: body}}
+	loop := &ir.For{Var: v, Kind: dim.Kind, Ordered: dim.Ranged, Masked: d.nest.IsMasked(dim), Body: &ir.If{Cond: cond, Then: body}}
 	if dim.Lanes {
 		loop.Kind = ir.GPULane
 	}

@@ -11,7 +11,7 @@ func vectorize(l *lowering, launch *ir.Launch) {
 			return s
 		}
 		v := l.newVectorizer(loop)
-		body, serial := v.stmt(loop.Body), &ir.For{Var: loop.Var, Body: compact(loop.Body)}
+		body, serial := v.stmt(loop.Body), &ir.For{Var: loop.Var, Masked: loop.Masked, Body: compact(loop.Body)}
 		if v.diverges {
 			return serial
 		}

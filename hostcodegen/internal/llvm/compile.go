@@ -17,9 +17,12 @@ const (
 	objectFile      = 1
 )
 
+// A Processor is a model and its features, as LLVM names them.
+type Processor struct{ CPU, Features string }
+
 // Compile optimizes a module in LLVM's text form with the given pass pipeline,
-// and generates an object for this processor. It may be called from many goroutines.
-func (l *LLVM) Compile(source, passes string) ([]byte, error) {
+// and generates an object for the given processor. It may be called from many goroutines.
+func (l *LLVM) Compile(source, passes string, p Processor) ([]byte, error) {
 	context := l.contextCreate()
 	defer l.contextDispose(context)
 	var module, result ref
@@ -32,7 +35,7 @@ func (l *LLVM) Compile(source, passes string) ([]byte, error) {
 		return nil, err
 	}
 
-	machine := l.createMachine(l.target, l.triple, l.CPU, l.Features, levelAggressive, relocPIC, modelSmall)
+	machine := l.createMachine(l.target, l.triple, p.CPU, p.Features, levelAggressive, relocPIC, modelSmall)
 	defer l.disposeMachine(machine)
 	layout, options := l.createDataLayout(machine), l.createPassOptions()
 	defer l.disposeDataLayout(layout)

@@ -1,0 +1,38 @@
+package hostcodegen
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/lux/lux/ir"
+)
+
+// maskedAccess gives the name of the intrinsic for an access at a vector of indices,
+// of the two that it is offered, and the address or addresses that it takes.
+func (f *function) maskedAccess(t ir.Type, memory *ir.Func, index *ir.Expr, dense, scattered string) (name string, at value) {
+	if index.IsDense() {
+		return "masked." + dense + suffix(t) + ".p0", f.address(t, memory, index)
+	}
+	at = f.inst(fmt.Sprintf("<%d x ptr>", t.Lanes), "getelementptr %s, %v, %v", laneType(t), f.memory[memory], f.expr(index))
+	return fmt.Sprintf("masked.%s%s.v%dp0", scattered, suffix(t), t.Lanes), at
+}
+
+func alignment(t ir.Type) value { return value{"i32", strconv.Itoa(t.Bytes())} }
+
+// maskedLoad touches no memory, and gives zero, in the lanes that its second operand leaves out.
+func (f *function) maskedLoad(e *ir.Expr) value {
+	name, at := f.maskedAccess(e.Type, e.Func, e.Args[0], "load", "gather")
+	return f.intrinsic(typeOf(e.Type), name, at, alignment(e.Type), f.expr(e.Args[1]), value{typeOf(e.Type), "zeroinitializer"})
+}
+
+func (f *function) maskedStore(s *ir.Store) {
+	t := s.Value.Type
+	name, at := f.maskedAccess(t, s.Func, s.Index, "store", "scatter")
+	f.procedure(name, f.expr(s.Value), at, alignment(t), f.expr(s.Pred))
+}
+
+// procedure calls one of LLVM's own functions that has no result.
+func (f *function) procedure(name string, args ...value) {
+	f.declarations[fmt.Sprintf("declare void @llvm.%s(%s)", name, join(args, func(v value) string { return v.t }))] = true
+	f.line("call void @llvm.%s(%s)", name, join(args, value.String))
+}
