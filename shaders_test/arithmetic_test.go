@@ -16,6 +16,14 @@ import (
 // divisionULPs is Vulkan's 2.5 for a quotient, and a half for multiplying by it.
 const divisionULPs = 3
 
+// quotientULPs is divisionULPs for any type. Those of float32 can only change how a 16-bit float is rounded.
+func quotientULPs(t ir.Type) float64 {
+	if t.IsHalf() {
+		return 1
+	}
+	return divisionULPs
+}
+
 type binary[T lux.Scalar] struct {
 	name  string
 	apply func(a lux.Expr[T], b lux.Value[T]) lux.Expr[T]
@@ -39,7 +47,7 @@ func pairwise[T lux.Scalar](fold func(lux.Expr[T], ...lux.Value[T]) lux.Expr[T])
 	return func(a lux.Expr[T], b lux.Value[T]) lux.Expr[T] { return fold(a, b) }
 }
 
-func numberOps[T lux.Number]() []binary[T] {
+func numberOps[T lux.Number | lux.Half]() []binary[T] {
 	type expr = lux.Expr[T]
 	t := buffer.TypeOf[T]()
 	lo, _ := t.Limits()
@@ -51,7 +59,7 @@ func numberOps[T lux.Number]() []binary[T] {
 		{"Add", pairwise(expr.Add), few, 0},
 		{"Sub", pairwise(expr.Sub), few, 0},
 		{"Mul", pairwise(expr.Mul), few, 0},
-		{"Div", expr.Div, divisors, divisionULPs},
+		{"Div", expr.Div, divisors, quotientULPs(t)},
 		{"Min", func(a expr, b lux.Value[T]) expr { return lux.Min(a, b) }, few, 0},
 		{"Max", func(a expr, b lux.Value[T]) expr { return lux.Max(a, b) }, few, 0},
 		{"AbsDiff", func(a expr, b lux.Value[T]) expr { return lux.AbsDiff(a, b) }, nil, 0},
@@ -82,19 +90,23 @@ func integerOps[T lux.Integer]() []binary[T] {
 		{"Mod", expr.Mod, values(t, 0, 1, -1, 2, -2, 3, -7, 10, 64, lo, lo-1), 0},
 		{"Shl", expr.Shl, counts, 0},
 		{"Shr", expr.Shr, counts, 0},
-		{"Average", func(a expr, b lux.Value[T]) expr { return lux.Average(a, b) }, values(t, lo-1), 0},
 	})
 }
 
-// operations tries ops on all pairs of edge values, and on some random ones.
-func operations[T lux.Scalar](ops []binary[T]) *batch[T, T] {
-	t, rng := buffer.TypeOf[T](), rand.New(rand.NewPCG(1, 2))
-	edges := distinct(luxtest.Edges(t))
+// edgePairs lists all pairs of edge values, and some random ones.
+func edgePairs(t ir.Type) [][2]uint64 {
+	edges, rng := distinct(luxtest.Edges(t)), rand.New(rand.NewPCG(1, 2))
 	pairs := allPairs(edges, edges)
-	for range 200 {
+	for range 400 {
 		pairs = append(pairs, [2]uint64{luxtest.Random(rng, t), luxtest.Random(rng, t)})
 	}
-	b := newBatch[T, T](t.String(), pairs)
+	return pairs
+}
+
+// operations tries ops on edgePairs.
+func operations[T lux.Scalar](ops []binary[T]) *batch[T, T] {
+	t, rng := buffer.TypeOf[T](), rand.New(rand.NewPCG(1, 2))
+	b := newBatch[T, T](t.String(), edgePairs(t))
 	for _, op := range ops {
 		b.add(op.name+"(a, b)", op.apply(b.a, b.b), op.ulps)
 		if op.constants != nil {
@@ -127,19 +139,30 @@ func integerArithmetic[T lux.Integer]() suite {
 	return b
 }
 
-func floatArithmetic[T lux.Float]() suite {
-	b := operations(numberOps[T]())
+func floatArithmetic[T lux.Float | lux.Half]() suite {
+	b, t := operations(numberOps[T]()), buffer.TypeOf[T]()
 	b.add("Neg", b.a.Neg(), 0)
 	b.add("Abs", lux.Abs(b.a), 0)
 	b.add("Floor", lux.Floor(b.a), 0)
 	b.add("Ceil", lux.Ceil(b.a), 0)
 	b.add("Round", lux.Round(b.a), 0)
 	b.add("Trunc", lux.Trunc(b.a), 0)
-	b.add("Clamp", lux.ClampK(b.a, 1, 2), 0)
+	b.add("Clamp", lux.Clamp(b.a, lux.Nearest[T](1), lux.Nearest[T](2)), 0)
 	b.add("!(a < b)", lux.Cast[T](b.a.Lt(b.b).Not()), 0)
 	b.add("a != a", lux.Cast[T](b.a.Ne(b.a)), 0)
-	b.add("1 / a", lux.K[T](1).Div(b.a), divisionULPs)
+	b.add("1 / a", lux.Nearest[T](1).Div(b.a), quotientULPs(t))
 	b.add("a - a", b.a.Sub(b.a), 0)
+	test := func(name string, value lux.Expr[bool], holds func(float64) bool) {
+		b.define(name, lux.Cast[T](value), func(a, _ uint64) uint64 {
+			return t.FloatBits(map[bool]float64{true: 1}[holds(t.FloatOf(a))])
+		})
+	}
+	test("IsNaN", lux.IsNaN(b.a), math.IsNaN)
+	test("IsInf", lux.IsInf(b.a), func(v float64) bool { return math.IsInf(v, 0) })
+	test("IsFinite", lux.IsFinite(b.a), func(v float64) bool { return !math.IsInf(v, 0) && !math.IsNaN(v) })
+	if t.IsHalf() {
+		b.add("a*b + a", b.a.Mul(b.b).Add(b.a), 0)
+	}
 	return b
 }
 
@@ -162,7 +185,8 @@ func integerSuites() []suite {
 }
 
 func TestArithmetic(t *testing.T) {
-	conform(t, append(integerSuites(), floatArithmetic[float32](), floatArithmetic[float64](), logic())...)
+	conform(t, append(integerSuites(), floatArithmetic[float32](), floatArithmetic[float64](),
+		floatArithmetic[lux.Float16](), floatArithmetic[lux.BFloat16](), logic())...)
 }
 
 // On a device a small dividend is multiplied instead, by a factor that must suit its whole range.

@@ -23,6 +23,8 @@ type operation[R lux.Scalar] struct {
 	// holds is the type whose bits the value has, and ulps how far off a float may be.
 	holds ir.Type
 	ulps  float64
+	// exact, if not nil, is what the evaluator must give.
+	exact func(a, b uint64) uint64
 }
 
 // A batch computes many operations on operands of type T in one kernel, since
@@ -53,7 +55,12 @@ func newBatch[T, R lux.Scalar](name string, pairs [][2]uint64) *batch[T, R] {
 }
 
 func (b *batch[T, R]) add(name string, value lux.Expr[R], ulps float64) {
-	b.ops = append(b.ops, operation[R]{name, value, buffer.TypeOf[R](), ulps})
+	b.ops = append(b.ops, operation[R]{name, value, buffer.TypeOf[R](), ulps, nil})
+}
+
+// define adds an operation whose meaning is checked too.
+func (b *batch[T, R]) define(name string, value lux.Expr[R], exact func(a, b uint64) uint64) {
+	b.ops = append(b.ops, operation[R]{name, value, buffer.TypeOf[R](), 0, exact})
 }
 
 // program has one store, whichever operation y picks.
@@ -118,7 +125,13 @@ func (b *batch[T, R]) evaluate(t *testing.T) [][]uint64 {
 	for _, op := range b.ops {
 		outputs = append(outputs, lux.Define(op.name, lux.Vars{x}, op.value))
 	}
-	return b.run(t, luxtest.Options(t, luxtest.Eval), outputs, len(b.pairs))
+	results := b.run(t, luxtest.Options(t, luxtest.Eval), outputs, len(b.pairs))
+	for row, op := range b.ops {
+		if op.exact != nil {
+			b.compare(t, row, results, func(_, i int) uint64 { return op.exact(b.pairs[i][0], b.pairs[i][1]) })
+		}
+	}
+	return results
 }
 
 // results runs the batch on a target, one point at a time and then in vectors.
@@ -153,17 +166,17 @@ func (b *batch[T, R]) conforms(t *testing.T, opts lux.Options) {
 			t.Fatal("the evaluator failed")
 		}
 		for row := range b.ops {
-			b.compare(t, row, got)
+			b.compare(t, row, got, func(run, i int) uint64 { return b.want[run][row*len(b.pairs)+i] })
 		}
 	})
 }
 
 // compare reports the first wrong result of one operation.
-func (b *batch[T, R]) compare(t *testing.T, row int, results [][]uint64) {
+func (b *batch[T, R]) compare(t *testing.T, row int, results [][]uint64, wanted func(run, pair int) uint64) {
 	op, show := b.ops[row], buffer.TypeOf[T]().Format
 	for run, param := range b.params {
 		for i, pair := range b.pairs {
-			got, want := results[run][row*len(b.pairs)+i], b.want[run][row*len(b.pairs)+i]
+			got, want := results[run][row*len(b.pairs)+i], wanted(run, i)
 			if got != want && (!op.holds.IsFloat() || ulpsApart(op.holds, op.holds.FloatOf(got), op.holds.FloatOf(want)) > op.ulps) {
 				t.Errorf("%s at a=%s b=%s p=%s is %s, want %s", op.name, show(pair[0]), show(pair[1]), show(param), op.holds.Format(got), op.holds.Format(want))
 				return
@@ -173,14 +186,12 @@ func (b *batch[T, R]) compare(t *testing.T, row int, results [][]uint64) {
 }
 
 // ulpsApart measures an error in units of the last place that want has in type t.
-// Infinity counts as the float after the greatest, and a denormal may be flushed.
+// Infinity counts as the float after the greatest, and a denormal may be flushed, but for Float16's.
 func ulpsApart(t ir.Type, got, want float64) float64 {
-	greatest, least, precision := math.MaxFloat64, 0x1p-1022, 53
-	if t.Bits == 32 {
-		greatest, least, precision = math.MaxFloat32, 0x1p-126, 24
-	}
+	greatest, least, precision := t.FloatOf(t.Infinity()-1), leastNormal(t), t.Mantissa()+1
+	flushed := got == 0 && t != ir.Float16
 	switch {
-	case got == t.FloatOf(t.FloatBits(want)), math.IsNaN(got) && math.IsNaN(want), got == 0 && math.Abs(want) < least:
+	case got == t.FloatOf(t.FloatBits(want)), math.IsNaN(got) && math.IsNaN(want), flushed && math.Abs(want) < least:
 		return 0
 	case math.IsNaN(got) || math.IsNaN(want) || want == 0 || got == -want && math.IsInf(got, 0):
 		return math.Inf(1)
@@ -189,7 +200,7 @@ func ulpsApart(t ir.Type, got, want float64) float64 {
 	}
 	_, exponent := math.Frexp(max(math.Abs(want), least))
 	ulp := math.Ldexp(1, exponent-precision)
-	if got == 0 { // the greatest denormal, flushed
+	if flushed { // the greatest denormal, flushed
 		return (math.Abs(want)-least)/ulp + 1
 	}
 	if math.IsInf(got, 0) {
@@ -197,6 +208,8 @@ func ulpsApart(t ir.Type, got, want float64) float64 {
 	}
 	return math.Abs(got-want) / ulp
 }
+
+func leastNormal(t ir.Type) float64 { return math.Ldexp(1, 1-t.Bias()) }
 
 // A suite is a batch of any types.
 type suite interface {
@@ -218,6 +231,10 @@ func fromBits[T lux.Scalar](bits uint64) (v T) {
 	switch field, t := reflect.ValueOf(&v).Elem(), buffer.TypeOf[T](); {
 	case t.IsBool():
 		field.SetBool(bits != 0)
+	case t == ir.Float16:
+		field.Set(reflect.ValueOf(buffer.Float16FromBits(uint16(bits))))
+	case t == ir.BFloat16:
+		field.Set(reflect.ValueOf(buffer.BFloat16FromBits(uint16(bits))))
 	case t.IsFloat():
 		field.SetFloat(t.FloatOf(bits))
 	case t.IsSigned():

@@ -2,6 +2,7 @@ package shaders
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -15,13 +16,16 @@ import (
 func limits(t ir.Type) []uint64 {
 	list := luxtest.Edges(t)
 	if t.IsFloat() {
-		for _, v := range []float64{0.9, 129, 32767.5, 32769, 65536, 1<<31 - 128, 1<<31 - 1, 1<<31 + 1, 1<<32 - 256, 1<<32 - 1, 1<<63 - 1024, 1<<24 + 1} {
+		for _, v := range []float64{0.9, 129, 32767.5, 32769, 65536, 1<<31 - 128, 1<<31 - 1, 1<<31 + 1, 1<<32 - 256, 1<<32 - 1, 1<<63 - 1024, 1<<24 + 1,
+			// These are at or beside ties of the 16-bit floats.
+			65519, 65520, 0x1p-25, 0x1.0000000001p-25, 0x3p-25, 1 + 0x1p-11 + 0x1p-40, 1 + 0x3p-11 - 0x1p-40, 1 + 0x1p-8 + 0x1p-40, 1 + 0x3p-8 - 0x1p-40} {
 			list = append(list, t.FloatBits(v), t.FloatBits(-v))
 		}
 		return distinct(list)
 	}
-	// The last rounds to another float32 if it goes by way of float64.
-	for _, v := range []int64{128, 129, 255, 256, 32768, 32769, 65535, 65536, 1<<24 + 1, 1 << 31, 1<<31 + 1, 1 << 32, 1<<53 + 1, 1<<62 + 1<<38 + 1} {
+	// Those on the second line round to another float if they go by way of a longer one.
+	for _, v := range []int64{128, 129, 255, 256, 32768, 32769, 65535, 65536, 1<<24 + 1, 1 << 31, 1<<31 + 1, 1 << 32, 1<<53 + 1, 2049, 65520,
+		1<<62 + 1<<38 + 1, 1<<30 + 1<<22 + 1, 1<<30 + 3<<22 - 1, 1<<62 + 1<<54 + 1} {
 		list = append(list, values(t, v, -v)...)
 	}
 	return distinct(list)
@@ -47,14 +51,22 @@ func record[T, To lux.Scalar](c conversions[T], name string, v lux.Expr[To], ulp
 	name = fmt.Sprintf("%v %s", t, name)
 	switch {
 	case t == ir.Float32:
-		c.narrow.ops = append(c.narrow.ops, operation[uint32]{name, lux.Reinterpret[uint32](lux.Cast[float32](v)), t, ulps})
+		c.narrow.ops = append(c.narrow.ops, operation[uint32]{name, lux.Reinterpret[uint32](lux.Cast[float32](v)), t, ulps, nil})
 	case t == ir.Float64:
-		c.wide.ops = append(c.wide.ops, operation[uint64]{name, lux.Reinterpret[uint64](lux.Cast[float64](v)), t, ulps})
+		c.wide.ops = append(c.wide.ops, operation[uint64]{name, lux.Reinterpret[uint64](lux.Cast[float64](v)), t, ulps, nil})
+	case t == ir.Float16:
+		c.narrow.ops = append(c.narrow.ops, operation[uint32]{name, halfBits[lux.Float16](v), t, ulps, nil})
+	case t == ir.BFloat16:
+		c.narrow.ops = append(c.narrow.ops, operation[uint32]{name, halfBits[lux.BFloat16](v), t, ulps, nil})
 	case t.Bits == 64:
 		c.wide.add(name, lux.Cast[uint64](v), 0)
 	default:
 		c.narrow.add(name, lux.Cast[uint32](v), 0)
 	}
+}
+
+func halfBits[H lux.Half, T lux.Scalar](v lux.Expr[T]) lux.Expr[uint32] {
+	return lux.Cast[uint32](lux.Reinterpret[uint16](lux.Cast[H](v)))
 }
 
 // convert tries a conversion on data and on a parameter, which the host converts.
@@ -77,6 +89,8 @@ func casts[T lux.Scalar](ops []binary[T]) conversions[T] {
 	convert(c, "Cast", lux.Cast[uint64, T], 0)
 	convert(c, "Cast", lux.Cast[float32, T], 0)
 	convert(c, "Cast", lux.Cast[float64, T], 0)
+	convert(c, "Cast", lux.Cast[lux.Float16, T], 0)
+	convert(c, "Cast", lux.Cast[lux.BFloat16, T], 0)
 	for _, op := range ops {
 		record(c, op.name+"(a, p)", op.apply(c.narrow.a, c.narrow.p), op.ulps)
 	}
@@ -95,6 +109,7 @@ func fromInteger[T lux.Integer]() []suite {
 	convert(c, "SaturatingCast", lux.SaturatingCast[uint16, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[uint32, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[uint64, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[lux.Float16, T], 0)
 	convert(c, "ToUnit", lux.ToUnit[T], divisionULPs)
 	if buffer.TypeOf[T]().Bits <= 16 {
 		record(c, "FromUnit(ToUnit(a))", lux.FromUnit[T](lux.ToUnit(c.narrow.a)), 0)
@@ -102,12 +117,15 @@ func fromInteger[T lux.Integer]() []suite {
 	return c.suites()
 }
 
-func fromFloat[T lux.Float]() conversions[T] {
-	c := casts(numberOps[T]())
+func fromFloat[T lux.Float | lux.Half]() conversions[T] {
+	c, k := casts(numberOps[T]()), lux.Nearest[T]
+	convert(c, "SaturatingCast", lux.SaturatingCast[int8, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[lux.Float16, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[float32, T], 0)
 	// A known range drops some of a cast's tests.
-	convert(c, "Cast of Clamp", func(v lux.Value[T]) lux.Expr[uint8] { return lux.Cast[uint8](lux.ClampK(v, -0.5, 255.5)) }, 0)
-	convert(c, "Cast of Min", func(v lux.Value[T]) lux.Expr[int8] { return lux.Cast[int8](lux.Min(v, lux.K[T](128))) }, 0)
-	convert(c, "Cast of Max", func(v lux.Value[T]) lux.Expr[int32] { return lux.Cast[int32](lux.Max(v, lux.K[T](-5))) }, 0)
+	convert(c, "Cast of Clamp", func(v lux.Value[T]) lux.Expr[uint8] { return lux.Cast[uint8](lux.Clamp(v, k(-0.5), k(255.5))) }, 0)
+	convert(c, "Cast of Min", func(v lux.Value[T]) lux.Expr[int8] { return lux.Cast[int8](lux.Min(v, k(128))) }, 0)
+	convert(c, "Cast of Max", func(v lux.Value[T]) lux.Expr[int32] { return lux.Cast[int32](lux.Max(v, k(-5))) }, 0)
 	return c
 }
 
@@ -129,5 +147,38 @@ func TestConversionsAndParameters(t *testing.T) {
 		fromInteger[int8](), fromInteger[int16](), fromInteger[int32](), fromInteger[int64](),
 		fromInteger[uint8](), fromInteger[uint16](), fromInteger[uint32](), fromInteger[uint64](),
 		fromUnit(), fromFloat[float64]().suites(), casts(booleanOps()).suites(),
+		fromFloat[lux.Float16]().suites(), fromFloat[lux.BFloat16]().suites(),
 	)...)
+}
+
+// Package buffer's conversions share no code with the compiler's or the evaluator's.
+func everyHalf[H lux.Half](decode func(uint16) float32, encode func(float32) uint16) suite {
+	var pairs [][2]uint64
+	for bits := range uint64(1 << 16) {
+		// A device may flush BFloat16's denormals, which are float32's too.
+		if v := float64(decode(uint16(bits))); math.Abs(v) >= leastNormal(ir.Float32) || v == 0 {
+			next := min(max(float64(decode(uint16(bits+1))), -0x1p128), 0x1p128)
+			if buffer.TypeOf[H]() == ir.Float16 {
+				next = min(max(next, -0x1p16), 0x1p16)
+			}
+			pairs = append(pairs, [2]uint64{bits, ir.Float32.FloatBits((v + next) / 2)})
+		}
+	}
+	b := newBatch[uint32, float32](buffer.TypeOf[H]().String(), pairs)
+	b.define("decoded", lux.Cast[float32](lux.Reinterpret[H](lux.Cast[uint16](b.a))), func(a, _ uint64) uint64 {
+		return uint64(math.Float32bits(decode(uint16(a))))
+	})
+	for _, step := range []uint32{math.MaxUint32, 0, 1} {
+		rounded := lux.Cast[H](lux.Reinterpret[float32](b.b.AddK(step)))
+		b.define(fmt.Sprint("tie + ", int32(step)), lux.Cast[float32](rounded), func(_, tie uint64) uint64 {
+			return uint64(math.Float32bits(decode(encode(math.Float32frombits(uint32(tie) + step)))))
+		})
+	}
+	return b
+}
+
+func TestEveryHalfAndEveryTie(t *testing.T) {
+	conform(t,
+		everyHalf[lux.Float16](func(b uint16) float32 { return buffer.Float16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewFloat16(v).Bits() }),
+		everyHalf[lux.BFloat16](func(b uint16) float32 { return buffer.BFloat16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewBFloat16(v).Bits() }))
 }

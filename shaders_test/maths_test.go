@@ -3,7 +3,6 @@ package shaders
 import (
 	"math"
 	"math/big"
-	"math/rand/v2"
 	"sync"
 	"testing"
 
@@ -13,121 +12,182 @@ import (
 	"github.com/lux/lux/ir"
 )
 
-// A function has the error bound that its documentation gives.
-type function struct {
-	name  string
-	exact func(a, b float64) float64
-	ulps  func(a, b float64) float64
-}
+type anyFloat interface{ lux.Float | lux.Half }
 
-func within(ulps float64) func(_, _ float64) float64 {
-	return func(_, _ float64) float64 { return ulps }
-}
+// A bound gives the part of the documented error that a result uses.
+type bound func(t ir.Type, a, b, got, want float64) float64
 
-var functions = []function{
-	{"Sqrt(a)", func(a, _ float64) float64 { return math.Sqrt(a) }, within(4)},
-	{"Log(a)", func(a, _ float64) float64 { return math.Log(a) }, within(6)},
-	{"Exp(b)", func(_, b float64) float64 { return exactPow(math.E, b, big.NewFloat(1)) }, within(4)},
-	{"Pow(a, b)", func(a, b float64) float64 { return exactPow(a, b, nil) }, func(a, b float64) float64 {
-		if size := math.Abs(b * math.Log(math.Abs(a))); size < 1e3 {
-			return 4 + 8*size
+// ulps is for a type of 32 bits or more. The others are then rounded, to within one unit.
+func ulps(n float64) bound {
+	return func(t ir.Type, _, _, got, want float64) float64 {
+		if t.IsHalf() {
+			return ulpsApart(t, got, want)
 		}
-		return 0
-	}},
+		return ulpsApart(t, got, want) / n
+	}
 }
 
-// exactPow is math.Pow without its rounding errors, which grow with b. It takes
-// the logarithm of a, if that is known.
-func exactPow(a, b float64, log *big.Float) float64 {
-	rough := math.Pow(a, b)
-	if size := math.Abs(b * math.Log(math.Abs(a))); !(size > 0 && size < 1e3) || math.IsNaN(rough) {
-		return rough
+func relative(e float64) bound {
+	return func(t ir.Type, _, _, got, want float64) float64 {
+		_, exponent := math.Frexp(min(max(math.Abs(want), leastNormal(t)), t.FloatOf(t.Infinity()-1)))
+		size := min(max(math.Ldexp(math.Abs(want), 1-exponent), 1), 2)
+		return ulpsApart(t, got, want) / math.Ldexp(e*size, t.Mantissa())
 	}
-	if log == nil {
-		// One step of Newton's method doubles the digits of Go's logarithm.
-		log = precise(math.Log(math.Abs(a)))
-		ratio := precise(0).Quo(precise(math.Abs(a)), bigExp(log))
-		log.Add(log, ratio.Sub(ratio, precise(1)))
-	}
-	size, _ := bigExp(precise(0).Mul(log, precise(b))).Float64()
-	return math.Copysign(size, rough)
 }
 
-func precise(v float64) *big.Float { return big.NewFloat(v).SetPrec(192) }
-
-// bigExp sums a short series for a tiny fraction of v, and squares that back.
-func bigExp(v *big.Float) *big.Float {
-	const halvings = 30
-	small, sum := precise(0).SetMantExp(v, -halvings), precise(1)
-	for n := 7.0; n > 0; n-- {
-		sum.Add(sum.Quo(sum.Mul(sum, small), precise(n)), precise(1))
+func fastAngle(t ir.Type, a, b, got, want float64) float64 {
+	if math.IsNaN(want) || math.IsNaN(got) || math.Abs(got) > 1+2e-5 {
+		return ulps(1)(t, a, b, got, want)
 	}
-	for range halvings {
-		sum.Mul(sum, sum)
-	}
-	return sum
+	return math.Abs(got-want) / (2e-5 + 2e-7*math.Abs(a))
 }
 
-// operands covers every exponent of a, every b at which Exp is finite, and
-// powers of every size, also of numbers near 1.
-func operands(t ir.Type) [][2]uint64 {
-	rng, exponents := rand.New(rand.NewPCG(3, 4)), map[uint8]int{32: 126, 64: 1022}[t.Bits]
-	between := func(limit float64) float64 { return limit * (2*rng.Float64() - 1) }
-	overflow := float64(exponents+2) * math.Ln2
-	edges := append(luxtest.Edges(t), t.FloatBits(math.Inf(1))-1, t.FloatBits(math.Ldexp(1, -exponents)))
-	pairs := allPairs(edges, edges)
-	add := func(a, b float64) { pairs = append(pairs, [2]uint64{t.FloatBits(a), t.FloatBits(b)}) }
-	for i := range 3000 {
-		a := math.Ldexp(1+rng.Float64(), i%(2*exponents+2)-exponents)
-		near := 1 + math.Ldexp(between(0.5), -rng.IntN(int(t.Bits)*2/3))
-		add(a, between(overflow*1.1)/math.Log(a))
-		add(near, between(math.Ldexp(overflow, -rng.IntN(12)))/math.Log(near))
-		add(2*rng.Float64(), between(overflow*1.1))
-		add(-3*rng.Float64(), math.Round(between(20)))
-		add(rng.Float64(), between(3))
-		add(2, math.Copysign(overflow, between(1))+between(2))
+// growing is a bound that depends on |b·ln a|.
+func growing(at func(size float64) bound) bound {
+	return func(t ir.Type, a, b, got, want float64) float64 {
+		size := math.Abs(b * math.Log(math.Abs(a)))
+		if !(size < 1e3) {
+			size = 0
+		}
+		return at(size)(t, a, b, got, want)
 	}
-	return pairs
 }
 
-func testMaths[T lux.Float](t *testing.T) {
+type function[T anyFloat] struct {
+	name  string
+	apply func(a, b lux.Value[T]) lux.Expr[T]
+	exact func(a, b float64) float64
+	bound bound
+}
+
+func ofOne[T anyFloat](name string, f func(lux.Value[T]) lux.Expr[T], rough func(float64) float64, exact func(*big.Float) *big.Float, b bound) function[T] {
+	return function[T]{name, func(a, _ lux.Value[T]) lux.Expr[T] { return f(a) }, refined(rough, exact), b}
+}
+
+// A family is functions that are tried on the same operands.
+type family[T anyFloat] struct {
+	name      string
+	operands  func(ir.Type) [][2]uint64
+	functions []function[T]
+}
+
+func families[T anyFloat]() []family[T] {
+	return []family[T]{
+		{"exponential", magnitudes, []function[T]{
+			ofOne("Sqrt", lux.Sqrt[T], math.Sqrt, root, ulps(4)),
+			ofOne("Exp", lux.Exp[T], math.Exp, bigExp, ulps(2)),
+			ofOne("Log", lux.Log[T], math.Log, bigLog, ulps(3)),
+			ofOne("Sinh", lux.Sinh[T], math.Sinh, bigSinh, ulps(4)),
+			ofOne("Cosh", lux.Cosh[T], math.Cosh, bigCosh, ulps(4)),
+			ofOne("Tanh", lux.Tanh[T], math.Tanh, bigTanh, ulps(4)),
+		}},
+		{"inverse", magnitudes, []function[T]{
+			ofOne("Asin", lux.Asin[T], math.Asin, bigAsin, ulps(8)),
+			ofOne("Acos", lux.Acos[T], math.Acos, bigAcos, ulps(6)),
+			ofOne("Atan", lux.Atan[T], math.Atan, bigAtan, ulps(5)),
+			ofOne("Asinh", lux.Asinh[T], math.Asinh, bigAsinh, ulps(6)),
+			ofOne("Acosh", lux.Acosh[T], math.Acosh, bigAcosh, ulps(8)),
+			ofOne("Atanh", lux.Atanh[T], math.Atanh, bigAtanh, ulps(6)),
+		}},
+		{"circular", angles, []function[T]{
+			ofOne("Sin", lux.Sin[T], math.Sin, bigSin, ulps(3)),
+			ofOne("Cos", lux.Cos[T], math.Cos, bigCos, ulps(3)),
+			ofOne("Tan", lux.Tan[T], math.Tan, bigTan, ulps(7)),
+		}},
+		{"powers", powers, []function[T]{
+			{"Pow", lux.Pow[T], exactPow, growing(func(size float64) bound { return ulps(4 + 8*size) })},
+		}},
+		{"points", points, []function[T]{
+			{"Atan2", lux.Atan2[T], exactAtan2, ulps(5)},
+			{"Hypot", lux.Hypot[T], exactHypot, ulps(6)},
+		}},
+	}
+}
+
+func fastFamilies[T lux.Float]() []family[T] {
+	fastPow := func(a, b float64) float64 {
+		if b == 0 {
+			return 1
+		}
+		return refined(math.Exp, bigExp)(b*math.Log(a), 0)
+	}
+	return []family[T]{
+		{"fast", magnitudes, []function[T]{
+			ofOne("FastExp", lux.FastExp[T], math.Exp, bigExp, relative(3e-5)),
+			ofOne("FastLog", lux.FastLog[T], math.Log, bigLog, relative(2e-5)),
+			ofOne("FastSin", lux.FastSin[T], math.Sin, bigSin, fastAngle),
+			ofOne("FastCos", lux.FastCos[T], math.Cos, bigCos, fastAngle),
+			{"FastInverse", func(a, _ lux.Value[T]) lux.Expr[T] { return lux.FastInverse(a) }, func(a, _ float64) float64 { return 1 / a }, relative(4e-4)},
+			{"FastInverseSqrt", func(a, _ lux.Value[T]) lux.Expr[T] { return lux.FastInverseSqrt(a) }, func(a, _ float64) float64 { return 1 / math.Sqrt(a) }, relative(4e-4)},
+		}},
+		{"fast powers", powers, []function[T]{
+			{"FastPow", lux.FastPow[T], fastPow, growing(func(size float64) bound { return relative(3e-5 * (1 + size)) })},
+		}},
+	}
+}
+
+// test checks the bounds on every target, and with the worst arithmetic that a device may have.
+func (fam family[T]) test(t *testing.T) {
 	typ := buffer.TypeOf[T]()
-	b := newBatch[T, T](typ.String(), operands(typ))
-	for i, value := range []lux.Expr[T]{lux.Sqrt(b.a), lux.Log(b.a), lux.Exp(b.b), lux.Pow(b.a, b.b)} {
-		b.add(functions[i].name, value, 0)
+	b := newBatch[T, T](fam.name, fam.operands(typ))
+	for _, f := range fam.functions {
+		b.add(f.name, f.apply(b.a, b.b), 0)
 	}
 	exact := sync.OnceValue(func() (list []float64) {
-		for _, f := range functions {
+		for _, f := range fam.functions {
 			for _, pair := range b.pairs {
 				list = append(list, f.exact(typ.FloatOf(pair[0]), typ.FloatOf(pair[1])))
 			}
 		}
 		return list
 	})
+	n := len(b.pairs)
 	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
 		b.results(t, opts, func(t *testing.T, results [][]uint64) {
-			n := len(b.pairs)
-			for row, f := range functions {
-				f.check(t, typ, b.pairs, results[0][row*n:], exact()[row*n:])
+			for row, f := range fam.functions {
+				f.check(t, b.pairs, results[0][row*n:], exact()[row*n:])
 			}
 		})
 	})
-}
-
-func (f function) check(t *testing.T, typ ir.Type, pairs [][2]uint64, results []uint64, exact []float64) {
-	worst := 0.0
-	for i, pair := range pairs {
-		a, b, got := typ.FloatOf(pair[0]), typ.FloatOf(pair[1]), typ.FloatOf(results[i])
-		off, bound := ulpsApart(typ, got, exact[i]), f.ulps(a, b)
-		if off > bound {
-			t.Errorf("%s at a=%v b=%v is %v, want %v: %.1f units in the last place, not %.1f", f.name, a, b, got, exact[i], off, bound)
-			return
+	t.Run("rough/"+fam.name, func(t *testing.T) {
+		for row, f := range fam.functions {
+			for _, results := range roughResults(typ, writtenOut(f.apply), b.pairs) {
+				f.check(t, b.pairs, results, exact()[row*n:])
+			}
 		}
-		worst = max(worst, off/max(bound, 1))
-	}
-	t.Logf("%s uses %.0f%% of its bound", f.name, 100*worst)
+	})
 }
 
-func TestMathsInFloat32(t *testing.T) { testMaths[float32](t) }
+func (f function[T]) check(t *testing.T, pairs [][2]uint64, results []uint64, exact []float64) {
+	typ, worst, at := buffer.TypeOf[T](), 0.0, 0
+	for i, pair := range pairs {
+		if used := f.bound(typ, typ.FloatOf(pair[0]), typ.FloatOf(pair[1]), typ.FloatOf(results[i]), exact[i]); !(used <= worst) && worst <= math.MaxFloat64 {
+			worst, at = used, i
+		}
+	}
+	report := t.Logf
+	if !(worst <= 1) {
+		report = t.Errorf
+	}
+	report("%s uses %.0f%% of its bound: at %s, %s it is %s for %v", f.name, 100*worst, typ.Format(pairs[at][0]), typ.Format(pairs[at][1]), typ.Format(results[at]), exact[at])
+}
 
-func TestMathsInFloat64(t *testing.T) { testMaths[float64](t) }
+func testMaths[T anyFloat](t *testing.T, list []family[T]) {
+	for _, fam := range list {
+		fam.test(t)
+	}
+}
+
+func TestMathsInFloat32(t *testing.T) {
+	testMaths(t, append(families[float32](), fastFamilies[float32]()...))
+}
+
+func TestMathsInFloat64(t *testing.T) {
+	testMaths(t, append(families[float64](), fastFamilies[float64]()...))
+}
+
+// The 16-bit floats share float32's formulas, so one family each shows that they reach them.
+func TestMathsInHalves(t *testing.T) {
+	families[lux.Float16]()[4].test(t)
+	families[lux.BFloat16]()[0].test(t)
+}
