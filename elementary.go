@@ -5,16 +5,17 @@ import "github.com/lux/lux/ir"
 // The bounds here hold for every operand, on every target. Infinities and NaN give
 // what Go's math gives. A Half is computed in float32, and then rounded.
 
-// Sqrt is the square root, to within 4 units in the last place.
+// Sqrt is the square root. It is correctly rounded on the CPU and under [Strict]; otherwise
+// Vulkan lets a device be 6.5 units in the last place off.
 func Sqrt[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Sqrt", ir.OpSqrt, v) }
 
-// Hypot is √(x² + y²), to within 6 units in the last place. It overflows only if the result does.
+// Hypot is √(x² + y²), to within 9 units in the last place. It overflows only if the result does.
 func Hypot[T Float | Half](x, y Value[T]) Expr[T] { return apply[T]("Hypot", ir.OpHypot, x, y) }
 
-// Exp is e to the power v, to within 4 units in the last place.
+// Exp is e to the power v, to within 2 units in the last place.
 func Exp[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Exp", ir.OpExp, v) }
 
-// Log is the natural logarithm, to within 6 units in the last place.
+// Log is the natural logarithm, to within 3 units in the last place.
 func Log[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Log", ir.OpLog, v) }
 
 // Pow is x to the power y, with the special cases of Go's math.Pow. It is within
@@ -30,16 +31,16 @@ func Cos[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Cos", ir.OpCos, 
 // Tan is the tangent of v radians, to within 7 units in the last place.
 func Tan[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Tan", ir.OpTan, v) }
 
-// Asin is the inverse of Sin, from -π/2 to π/2, to within 8 units in the last place.
+// Asin is the inverse of Sin, from -π/2 to π/2, to within 12 units in the last place.
 func Asin[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Asin", ir.OpAsin, v) }
 
-// Acos is the inverse of Cos, from 0 to π, to within 6 units in the last place.
+// Acos is the inverse of Cos, from 0 to π, to within 10 units in the last place.
 func Acos[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Acos", ir.OpAcos, v) }
 
-// Atan is the inverse of Tan, from -π/2 to π/2, to within 5 units in the last place.
+// Atan is the inverse of Tan, from -π/2 to π/2, to within 6 units in the last place.
 func Atan[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Atan", ir.OpAtan, v) }
 
-// Atan2 is the angle of the point (x, y), from -π to π, to within 5 units in the last place.
+// Atan2 is the angle of the point (x, y), from -π to π, to within 6 units in the last place.
 func Atan2[T Float | Half](y, x Value[T]) Expr[T] { return apply[T]("Atan2", ir.OpAtan2, y, x) }
 
 // Sinh is the hyperbolic sine, to within 4 units in the last place.
@@ -54,11 +55,14 @@ func Tanh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Tanh", ir.OpTan
 // Asinh is the inverse of Sinh, to within 6 units in the last place.
 func Asinh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Asinh", ir.OpAsinh, v) }
 
-// Acosh is the inverse of Cosh, to within 8 units in the last place.
+// Acosh is the inverse of Cosh, to within 10 units in the last place.
 func Acosh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Acosh", ir.OpAcosh, v) }
 
 // Atanh is the inverse of Tanh, to within 6 units in the last place.
 func Atanh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Atanh", ir.OpAtanh, v) }
+
+// Erf is the error function, to within 3 units in the last place.
+func Erf[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Erf", ir.OpErf, v) }
 
 // FastExp is Exp with a relative error of at most 3e-5. A result that close to the least
 // normal number may be zero.

@@ -64,6 +64,7 @@ const (
 	OpAsinh
 	OpAcosh
 	OpAtanh
+	OpErf
 	OpFastExp
 	OpFastLog
 	OpFastSin
@@ -115,7 +116,7 @@ var opNames = [opCount]string{
 	OpRound: "round", OpTrunc: "trunc", OpExp: "exp", OpLog: "log", OpLikely: "likely", OpStrict: "strict",
 	OpSaturatingAdd: "saturating_add", OpSaturatingSub: "saturating_sub", OpMulHigh: "mul_high", OpPopCount: "pop_count", OpBitLen: "bit_len",
 	OpSin: "sin", OpCos: "cos", OpTan: "tan", OpAsin: "asin", OpAcos: "acos", OpAtan: "atan", OpAtan2: "atan2", OpHypot: "hypot",
-	OpSinh: "sinh", OpCosh: "cosh", OpTanh: "tanh", OpAsinh: "asinh", OpAcosh: "acosh", OpAtanh: "atanh",
+	OpSinh: "sinh", OpCosh: "cosh", OpTanh: "tanh", OpAsinh: "asinh", OpAcosh: "acosh", OpAtanh: "atanh", OpErf: "erf",
 	OpFastExp: "fast_exp", OpFastLog: "fast_log", OpFastPow: "fast_pow", OpFastSin: "fast_sin", OpFastCos: "fast_cos",
 	OpFastInverse: "fast_inverse", OpFastInverseSqrt: "fast_inverse_sqrt",
 	OpSelect: "select", OpIf: "lazy", OpPromise: "promise", OpReport: "report", OpExtern: "extern",

@@ -29,6 +29,9 @@ func ulps(n float64) bound {
 
 func relative(e float64) bound {
 	return func(t ir.Type, _, _, got, want float64) float64 {
+		if isSpecial(want) {
+			return ulpsApart(t, got, want) / math.Ldexp(e, t.Mantissa())
+		}
 		_, exponent := math.Frexp(min(max(math.Abs(want), leastNormal(t)), t.FloatOf(t.Infinity()-1)))
 		size := min(max(math.Ldexp(math.Abs(want), 1-exponent), 1), 2)
 		return ulpsApart(t, got, want) / math.Ldexp(e*size, t.Mantissa())
@@ -80,13 +83,14 @@ func families[T anyFloat]() []family[T] {
 			ofOne("Sinh", lux.Sinh[T], math.Sinh, bigSinh, ulps(4)),
 			ofOne("Cosh", lux.Cosh[T], math.Cosh, bigCosh, ulps(4)),
 			ofOne("Tanh", lux.Tanh[T], math.Tanh, bigTanh, ulps(4)),
+			ofOne("Erf", lux.Erf[T], math.Erf, bigErf, ulps(3)),
 		}},
 		{"inverse", magnitudes, []function[T]{
-			ofOne("Asin", lux.Asin[T], math.Asin, bigAsin, ulps(8)),
-			ofOne("Acos", lux.Acos[T], math.Acos, bigAcos, ulps(6)),
-			ofOne("Atan", lux.Atan[T], math.Atan, bigAtan, ulps(5)),
+			ofOne("Asin", lux.Asin[T], math.Asin, bigAsin, ulps(12)),
+			ofOne("Acos", lux.Acos[T], math.Acos, bigAcos, ulps(10)),
+			ofOne("Atan", lux.Atan[T], math.Atan, bigAtan, ulps(6)),
 			ofOne("Asinh", lux.Asinh[T], math.Asinh, bigAsinh, ulps(6)),
-			ofOne("Acosh", lux.Acosh[T], math.Acosh, bigAcosh, ulps(8)),
+			ofOne("Acosh", lux.Acosh[T], math.Acosh, bigAcosh, ulps(10)),
 			ofOne("Atanh", lux.Atanh[T], math.Atanh, bigAtanh, ulps(6)),
 		}},
 		{"circular", angles, []function[T]{
@@ -98,8 +102,8 @@ func families[T anyFloat]() []family[T] {
 			{"Pow", lux.Pow[T], exactPow, growing(func(size float64) bound { return ulps(4 + 8*size) })},
 		}},
 		{"points", points, []function[T]{
-			{"Atan2", lux.Atan2[T], exactAtan2, ulps(5)},
-			{"Hypot", lux.Hypot[T], exactHypot, ulps(6)},
+			{"Atan2", lux.Atan2[T], exactAtan2, ulps(6)},
+			{"Hypot", lux.Hypot[T], exactHypot, ulps(9)},
 		}},
 	}
 }
@@ -129,7 +133,7 @@ func fastFamilies[T lux.Float]() []family[T] {
 // test checks the bounds on every target, and with the worst arithmetic that a device may have.
 func (fam family[T]) test(t *testing.T) {
 	typ := buffer.TypeOf[T]()
-	b := newBatch[T, T](fam.name, fam.operands(typ))
+	b := newBatch[T, T](typ.String(), fam.operands(typ))
 	for _, f := range fam.functions {
 		b.add(f.name, f.apply(b.a, b.b), 0)
 	}
@@ -149,8 +153,11 @@ func (fam family[T]) test(t *testing.T) {
 			}
 		})
 	})
-	t.Run("rough/"+fam.name, func(t *testing.T) {
+	t.Run("rough", func(t *testing.T) {
 		for row, f := range fam.functions {
+			if f.name == "Sqrt" {
+				continue // it has no formula
+			}
 			for _, results := range roughResults(typ, writtenOut(f.apply), b.pairs) {
 				f.check(t, b.pairs, results, exact()[row*n:])
 			}
@@ -174,7 +181,7 @@ func (f function[T]) check(t *testing.T, pairs [][2]uint64, results []uint64, ex
 
 func testMaths[T anyFloat](t *testing.T, list []family[T]) {
 	for _, fam := range list {
-		fam.test(t)
+		t.Run(fam.name, fam.test)
 	}
 }
 
@@ -188,6 +195,6 @@ func TestMathsInFloat64(t *testing.T) {
 
 // The 16-bit floats share float32's formulas, so one family each shows that they reach them.
 func TestMathsInHalves(t *testing.T) {
-	families[lux.Float16]()[4].test(t)
-	families[lux.BFloat16]()[0].test(t)
+	testMaths(t, families[lux.Float16]()[4:])
+	testMaths(t, families[lux.BFloat16]()[:1])
 }

@@ -108,6 +108,18 @@ func bigAtanh(v *big.Float) *big.Float {
 	return scaled(bigLog(over(plus(unit, v), minus(unit, v))), -1)
 }
 
+func bigErf(v *big.Float) *big.Float {
+	size := math.Abs(rounded(v))
+	if size > 7 {
+		return precise(float64(v.Sign()))
+	}
+	square, sum := times(v, v), precise(1)
+	for n := math.Ceil(24*size + 12); n > 0; n-- {
+		sum.Add(unit, sum.Quo(sum.Mul(sum, square), precise(n+0.5)))
+	}
+	return over(scaled(times(sum, v), 1), times(root(new(big.Float).SetPrec(digits).Set(pi())), bigExp(square)))
+}
+
 func rounded(v *big.Float) float64 {
 	f, _ := v.Float64()
 	return f
@@ -118,9 +130,11 @@ func isSpecial(v float64) bool { return v == 0 || math.IsInf(v, 0) || math.IsNaN
 // refined is Go's function at its special cases, and the precise one elsewhere.
 func refined(rough func(float64) float64, exact func(*big.Float) *big.Float) func(a, _ float64) float64 {
 	return func(a, _ float64) float64 {
-		// The precise formulas cancel at a tiny operand, where the function is the operand itself.
-		if v := rough(a); isSpecial(a) || math.IsNaN(v) || math.Abs(a) == 1 && isSpecial(v) || v == a && math.Abs(a) < 0x1p-30 {
+		switch v := rough(a); {
+		case isSpecial(a), math.IsNaN(v), math.Abs(a) == 1 && isSpecial(v):
 			return v
+		case math.Abs(a) < 0x1p-30 && math.Abs(v/a-1) < 0x1p-50:
+			return a // where the precise formulas cancel
 		}
 		return rounded(exact(precise(a)))
 	}

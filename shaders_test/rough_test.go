@@ -17,7 +17,7 @@ type roughness struct {
 	fused, flushed bool
 }
 
-var roughnesses = []roughness{{2, 3, false, true}, {-2, 3, true, false}, {2, -3, true, true}, {-2, -3, false, false}}
+var roughnesses = []roughness{{2, 6, false, true}, {-2, 6, true, false}, {2, -6, true, true}, {-2, -6, false, false}}
 
 func (r roughness) rewrite(w *ir.Rewriter, e *ir.Expr) *ir.Expr {
 	strict := e.Op == ir.OpStrict
@@ -56,7 +56,9 @@ func isNormal(e *ir.Expr) *ir.Expr {
 }
 
 func nudged(e *ir.Expr, by int64) *ir.Expr {
-	moved := ir.Reinterpret(e.Type, ir.Reinterpret(e.Type.WithKind(ir.KindInt), e).AddK(by))
+	bits := ir.Reinterpret(e.Type.WithKind(ir.KindInt), e)
+	// Past the next power of two the units would be twice as large.
+	moved := ir.Reinterpret(e.Type, bits.AddK(by).Min(bits.Or(bits.K(1<<e.Type.Mantissa()-1)).AddK(1)))
 	return isNormal(e).And(isNormal(moved)).Select(moved, e)
 }
 

@@ -39,7 +39,7 @@ func emit(t *testing.T, caps plan.Capabilities, out lux.Output, s *schedule.Sche
 	cfg := lower.Config{Graph: bounds.Normalize(g), Device: &caps, Known: map[*ir.Var]*ir.Expr{}}
 	setDense(cfg.Known, g.Inputs[0], inExtents)
 	setDense(cfg.Known, g.Outputs[0], outExtents)
-	if cfg.Schedule, err = auto.Complete(cfg.Graph, s, schedule.Machine{GPU: true, VectorBytes: 16}, 0).Resolve(cfg.Graph); err != nil {
+	if cfg.Graph, cfg.Schedule, err = auto.Complete(cfg.Graph, s, auto.Target{Machine: schedule.Machine{GPU: true, VectorBytes: 16}}); err != nil {
 		t.Fatal(err)
 	}
 	program, err := lower.Lower(cfg)

@@ -8,7 +8,7 @@ import (
 
 // codomains holds the limits of the functions that have them.
 var codomains = map[ir.Op][2]float64{
-	ir.OpSin: {-1, 1}, ir.OpCos: {-1, 1}, ir.OpFastSin: {-1, 1}, ir.OpFastCos: {-1, 1}, ir.OpTanh: {-1, 1},
+	ir.OpSin: {-1, 1}, ir.OpCos: {-1, 1}, ir.OpFastSin: {-1, 1}, ir.OpFastCos: {-1, 1}, ir.OpTanh: {-1, 1}, ir.OpErf: {-1, 1},
 	ir.OpAsin: {-math.Pi / 2, math.Pi / 2}, ir.OpAtan: {-math.Pi / 2, math.Pi / 2},
 	ir.OpAcos: {0, math.Pi}, ir.OpAtan2: {-math.Pi, math.Pi},
 }

@@ -4,7 +4,7 @@
 //
 // A formula needs no type wider than its operand's. It keeps its error bound
 // whether or not multiplications are fused, if division is within 2.5 units in
-// the last place and square root within 4.
+// the last place and square root within 6.5, which is what Vulkan allows.
 package formula
 
 import (
@@ -18,7 +18,7 @@ var unary = map[ir.Op]func(format, *ir.Expr) *ir.Expr{
 	ir.OpSin: format.sin, ir.OpCos: format.cos, ir.OpTan: format.tan,
 	ir.OpAsin: format.asin, ir.OpAcos: format.acos, ir.OpAtan: format.atan,
 	ir.OpSinh: format.sinh, ir.OpCosh: format.cosh, ir.OpTanh: format.tanh,
-	ir.OpAsinh: format.asinh, ir.OpAcosh: format.acosh, ir.OpAtanh: format.atanh,
+	ir.OpAsinh: format.asinh, ir.OpAcosh: format.acosh, ir.OpAtanh: format.atanh, ir.OpErf: format.erf,
 	ir.OpFastExp: format.fastExp, ir.OpFastLog: format.fastLog, ir.OpFastSin: format.fastSin, ir.OpFastCos: format.fastCos,
 	ir.OpFastInverse: format.inverse, ir.OpFastInverseSqrt: format.inverseSqrt,
 }

@@ -201,64 +201,6 @@ func binaryRange(op ir.Op, a, b Range) Range {
 	return everything
 }
 
-// A FloatRange holds limits of a float's values other than NaN.
-type FloatRange struct {
-	Min, Max float64
-	NaN      bool
-}
-
-// FloatRange finds the limits that clamps put on a float, directly or through
-// arithmetic with constants.
-func (s *Simplifier) FloatRange(e *ir.Expr) FloatRange { return s.floatRange(e, 6) }
-
-func (s *Simplifier) floatRange(e *ir.Expr, depth int) FloatRange {
-	if c, ok := e.AsFloat(); ok && !math.IsNaN(c) {
-		return FloatRange{c, c, false}
-	}
-	unknown := FloatRange{math.Inf(-1), math.Inf(1), true}
-	if e.Op == ir.OpStrict {
-		return s.floatRange(e.Args[0], depth)
-	}
-	if depth == 0 || !e.Op.IsBinary() {
-		return unknown
-	}
-	a, b := s.floatRange(e.Args[0], depth-1), s.floatRange(e.Args[1], depth-1)
-	// The slack covers rounding, fused or not.
-	slack := func(lo, hi float64) FloatRange {
-		d := max(-a.Min, a.Max, -b.Min, b.Max, -lo, hi)/(1<<20) + 1e-30
-		if a.NaN || b.NaN || !(d < 1e20) || e.Type.IsHalf() {
-			return unknown
-		}
-		return FloatRange{lo - d, hi + d, false}
-	}
-	switch e.Op {
-	case ir.OpMin:
-		return minRange(a, b)
-	case ir.OpMax:
-		return minRange(a.negated(), b.negated()).negated()
-	case ir.OpAdd:
-		return slack(a.Min+b.Min, a.Max+b.Max)
-	case ir.OpMul:
-		p, q, u, v := a.Min*b.Min, a.Min*b.Max, a.Max*b.Min, a.Max*b.Max
-		return slack(min(p, q, u, v), max(p, q, u, v))
-	}
-	return unknown
-}
-
-func (r FloatRange) negated() FloatRange { return FloatRange{-r.Max, -r.Min, r.NaN} }
-
-// minRange allows for the minimum being one operand wherever the other is NaN.
-func minRange(a, b FloatRange) FloatRange {
-	r := FloatRange{min(a.Min, b.Min), min(a.Max, b.Max), a.NaN && b.NaN}
-	if a.NaN {
-		r.Max = max(r.Max, b.Max)
-	}
-	if b.NaN {
-		r.Max = max(r.Max, a.Max)
-	}
-	return r
-}
-
 // byRange decides what the ranges of integer operands decide.
 func byRange(s *Simplifier, e *ir.Expr) *ir.Expr {
 	if e.Type.IsInteger() {
