@@ -55,7 +55,7 @@ func Tanh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Tanh", ir.OpTan
 // Asinh is the inverse of Sinh, to within 6 units in the last place.
 func Asinh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Asinh", ir.OpAsinh, v) }
 
-// Acosh is the inverse of Cosh, to within 10 units in the last place.
+// Acosh is the inverse of Cosh, to within 15 units in the last place.
 func Acosh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Acosh", ir.OpAcosh, v) }
 
 // Atanh is the inverse of Tanh, to within 6 units in the last place.

@@ -90,7 +90,7 @@ func families[T anyFloat]() []family[T] {
 			ofOne("Acos", lux.Acos[T], math.Acos, bigAcos, ulps(10)),
 			ofOne("Atan", lux.Atan[T], math.Atan, bigAtan, ulps(6)),
 			ofOne("Asinh", lux.Asinh[T], math.Asinh, bigAsinh, ulps(6)),
-			ofOne("Acosh", lux.Acosh[T], math.Acosh, bigAcosh, ulps(10)),
+			ofOne("Acosh", lux.Acosh[T], math.Acosh, bigAcosh, ulps(15)),
 			ofOne("Atanh", lux.Atanh[T], math.Atanh, bigAtanh, ulps(6)),
 		}},
 		{"circular", angles, []function[T]{

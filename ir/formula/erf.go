@@ -13,7 +13,7 @@ func (f format) erf(x *ir.Expr) *ir.Expr {
 	last := map[int64]float64{32: 4, 64: 6}[f.width]
 	a, radius := abs(x).Min(f.k(last)), (last-1)/2
 	z := a.Mul(a)
-	near := f.tail(erfSeries, z, 1).Add(f.k(2/math.SqrtPi - 1)).Mul(a).Add(a)
+	near := f.tail(erfSeries, z, 1).Add(f.k(2 / math.SqrtPi)).Mul(a)
 	factor := scaledErfc(1+radius).shortened(-radius, radius, math.Ldexp(1, -int(f.mantissa))).at(a.Sub(f.k(1 + radius)))
 	return f.odd(a.Lt(f.k(1)).Select(near, f.k(1).Sub(factor.Mul(f.scaledExp(neg(z), 0)))), x)
 }
