@@ -192,7 +192,8 @@ func declaredRegion(f *ir.Func) (box ir.Box) {
 }
 
 // NewOutputs allocates a buffer for each output, of the size that [Func.Sized]
-// declared, given the inputs and parameters of a run.
+// declared, given the inputs and parameters of a run. Its dimensions are stored in
+// the order of the strides that it requires.
 func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	if err := p.usable(); err != nil {
 		return nil, err
@@ -202,32 +203,40 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	if err := s.fill(k.call, args, s.inputs); err != nil {
 		return nil, err
 	}
+	for j, box := range p.declared {
+		if err := k.sizeNew(s.inputs+j, box); err != nil {
+			return nil, &ArgError{s.buffers[s.inputs+j].Name, err}
+		}
+	}
 	var list []*buffer.Untyped
-	for i, out := range p.Outputs() {
-		b, err := k.newOutput(out, p.declared[i])
+	for i := s.inputs; i < s.inputs+s.outputs; i++ {
+		var mins, extents []int
+		for _, r := range k.regions[i] {
+			mins, extents = append(mins, r.Min), append(extents, r.Extent)
+		}
+		b, err := buffer.NewUntyped(s.buffers[i].Type, buffer.Options{Mins: mins, Order: k.storageOrder(i)}, extents...)
 		if err != nil {
-			return nil, &ArgError{out.Name, err}
+			return nil, &ArgError{s.buffers[i].Name, err}
 		}
 		list = append(list, b)
 	}
 	return list, nil
 }
 
-func (k *sketch) newOutput(out BufferInfo, box ir.Box) (*buffer.Untyped, error) {
+// sizeNew gives an output its declared region.
+func (k *sketch) sizeNew(i int, box ir.Box) error {
+	s := &k.p.takes
 	region, unknown := k.evaluate(box)
 	switch {
-	case len(box) < out.Rank:
-		return nil, errors.New("it has no size; declare one with Sized or SizedLike")
+	case len(box) < s.buffers[i].Rank():
+		return errors.New("it has no size; declare one with Sized or SizedLike")
 	case unknown != nil:
-		return nil, fmt.Errorf("its size depends on the buffer of %s; pass that with Into", unknown.Name)
+		return fmt.Errorf("its size depends on the buffer of %s; pass that with Into", unknown.Name)
 	}
-	var mins, extents []int
-	inputs := k.p.takes.inputs
 	for d, r := range region {
-		mins, extents = append(mins, r.Min), append(extents, r.Extent)
-		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(k.shapes[:inputs], plan.Shape.IsEmpty) {
-			return nil, fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", k.buffers[:inputs], r.Extent, d)
+		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(k.shapes[:s.inputs], plan.Shape.IsEmpty) {
+			return fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", k.buffers[:s.inputs], r.Extent, d)
 		}
 	}
-	return buffer.NewUntyped(out.Type, buffer.Options{Mins: mins}, extents...)
+	return k.set(i, region, nil)
 }

@@ -166,33 +166,41 @@ func (k *sketch) sizeInputs() error {
 	return nil
 }
 
-// fixStrides lays out a buffer that is only a shape as its requirements say. The
-// dimensions whose strides they leave open come outermost.
+// wantedStrides gives the required stride of each of a buffer's dimensions, or nil.
+func (k *sketch) wantedStrides(i int) []*ir.Expr {
+	f := k.p.takes.buffers[i]
+	wanted := make([]*ir.Expr, f.Rank())
+	for _, c := range k.p.takes.specs[i].Constraints {
+		if d := slices.IndexFunc(f.Dims, func(dim ir.Dim) bool { return dim.Stride == c.Field }); d >= 0 {
+			wanted[d] = bounds.Coordinate(c.Value)
+		}
+	}
+	return wanted
+}
+
+// storageOrder lists a buffer's dimensions, densest first, by their required strides.
+// The others come last. It needs the shapes of all the buffers.
+func (k *sketch) storageOrder(i int) (order []int) {
+	env := k.env()
+	var steps []int64
+	for d, stride := range k.wantedStrides(i) {
+		if order, steps = append(order, d), append(steps, math.MaxInt64); stride != nil {
+			steps[d] = max(env.Int(stride), -env.Int(stride))
+		}
+	}
+	// Unless some dimension must be the densest, the first stays so.
+	if slices.Contains(steps, 1) {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(steps[a], steps[b]) })
+	}
+	return order
+}
+
+// fixStrides lays out a buffer that is only a shape as its requirements say.
 func (k *sketch) fixStrides(i int) error {
 	if k.regions[i] == nil {
 		return nil
 	}
-	f := k.p.takes.buffers[i]
-	wanted, order := make([]*ir.Expr, f.Rank()), make([]int, f.Rank())
-	for d, dim := range f.Dims {
-		order[d] = d
-		for _, c := range k.p.takes.specs[i].Constraints {
-			if c.Field == dim.Stride {
-				wanted[d] = bounds.Coordinate(c.Value)
-			}
-		}
-	}
-	env := k.env()
-	key := func(d int) int64 {
-		if wanted[d] == nil {
-			return math.MaxInt64
-		}
-		return max(env.Int(wanted[d]), -env.Int(wanted[d]))
-	}
-	// Unless some dimension must be the densest, the first stays so.
-	if slices.ContainsFunc(order, func(d int) bool { return key(d) == 1 }) {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
-	}
+	order, wanted := k.storageOrder(i), k.wantedStrides(i)
 	if err := k.set(i, k.regions[i], order); err != nil {
 		return err
 	}
@@ -201,6 +209,6 @@ func (k *sketch) fixStrides(i int) error {
 			k.shapes[i].Dims[d].Stride = int(k.env().Int(wanted[d]))
 		}
 	}
-	k.shapes[i] = plan.ShapeFor(f.Type, k.shapes[i].Dims)
+	k.shapes[i] = plan.ShapeFor(k.p.takes.buffers[i].Type, k.shapes[i].Dims)
 	return nil
 }
