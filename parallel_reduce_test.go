@@ -234,3 +234,21 @@ func TestASumOfAHundredMillionFloats(t *testing.T) {
 		}
 	})
 }
+
+func TestALongSumInTheUsersLoopsDoesNotStall(t *testing.T) {
+	n, term := lux.NewParam[int32]("n", 0), lux.NewParam[float32]("term", 0)
+	r := lux.Range("r", lux.I(0), n)
+	sum := lux.Sum(lux.Select(r.EqK(0), lux.F(1<<24), term), r)
+	out := lux.Define("out", nil, sum)
+	_, step := lux.Reduction(sum)
+	s := schedule.New()
+	s.Update(step).Unroll(r, 4).GPUSingleThread()
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		opts.Schedule = s
+		p, dst, inf := compile(t, opts, out), blank[float32](), float32(math.Inf(1))
+		for _, c := range [][3]float32{{100_001, 0.5, 1<<24 + 50_000}, {100_001, inf, inf}, {9, 2, 1<<24 + 16}} {
+			run(t, p, n.Bind(int32(c[0])), term.Bind(c[1]), out.Into(dst))
+			expectValues(t, dst, c[2])
+		}
+	})
+}

@@ -6,8 +6,8 @@ import (
 	"github.com/lux/lux/ir"
 )
 
-// Sum adds up value over all the points of the ranges. Unless a schedule gives its
-// loops, a long Sum of floats is added in a tree of blocks, so that it keeps its accuracy.
+// Sum adds up value over all the points of the ranges. A long Sum of floats keeps its accuracy:
+// it is added in a tree of blocks, or with compensation if a schedule gives its loops.
 // 16-bit floats are added as float32.
 func Sum[T Number | Half](value Value[T], ranges ...RVar) Expr[T] {
 	if typeOf[T]().IsHalf() {

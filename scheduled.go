@@ -32,7 +32,7 @@ func (s scheduled) check() error {
 }
 
 func (s scheduled) checkSchedule() error {
-	_, _, err := s.complete(nil)
+	_, _, err := s.complete(nil, false)
 	if err != nil {
 		return err // the cases would repeat it
 	}
@@ -43,8 +43,8 @@ func (s scheduled) checkSchedule() error {
 	return err
 }
 
-func (s scheduled) complete(known map[*ir.Var]*ir.Expr) (*ir.Graph, *schedule.Resolved, error) {
-	t := auto.Target{Machine: s.target.machine(), StorageBuffers: s.target.storageBuffers(), Known: known}
+func (s scheduled) complete(known map[*ir.Var]*ir.Expr, compensate bool) (*ir.Graph, *schedule.Resolved, error) {
+	t := auto.Target{Machine: s.target.machine(), StorageBuffers: s.target.storageBuffers(), Known: known, Compensate: compensate}
 	if t.StorageBuffers > 0 && len(s.graph.Reports()) > 0 {
 		t.StorageBuffers-- // for their log
 	}
@@ -69,31 +69,43 @@ func (s scheduled) lowerCases(cases []schedule.Case, known map[*ir.Var]*ir.Expr,
 		return s.lowerOne(known, checksOnly)
 	}
 	_, shapes := s.graph.With(nil).Specialize(known)
-	branch := &ir.If{Cond: simplify.New().Expr(shapes.Expr(cases[0].Cond)), Then: ir.Block{}}
-	side := func(holds bool, given *schedule.Schedule, rest []schedule.Case) (ir.Stmt, error) {
-		if branch.Cond.IsInt(map[bool]int64{false: 1}[holds]) {
-			return ir.Block{}, nil
+	return branch(simplify.New().Expr(shapes.Expr(cases[0].Cond)), func(holds bool) (ir.Stmt, error) {
+		given, rest, facts := s.given, cases[1:], maps.Clone(known)
+		if holds {
+			given = cases[0].Schedule
+			rest, _ = given.Cases(s.graph)
 		}
-		facts := maps.Clone(known)
 		return s.with(schedule.Assume(s.graph, cases[0].Cond, holds, facts), given).lowerCases(rest, facts, checksOnly)
-	}
-	nested, _ := cases[0].Schedule.Cases(s.graph)
-	var err error
-	if branch.Then, err = side(true, cases[0].Schedule, nested); err == nil {
-		branch.Else, err = side(false, s.given, cases[1:])
-	}
-	return branch, err
+	})
 }
 
-func (s scheduled) lowerOne(known map[*ir.Var]*ir.Expr, checksOnly bool) (_ ir.Stmt, err error) {
-	cfg := lower.Config{Known: known, Device: s.target.capabilities(), Observe: s.observe}
+// lowerOne lowers s's own schedule: twice, if only a run can tell whether its Sums are long.
+func (s scheduled) lowerOne(known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stmt, error) {
 	if checksOnly {
-		cfg.Graph, _, err = s.given.Rewrite(s.graph)
-	} else {
-		cfg.Graph, cfg.Schedule, err = s.complete(known)
+		g, _, err := s.given.Rewrite(s.graph)
+		if err != nil {
+			return nil, err
+		}
+		return lower.Lower(lower.Config{Graph: g, Known: known})
 	}
+	return branch(auto.NeedsCompensation(s.graph, s.given, known), func(long bool) (ir.Stmt, error) {
+		g, resolved, err := s.complete(known, long)
+		if err != nil {
+			return nil, err
+		}
+		return lower.Lower(lower.Config{Graph: g, Schedule: resolved, Known: known, Device: s.target.capabilities(), Observe: s.observe})
+	})
+}
+
+// branch tests a simplified condition, and builds only the sides that can be taken.
+func branch(cond *ir.Expr, side func(holds bool) (ir.Stmt, error)) (ir.Stmt, error) {
+	if holds, settled := cond.AsInt(); settled {
+		return side(holds != 0)
+	}
+	then, err := side(true)
 	if err != nil {
 		return nil, err
 	}
-	return lower.Lower(cfg)
+	otherwise, err := side(false)
+	return &ir.If{Cond: cond, Then: then, Else: otherwise}, err
 }

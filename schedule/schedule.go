@@ -127,6 +127,11 @@ func (s *Schedule) HasLoops(def *ir.Stage) bool {
 // Directs reports whether s has any directive for def.
 func (s *Schedule) Directs(def *ir.Stage) bool { return s.has(def, func(verb) bool { return true }) }
 
+// IsAtomic reports whether s makes def Atomic.
+func (s *Schedule) IsAtomic(def *ir.Stage) bool {
+	return s.has(def, func(v verb) bool { return v == atomic })
+}
+
 // Mentions reports whether s has any directive for one of u's stages.
 func (s *Schedule) Mentions(u *ir.Unit) bool {
 	return slices.ContainsFunc(u.Stages, func(st *ir.Stage) bool { return s.Directs(st.Source) })
@@ -157,7 +162,7 @@ func (s *Schedule) Inlines(g *ir.Graph, u *ir.Unit) bool {
 }
 
 func canInline(g *ir.Graph, u *ir.Unit) bool {
-	folds := len(u.Stages) == len(u.Funcs)+1 && !slices.ContainsFunc(u.Funcs, func(f *ir.Func) bool { return !f.Reduction })
+	folds := !slices.ContainsFunc(u.Funcs, func(f *ir.Func) bool { return !f.Reduction })
 	return !g.HasOutput(u) && (u.IsPure() || folds) && !isExtern(u)
 }
 

@@ -144,8 +144,10 @@ type cells map[*ir.Func]*ir.Expr
 // initial is what u's first definitions give at args.
 func (in *inliner) initial(u *ir.Unit, args []*ir.Expr) cells {
 	values := cells{}
-	for _, s := range u.Stages[:len(u.Funcs)] {
-		maps.Copy(values, in.at(s, args, nil, nil))
+	for _, s := range u.Stages {
+		if !s.Update {
+			maps.Copy(values, in.at(s, args, nil, nil))
+		}
 	}
 	return values
 }

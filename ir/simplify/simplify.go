@@ -31,12 +31,13 @@ type key struct {
 
 // facts are what is known of an interned node.
 type facts struct {
-	id     int    // orders the terms of a sum, the same way in every run
-	vars   uint64 // a hash of the variables on which it or their bounds depend
-	depth  int    // how deeply the bounds of those variables nest
-	tame   bool   // it reads no data, so binding has checked that it is small
-	linear *linear
-	rng    *Range
+	id      int    // orders the terms of a sum, the same way in every run
+	vars    uint64 // a hash of the variables on which it or their bounds depend
+	depth   int    // how deeply the bounds of those variables nest
+	tame    bool   // it reads no data, so binding has checked that it is small
+	reports bool   // it has an OpReport, which no rewrite may drop
+	linear  *linear
+	rng     *Range
 }
 
 // New makes a Simplifier.
@@ -95,14 +96,14 @@ func (s *Simplifier) intern(e *ir.Expr) *ir.Expr {
 	if s.facts[e] != nil {
 		return e
 	}
-	f := &facts{tame: e.Func == nil && (e.Op != ir.OpCast || !e.Type.IsIndex())}
+	f := &facts{reports: e.Op == ir.OpReport, tame: e.Func == nil && (e.Op != ir.OpCast || !e.Type.IsIndex())}
 	inherit := func(from *ir.Expr, nesting int) {
 		f.vars |= s.facts[from].vars
 		f.depth = max(f.depth, s.facts[from].depth+nesting)
 	}
 	for _, a := range e.Args {
 		inherit(a, 0)
-		f.tame = f.tame && s.facts[a].tame
+		f.tame, f.reports = f.tame && s.facts[a].tame, f.reports || s.facts[a].reports
 	}
 	if e.Op == ir.OpVar {
 		e.Var.Span().Map(func(end *ir.Expr) *ir.Expr {
@@ -120,7 +121,7 @@ func (s *Simplifier) intern(e *ir.Expr) *ir.Expr {
 
 // node simplifies an interned node whose operands are simplified.
 func (s *Simplifier) node(e *ir.Expr) *ir.Expr {
-	if e.Type.IsVector() || !e.Op.IsLanewise() {
+	if e.Type.IsVector() || !e.Op.IsLanewise() || s.facts[e].reports {
 		return s.leaf(e)
 	}
 	if allConstant(e.Args) {

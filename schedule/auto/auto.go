@@ -19,6 +19,8 @@ type Target struct {
 	StorageBuffers int
 	// Known gives what is known of the shapes.
 	Known map[*ir.Var]*ir.Expr
+	// Compensate keeps long float Sums accurate in the loops that the user gave them, at a price.
+	Compensate bool
 }
 
 // Complete resolves a schedule for a normalized graph that keeps all that given, which
@@ -29,6 +31,9 @@ func Complete(g *ir.Graph, given *schedule.Schedule, t Target) (*ir.Graph, *sche
 	g, s, err := given.Rewrite(g)
 	if err != nil {
 		return nil, nil, err
+	}
+	if t.Compensate {
+		g = compensate(g, s)
 	}
 	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}}
 	forSpeed := s.Empty()
