@@ -80,6 +80,6 @@ SCHEDULES: Schedules = {
         "tiles 4x5x2": partial(gpu, threads=(32, 4), sums=(4, 5), rows=2, depth=4),
         "tiles 4x10": partial(gpu, threads=(32, 4), sums=(4, 10), rows=1, depth=4),
         "tiles 8x5": partial(gpu, threads=(16, 8), sums=(8, 5), rows=1, depth=4),
-        "tiles 8x10": partial(gpu, threads=(16, 8), sums=(8, 10), rows=1, depth=2),
+        "tiles 4x5": partial(gpu, threads=(32, 8), sums=(4, 5), rows=1, depth=4),
     },
 }

@@ -37,12 +37,8 @@ class Algorithm(Program):
     def __init__(self, target: hl.Target) -> None:
         super().__init__(target, hl.UInt(8), 3)
         width, height = self.input.width(), self.input.height()
-        self.rgb, counted = (
-            define(name, hl.f32(self.input[x, y, c]), x, y, c) for name in ("rgb", "counted")
-        )
-        rgb, self.counted = self.rgb, bins(counted)
-        gray = luma(rgb)[x, y]
-        self.bin = bins(rgb)
+        floats = define("floats", hl.f32(self.input[x, y, c]), x, y, c)
+        self.counted = bins(floats)
         self.pixel = hl.RDom([(0, width), (0, height)])
         self.counts = define("counts", hl.i32(0), level)
         self.counts[hl.i32(self.counted[self.pixel.x, self.pixel.y])] += 1
@@ -50,11 +46,14 @@ class Algorithm(Program):
         self.below = below = hl.RDom([(0, BINS)])
         self.cdf = define("cdf", hl.i32(0), level)
         self.cdf[level] += hl.select(below.x <= level, self.counts[below.x], 0)
-        self.curve = define(
-            "curve", hl.clamp(self.cdf[level] * (255 / hl.f32(width * height)), 0, 255), level
-        )
-        self.equalised = define("equalised", self.curve[hl.i32(self.bin[x, y])])
-        e = self.equalised[x, y]
+        scale = 255 / hl.f32(width * height)
+        self.curve = define("curve", hl.clamp(self.cdf[level] * scale, 0, 255), level)
+        self.recolour(define("rgb", floats[x, y, c], x, y, c))
+
+    def recolour(self, rgb: hl.Func) -> None:
+        self.rgb = rgb
+        self.equalised = define("equalised", self.curve[hl.i32(bins(rgb)[x, y])])
+        e, gray = self.equalised[x, y], luma(rgb)[x, y]
         cr, cb = hl.f32(0.713) * (rgb[x, y, 0] - gray), hl.f32(0.564) * (rgb[x, y, 2] - gray)
         colour = [e + hl.f32(1.4) * cr, e - hl.f32(0.343) * cb - hl.f32(0.711) * cr, e + hl.f32(1.765) * cb]
         self.output[x, y, c] = hl.u8(hl.i32(hl.clamp(hl.mux(c, colour), 0, 255)))
@@ -79,8 +78,6 @@ def cpu(a: Algorithm) -> None:
         table.compute_root().vectorize(level, lanes).update().vectorize(level, lanes)
     a.curve.compute_root().vectorize(level, lanes)
     strips(channels_innermost(a.output), 32).vectorize(x, lanes)
-    a.bin.compute_at(a.output, y).vectorize(x, lanes)
-    a.equalised.compute_at(a.output, y).unroll(x, 8)
 
 
 def finish(a: Algorithm, threads: Size, pixels: Size) -> None:

@@ -72,6 +72,7 @@ class Algorithm(Program):
         edge = hl.BoundaryConditions.repeat_edge(self.input)
         self.gray = g = luma(define("rgb", hl.f32(edge[x, y, c]) / 65535, x, y, c))
         f = hl.f32(x - STEPS * k) / STEPS
+        # Level k of a pixel is beta times its gray, plus its entry here.
         self.curve = define("curve", (1 - beta) * k / top + alpha * f * hl.exp(-f * f / 2), x, k)
         self.near = near = define("near", g[x, y])  # the gray of a GPU thread's tile
         self.entry = define("entry", self.find(near))
@@ -80,10 +81,15 @@ class Algorithm(Program):
         # The output looks up only two levels, so it works the entry out again.
         self.toned.layers[0] = define("finest", beta * g[x, y] + self.curve[self.find(g), k], x, y, k)
         self.guide = Pyramid(g)
+        self.collapse()
+
+    def collapse(self) -> None:
         self.collapsed = [define("collapsed", self.blend(LAYERS - 1))]
         for j in reversed(range(LAYERS - 1)):
             self.collapsed.insert(0, define(f"collapsed{j}", up(self.collapsed[0])[x, y] + self.blend(j)))
-        self.gain = define("gain", (self.collapsed[0][x, y] + hl.f32(0.01)) / (g[x, y] + hl.f32(0.01)))
+        self.gain = define(
+            "gain", (self.collapsed[0][x, y] + hl.f32(0.01)) / (self.gray[x, y] + hl.f32(0.01))
+        )
         self.output[x, y, c] = hl.u16(hl.i32(hl.clamp(self.input[x, y, c] * self.gain[x, y], 0, 65535)))
 
     def find(self, gray: hl.Func) -> hl.Expr:
@@ -112,7 +118,7 @@ def cpu(a: Algorithm) -> None:
             stage.vectorize(x, lanes, ROUND_UP)
         for layer in toned, guide, collapsed:
             layer.compute_root()
-            if j < 5:
+            if j < 5:  # the coarser layers are too small to share out
                 strips(layer, 8)
     a.entry.compute_at(a.toned.layers[1], y).vectorize(x, lanes, ROUND_UP)
     strips(channels_innermost(a.output), 32).vectorize(x, 2 * lanes)
@@ -122,12 +128,9 @@ def cpu(a: Algorithm) -> None:
 def shrink(pyramid: Pyramid, j: int, threads: Size, pixels: Size) -> None:
     """A thread computes a tile of layer j, for each level in turn if there are levels."""
     layer = unrolled(pyramid.layers[j].compute_root(), pixels)
-    level = xt
-    if layer.dimensions() == 3:
-        layer.reorder(xi, yi, k, x, y)
-        level = k
-    grid(layer, threads)
-    in_registers([pyramid.windows[j - 1], pyramid.halves[j - 1]], layer, level)
+    levels = layer.args()[2:]
+    grid(layer.reorder(xi, yi, *levels, x, y), threads)
+    in_registers([pyramid.windows[j - 1], pyramid.halves[j - 1]], layer, k if levels else xt)
 
 
 def gpu(a: Algorithm, threads: Size, coarse: Size, pixels: Size) -> None:

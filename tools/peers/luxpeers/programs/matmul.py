@@ -62,7 +62,6 @@ SCHEDULES: Schedules = {
     "gpu": {
         "tiles 4x4": partial(gpu, threads=(16, 16), sums=(4, 4), depth=8),
         "tiles 4x8": partial(gpu, threads=(16, 8), sums=(4, 8), depth=4),
-        "tiles 4x16": partial(gpu, threads=(32, 2), sums=(4, 16), depth=4),
         "tiles 8x8": partial(gpu, threads=(8, 8), sums=(8, 8), depth=4),
     },
 }
