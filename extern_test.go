@@ -158,6 +158,20 @@ func TestAnExternStageCanBeUpdatedAndInspected(t *testing.T) {
 	})
 }
 
+// negated is a Source of the user's own.
+type negated struct{ lux.Source[int32] }
+
+func (n negated) At(coords ...lux.Value[int32]) lux.Expr[int32] { return n.Source.At(coords...).Neg() }
+
+func TestAnExternStageReadsAnySource(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		out := lux.RepeatEdge(lux.Inspect("look", negated{line}, func(*lux.Call, *ints) error { return nil }))
+		dst := blank[int32](3)
+		runMixed(t, compile(t, opts, out), lineOf(1, 2), out.Into(dst))
+		expectValues(t, dst, -1, -2, -2)
+	})
+}
+
 func TestAnExternStageFailsTheRunCleanly(t *testing.T) {
 	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
 		do, unlisted := lux.NewHandle[func(*lux.Call) error]("do", func(*lux.Call) error { return nil }), lux.NewParam[int32]("k", 0)

@@ -3,6 +3,7 @@ package lux_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -110,6 +111,30 @@ func TestPromiseClamped(t *testing.T) {
 		expectValues(t, dst, 0, 2, 0, 1)
 		expectBroken(t, p.Run(t.Context(), lineOf(1, -9, 4, 1), counts.Into(dst)), at+"a value is outside its promised range (value, min, max): 4, 0, 3")
 	})
+}
+
+func TestRequireInALongSum(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		const n = 70_001
+		r := lux.Range("r", lux.I(0), line.Extent(0))
+		term, at := lux.Require(line.At(r).GeK(0).And(r.LtK(n)), line.At(r), "", r), place(0)
+		out, src, dst := lux.Define("out", nil, lux.Sum(term, r)), noisy(blank[int32](n)), blank[int32]()
+		p := compile(t, opts, out)
+		run(t, p, line.Bind(src), out.Into(dst))
+		expectValues(t, dst, sumOf(0, n, func(i int) int32 { return noise(i) }))
+		check(t, src.Set(-1, n-1))
+		expectBroken(t, p.Run(t.Context(), line.Bind(src), out.Into(dst)), fmt.Sprint(at, n-1))
+	})
+}
+
+type brokenWriter struct{}
+
+func (brokenWriter) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
+
+func TestAPrintThatIsLostFailsTheRun(t *testing.T) {
+	out := over(lux.Print(x, ""))
+	err := compile(t, lux.Options{Target: luxtest.Eval, Print: brokenWriter{}}, out).Run(t.Context(), out.Into(blank[int32](1)))
+	expectError(t, err, "printing: "+io.ErrClosedPipe.Error())
 }
 
 func TestAReportKeepsACoordinatesBounds(t *testing.T) {

@@ -99,7 +99,15 @@ func stored[T Scalar](src Source[T]) array {
 	for _, v := range vars {
 		coords = append(coords, v)
 	}
-	return Define("a source", vars, src.At(coords...)).array()
+	f := Define("a source", vars, src.At(coords...))
+	// A source need not have a size, and it is no mistake until that is used.
+	for d := range vars {
+		f.f.Starts, f.f.Sizes = append(f.f.Starts, node(src.Min(d))), append(f.f.Sizes, node(src.Extent(d)))
+	}
+	if slices.ContainsFunc(slices.Concat(f.f.Starts, f.f.Sizes), ir.Mistaken()) {
+		f.f.Starts, f.f.Sizes = nil, nil
+	}
+	return f.array()
 }
 
 func (w Window[T]) uses() uses {

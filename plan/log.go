@@ -76,12 +76,13 @@ func (l *Log) Append(memory []uint32, report *ir.Expr, values []uint64) {
 	if memory[part.Start] += uint32(recordWords(report)); int(memory[part.Start]) > part.Capacity {
 		return
 	}
-	record := append(memory[part.Start+1+used:][:0], number)
+	record := []uint32{number}
 	for i, value := range report.Args[2:] {
 		for word := range WordsOf(value.Type) {
 			record = append(record, uint32(values[i]>>(32*word)))
 		}
 	}
+	copy(memory[part.Start+1+used:], record)
 }
 
 // A RequireError is a requirement that did not hold at some point of a run.
