@@ -145,6 +145,20 @@ func TestAReportKeepsACoordinatesBounds(t *testing.T) {
 	})
 }
 
+func TestAReportOutlivesSimplifying(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		n := lux.NewParam[int32]("n", 0)
+		broken := lux.Require(n.GtK(0), lux.I(1), "n must be positive")
+		point := line.At(lux.Clamp(broken, lux.I(0), line.Extent(0).SubK(1)))
+		for _, e := range []lux.Expr[int32]{broken.MulK(0), broken.Sub(broken), lux.Select(lux.K(true), x, broken), point} {
+			out := over(e.Add(line.At(lux.I(0))))
+			p := compile(t, opts, out)
+			run(t, p, lineOf(1), n.Bind(1), out.Into(blank[int32](3)))
+			expectError(t, p.Run(t.Context(), lineOf(1), out.Into(blank[int32](3))), "n must be positive")
+		}
+	})
+}
+
 func TestPrintShowsEveryType(t *testing.T) {
 	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
 		var printed strings.Builder
