@@ -62,7 +62,7 @@ func FoldOf(s *ir.Stage) (*Fold, error) {
 func combination(e, cell *ir.Expr) (op ir.Op, term *ir.Expr) {
 	uses := ir.Contains(func(e *ir.Expr) bool { return e == cell })
 	for op = ir.Plain; e != cell; {
-		if e.Op == ir.OpSub {
+		if e.Op == ir.OpSub && uses(e.Args[0]) {
 			e = e.Args[0].Add(e.K(0).Sub(e.Args[1]))
 		}
 		if !e.Op.IsBinary() || !e.Op.Commutes() || op != ir.Plain && e.Op != op {
