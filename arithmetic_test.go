@@ -44,6 +44,30 @@ func TestOperationsAsCoordinates(t *testing.T) {
 	})
 }
 
+func TestStrictReductions(t *testing.T) {
+	const n = 3000
+	r, k := lux.Range("r", lux.I(0), lux.I(n)), lux.Range("k", lux.I(0), lux.I(2))
+	term := lux.Cast[float32](r.Add(x)).MulK(0.1).SubK(100)
+	least, at := lux.ArgMin(lux.Sum(term.Mul(term), k), r)
+	var sum, square float32 = 0, math.MaxFloat32
+	var place int32
+	for i := range int32(n) {
+		v := float32(float32(i)*0.1) - 100
+		if sum += v; float32(v*v)*2 < square {
+			square, place = float32(v*v)*2, i
+		}
+	}
+	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		expectValues(t, realize(t, opts, over(lux.Strict(lux.Sum(term, r))), blank[float32](1)), sum)
+		expectValues(t, realize(t, opts, over(lux.Strict(least.Add(lux.Cast[float32](at[0])))), blank[float32](1)), square+float32(place))
+	})
+	count := lux.Sum(r, r)
+	before, _ := lux.Reduction(count)
+	if after, _ := lux.Reduction(lux.Strict(count)); after.IRStage() != before.IRStage() {
+		t.Error("a sum of integers was copied, so a schedule for it would no longer apply")
+	}
+}
+
 // halfStages passes 16-bit floats through every kind of storage.
 func halfStages[H lux.Half](t *testing.T, of func(float32) H, value func(H) float32) {
 	const width = 37

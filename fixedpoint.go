@@ -27,7 +27,10 @@ func RoundingHalvingSub[T Integer](a, b Value[T]) Expr[T] {
 func halve(op ir.Op, a, b *ir.Expr, up int64) *ir.Expr {
 	if t := a.Type; t.Bits < 32 {
 		// This is the form in which LLVM knows the processor's averages.
-		wide := t.WithBits(32)
+		wide := t.WithBits(2 * int(t.Bits))
+		if op == ir.OpSub {
+			wide = wide.WithKind(ir.KindInt)
+		}
 		return ir.Cast(t, ir.New(op, ir.Cast(wide, a), ir.Cast(wide, b)).AddK(up).DivK(2))
 	}
 	differing := a.Xor(b).Shr(a.K(1))
@@ -79,7 +82,11 @@ func mulShr[T Integer](name string, a, b Value[T], shift int64, round bool) Expr
 		return Expr[T]{shrPair(formula.MulHigh(x, y), asUnsigned(x.Mul(y)), shift, round)}
 	}
 	wide := t.WithBits(int(2 * width))
-	product := shr(ir.Cast(wide, x).Mul(ir.Cast(wide, y)), shift, round)
+	product := ir.Cast(wide, x).Mul(ir.Cast(wide, y))
+	if round && shift <= width {
+		product, round = product.AddK(1<<(shift-1)), false // which cannot overflow
+	}
+	product = shr(product, shift, round)
 	lo, hi := t.Limits()
 	return Expr[T]{ir.Cast(t, product.Clamp(product.K(lo), product.K(hi)))}
 }

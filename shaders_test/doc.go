@@ -3,5 +3,5 @@
 //
 // The target is the first subtest's name, so -run /vulkan needs neither LLVM
 // nor, with LUX_TEST_NO_VALIDATION set, Khronos's tools. The flag -update
-// rewrites the snapshots.
+// rewrites the snapshots, and -samples tries the maths functions on more operands.
 package shaders

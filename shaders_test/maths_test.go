@@ -130,39 +130,47 @@ func fastFamilies[T lux.Float]() []family[T] {
 	}
 }
 
-// test checks the bounds on every target, and with the worst arithmetic that a device may have.
-func (fam family[T]) test(t *testing.T) {
+// A trial is a family's batch, and the exact results of each function at its operands.
+type trial[T anyFloat] struct {
+	*batch[T, T]
+	functions []function[T]
+	exact     func() [][]float64
+}
+
+func (fam family[T]) trial() trial[T] {
 	typ := buffer.TypeOf[T]()
-	b := newBatch[T, T](typ.String(), fam.operands(typ))
+	b := newBatch[T, T](fam.name, fam.operands(typ))
 	for _, f := range fam.functions {
 		b.add(f.name, f.apply(b.a, b.b), 0)
 	}
-	exact := sync.OnceValue(func() (list []float64) {
-		for _, f := range fam.functions {
-			for _, pair := range b.pairs {
-				list = append(list, f.exact(typ.FloatOf(pair[0]), typ.FloatOf(pair[1])))
-			}
-		}
-		return list
-	})
-	n := len(b.pairs)
-	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
-		b.results(t, opts, func(t *testing.T, results [][]uint64) {
-			for row, f := range fam.functions {
-				f.check(t, b.pairs, results[0][row*n:], exact()[row*n:])
-			}
-		})
-	})
-	t.Run("rough", func(t *testing.T) {
+	return trial[T]{b, fam.functions, sync.OnceValue(func() [][]float64 {
+		rows := make([][]float64, len(fam.functions))
 		for row, f := range fam.functions {
-			if f.name == "Sqrt" {
-				continue // it has no formula
-			}
-			for _, results := range roughResults(typ, writtenOut(f.apply), b.pairs) {
-				f.check(t, b.pairs, results, exact()[row*n:])
+			for _, pair := range b.pairs {
+				rows[row] = append(rows[row], f.exact(typ.FloatOf(pair[0]), typ.FloatOf(pair[1])))
 			}
 		}
+		return rows
+	})}
+}
+
+func (tr trial[T]) onTarget(t *testing.T, opts lux.Options) {
+	tr.results(t, opts, func(t *testing.T, results [][]uint64) {
+		for row, f := range tr.functions {
+			f.check(t, tr.pairs, results[0][row*len(tr.pairs):], tr.exact()[row])
+		}
 	})
+}
+
+func (tr trial[T]) roughly(t *testing.T) {
+	for row, f := range tr.functions {
+		if f.name == "Sqrt" {
+			continue // it has no formula
+		}
+		for _, results := range roughResults(buffer.TypeOf[T](), writtenOut(f.apply), tr.pairs) {
+			f.check(t, tr.pairs, results, tr.exact()[row])
+		}
+	}
 }
 
 func (f function[T]) check(t *testing.T, pairs [][2]uint64, results []uint64, exact []float64) {
@@ -179,10 +187,22 @@ func (f function[T]) check(t *testing.T, pairs [][2]uint64, results []uint64, ex
 	report("%s uses %.0f%% of its bound: at %s, %s it is %s for %v", f.name, 100*worst, typ.Format(pairs[at][0]), typ.Format(pairs[at][1]), typ.Format(results[at]), exact[at])
 }
 
+// testMaths checks the bounds on every target, and with the worst arithmetic that a device may have.
 func testMaths[T anyFloat](t *testing.T, list []family[T]) {
+	var trials []trial[T]
 	for _, fam := range list {
-		t.Run(fam.name, fam.test)
+		trials = append(trials, fam.trial())
 	}
+	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		for _, tr := range trials {
+			tr.onTarget(t, opts)
+		}
+	})
+	t.Run("rough", func(t *testing.T) {
+		for _, tr := range trials {
+			tr.roughly(t)
+		}
+	})
 }
 
 func TestMathsInFloat32(t *testing.T) {
