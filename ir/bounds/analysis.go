@@ -36,9 +36,7 @@ func Analyze(s *simplify.Simplifier, g *ir.Graph) *Analysis {
 
 func newAnalysis(s *simplify.Simplifier) *Analysis {
 	a := &Analysis{s: s, values: map[*ir.Func]ir.Interval{}, floaty: map[*ir.Func]bool{}, cells: map[*ir.Stage][]*ir.Expr{}}
-	a.FromFloats = ir.Contains(func(e *ir.Expr) bool {
-		return a.floaty[e.Func] || e.Op == ir.OpCast && e.Args[0].Type.IsFloat() && e.Type.IsInteger()
-	})
+	a.FromFloats = a.fromFloats()
 	return a
 }
 

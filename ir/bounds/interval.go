@@ -53,6 +53,9 @@ func (sc *Scope) Of(e *ir.Expr) ir.Interval {
 }
 
 func (sc *Scope) of(e *ir.Expr) ir.Interval {
+	if lo, hi, ok := lookupLimits(e); ok {
+		return ir.Interval{Min: both(ir.OpMin, sc.Of(lo).Min, sc.Of(hi).Min), Max: sc.Of(hi).Max}
+	}
 	switch t := e.Type; {
 	case t.IsBool():
 		return typeInterval(t)
