@@ -36,7 +36,9 @@ func (f *function) scattered(t ir.Type, memory *ir.Func, index *ir.Expr, access 
 	for index.Op == ir.OpCast && index.Args[0].Type.IsInteger() && index.Args[0].Type.Bits <= index.Type.Bits {
 		index = index.Args[0]
 	}
-	f.eachLane(index, func(lane int, offset value) { access(lane, f.element(t, base, offset)) })
+	for lane := range int(t.Lanes) {
+		access(lane, f.element(t, base, f.wideLane(index, lane)))
+	}
 }
 
 // splitShared takes from an index the part that all lanes have, unless what
@@ -51,26 +53,21 @@ func splitShared(index *ir.Expr) (shared, rest *ir.Expr, ok bool) {
 	return nil, nil, false
 }
 
-// eachLane gives each lane of an integer vector as 64 bits. Moving a word at a time
-// out of the vector unit, and shifting, is much faster than moving each lane.
-func (f *function) eachLane(v *ir.Expr, use func(lane int, wide value)) {
+// wideLane gives a lane of an integer vector as 64 bits. Moving a word at a time out
+// of the vector unit, and shifting, is much faster than moving each lane.
+func (f *function) wideLane(v *ir.Expr, i int) value {
 	bits, lanes := int(v.Type.Bits), int(v.Type.Lanes)
 	per := min(64/bits, lanes&-lanes)
 	wordType := fmt.Sprint("i", per*bits)
 	vectorType := fmt.Sprintf("<%d x %s>", lanes/per, wordType)
 	words := f.inst(vectorType, "bitcast %v to %s", f.expr(v), vectorType)
-	for w := range lanes / per {
-		// The empty assembly stops LLVM from turning the shifts back into extractions.
-		// A freeze would too, but LLVM 19 and 22 then lose the truncation of lane 0.
-		word := f.inst(wordType, `call %s asm "", "=r,0"(%v) readnone nounwind`, wordType, f.inst(wordType, "extractelement %v, i32 %d", words, w))
-		for i := range per {
-			lane := word
-			if per > 1 {
-				lane = f.inst(laneType(v.Type), "trunc %v to %s", f.inst(wordType, "lshr %v, %d", word, i*bits), laneType(v.Type))
-			}
-			use(w*per+i, f.inst("i64", "%s %v to i64", choice{"", "sext", "zext"}.of(v.Type), lane))
-		}
+	// The empty assembly stops LLVM from turning the shifts back into extractions.
+	// A freeze would too, but LLVM 19 and 22 then lose the truncation of lane 0.
+	lane := f.inst(wordType, `call %s asm "", "=r,0"(%v) readnone nounwind willreturn`, wordType, f.inst(wordType, "extractelement %v, i32 %d", words, i/per))
+	if per > 1 {
+		lane = f.inst(laneType(v.Type), "trunc %v to %s", f.inst(wordType, "lshr %v, %d", lane, i%per*bits), laneType(v.Type))
 	}
+	return f.inst("i64", "%s %v to i64", choice{"", "sext", "zext"}.of(v.Type), lane)
 }
 
 func (f *function) load(e *ir.Expr) value {

@@ -19,6 +19,9 @@ func (f *function) vector(e *ir.Expr) value {
 	case ir.OpReduce:
 		return f.reduce(ir.Op(e.Bits), e.Args[0].Type, f.expr(e.Args[0]))
 	case ir.OpShuffle:
+		if !t.IsVector() {
+			return f.lane(e.Args[0], e.Picks()[0])
+		}
 		v := f.expr(e.Args[0])
 		if !t.IsVector() {
 			return f.inst(typeOf(t), "extractelement %v, i32 %d", v, e.Picks()[0])
@@ -26,6 +29,14 @@ func (f *function) vector(e *ir.Expr) value {
 		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
 	}
 	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))
+}
+
+// lane takes one lane out of a vector.
+func (f *function) lane(v *ir.Expr, i int) value {
+	if v.Type.IsIndex() {
+		return f.wideLane(v, i)
+	}
+	return f.inst(laneType(v.Type), "extractelement %v, i32 %d", f.expr(v), i)
 }
 
 var reductions = map[ir.Op]choice{

@@ -1,6 +1,10 @@
 package lower
 
-import "github.com/lux/lux/ir"
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
 
 // A scalarizer takes vectors apart. The lanes that it gives are simplified, so
 // neighbouring lanes share whatever they have in common.
@@ -45,6 +49,11 @@ func (sc *scalarizer) extract(e *ir.Expr, i int) *ir.Expr {
 // of a run write different places and do not read the Func, so they can be
 // reordered and merged; a store that is not like that is a run of its own.
 func (l *lowering) storeRuns(s ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.Stmt {
+	return l.blockRuns(s, func(c ir.Stmt) ir.Stmt { return l.storeRuns(c, merge) }, merge)
+}
+
+// blockRuns is storeRuns for one block. Inner rewrites the statements further in.
+func (l *lowering) blockRuns(s ir.Stmt, inner func(ir.Stmt) ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.Stmt {
 	var out []ir.Stmt
 	var run []*ir.Store
 	flush := func() {
@@ -54,17 +63,45 @@ func (l *lowering) storeRuns(s ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.
 	}
 	for _, c := range ir.Flat(s) {
 		store, ok := c.(*ir.Store)
-		if !ok || len(run) > 0 && (store.Func != run[0].Func || !l.isWrittenOnce(store.Func)) {
+		if !ok || len(run) > 0 && !l.extends(run, store) {
 			flush()
 		}
 		if ok {
 			run = append(run, store)
 		} else {
-			out = append(out, ir.MapChildren(c, func(c ir.Stmt) ir.Stmt { return l.storeRuns(c, merge) }))
+			out = append(out, ir.MapChildren(c, inner))
 		}
 	}
 	flush()
 	return ir.Seq(out...)
+}
+
+// extends reports whether s belongs to the run before it.
+func (l *lowering) extends(run []*ir.Store, s *ir.Store) bool {
+	if s.Func != run[0].Func || l.isWrittenOnce(s.Func) {
+		return s.Func == run[0].Func
+	}
+	reads := ir.Contains(func(e *ir.Expr) bool { return e.Func == s.Func })
+	if s.Atomic != ir.Plain || run[0].Atomic != ir.Plain || slices.ContainsFunc(runExprs([]*ir.Store{run[0], s}), reads) {
+		return false
+	}
+	return !slices.ContainsFunc(run, func(earlier *ir.Store) bool { return !l.apart(earlier.Index, s.Index) })
+}
+
+// apart reports whether two indices are known to have no lane in common.
+func (l *lowering) apart(a, b *ir.Expr) bool {
+	stride, lanes := int64(1), int64(a.Type.Lanes)
+	if a.Op == ir.OpRamp && b.Op == ir.OpRamp && a.Type == b.Type {
+		if stride, _ = a.Args[1].AsInt(); stride == 0 || !b.Args[1].IsInt(stride) {
+			return false
+		}
+		a, b = a.Args[0], b.Args[0]
+	}
+	if a.Type.IsVector() || b.Type.IsVector() {
+		return false
+	}
+	d, known := l.constant(a.Sub(b))
+	return known && (d%stride != 0 || max(d/stride, -d/stride) >= lanes)
 }
 
 // isWrittenOnce reports whether memory belongs to a Func with no updates.

@@ -57,6 +57,8 @@ var passes = []pass{
 	{name: "halves", kernel: expandHalves},
 	{name: "threads", kernel: mapThreads, only: onDevice},
 	{name: "spans", kernel: addSpans, only: onDevice},
+	// A span must be cut before what is carried is loaded at its start.
+	{name: "carry", kernel: carryValues},
 	{name: "privatize", kernel: privatize},
 	// Partitioning needs the loops that unrolling and vectorizing remove.
 	{name: "partition grid", program: partitionGrids},
@@ -65,6 +67,8 @@ var passes = []pass{
 	{name: "unroll", kernel: unroll},
 	{name: "reciprocals", kernel: useReciprocals},
 	{name: "vectorize", kernel: vectorize},
+	{name: "forward", kernel: forwardStores},
+	{name: "transpose", kernel: transposeAccesses, only: onHost},
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},
 	{name: "mask", kernel: maskTails, only: onHost},

@@ -40,7 +40,7 @@ func (l *lowering) unrollNest(loop *ir.For, lane *ir.Var) ir.Stmt {
 	if len(ir.All[ir.Barrier](whole)) > 0 {
 		return whole // its guards may differ between invocations that must meet
 	}
-	if whole = unguard(whole); l.s.Proves(all) {
+	if whole = l.jamTile(loop, unguard(whole)); l.s.Proves(all) {
 		return whole
 	}
 	partial := l.writeOut(loop, func(loop *ir.For) bool {
@@ -117,7 +117,7 @@ func isTile(s ir.Stmt) bool {
 	ir.WalkStmt(s, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *ir.For:
-			tile = tile && (s.Kind == ir.Vectorized || s.Kind == ir.Unrolled)
+			tile = tile && (s.Kind == ir.Vectorized || s.Kind == ir.Unrolled && !s.Ordered)
 		case *ir.If:
 			tile = tile && s.Else == nil
 		case *ir.Store, ir.Block:

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lux/lux/ir"
@@ -31,8 +32,26 @@ func accessWords(l *lowering, launch *ir.Launch) {
 		}
 		return s
 	})
-	body = l.storeRuns(body, func(run []*ir.Store) ir.Stmt { return l.packStores(sc.elements(run)) })
-	launch.Kernel.Body = l.s.Stmt(body)
+	launch.Kernel.Body = l.s.Stmt(sc.storeInWords(body))
+}
+
+// storeInWords rewrites the stores in s. Those of one block know of each other's loads.
+func (sc *scalarizer) storeInWords(s ir.Stmt) ir.Stmt {
+	var all []*ir.Store
+	for _, c := range ir.Flat(s) {
+		if store, ok := c.(*ir.Store); ok {
+			all = append(all, sc.elements(store)...)
+		}
+	}
+	speculative := slices.ContainsFunc(all, func(e *ir.Store) bool { return !e.Pred.IsInt(1) })
+	loads := sc.newWordLoader(runExprs(all), speculative)
+	return sc.blockRuns(s, sc.storeInWords, func(run []*ir.Store) ir.Stmt {
+		list := sc.elements(run...)
+		for _, e := range list {
+			e.Index, e.Value, e.Pred = sc.s.Expr(loads.Expr(e.Index)), loads.Expr(e.Value), sc.s.Expr(loads.Expr(e.Pred))
+		}
+		return sc.packStores(list)
+	})
 }
 
 // let holds each lane of a value in a variable of its own.
@@ -57,23 +76,16 @@ func (sc *scalarizer) records(s *ir.Append) ir.Stmt {
 	return sc.newWordLoader(ir.Exprs(out), false).Stmt(out)
 }
 
-// elements lists the scalar stores that a run makes, with their loads in words.
-func (sc *scalarizer) elements(run []*ir.Store) (list []*ir.Store) {
-	speculative := false
-	for _, s := range run {
+// elements lists the scalar stores that some stores make.
+func (sc *scalarizer) elements(stores ...*ir.Store) (list []*ir.Store) {
+	for _, s := range stores {
 		for i := range int(s.Value.Type.Lanes) {
-			e := &ir.Store{Func: s.Func, Index: sc.lane(s.Index, i), Value: sc.lane(s.Value, i), Pred: ir.True, Atomic: s.Atomic}
-			if s.Pred != nil {
-				e.Pred = sc.lane(s.Pred, i)
-			}
+			e := *s
+			e.Index, e.Value, e.Pred = sc.lane(s.Index, i), sc.lane(s.Value, i), sc.lane(cmp.Or(s.Pred, ir.True), i)
 			if !e.Pred.IsInt(0) {
-				list, speculative = append(list, e), speculative || !e.Pred.IsInt(1)
+				list = append(list, &e)
 			}
 		}
-	}
-	loads := sc.newWordLoader(runExprs(list), speculative)
-	for _, e := range list {
-		e.Index, e.Value, e.Pred = sc.s.Expr(loads.Expr(e.Index)), loads.Expr(e.Value), sc.s.Expr(loads.Expr(e.Pred))
 	}
 	return list
 }
@@ -149,6 +161,8 @@ func (w *wordLoader) element(r row, offset int64, siblings []int64) *ir.Expr {
 	case w.aligned(r, quadWords) && sharesQuad(word, siblings, per):
 		quad := w.load(quadType, r.f, r.base.DivK(quadWords*per).AddK(eval.Div(word, quadWords)), quadWords*per, w.speculative)
 		bits = ir.Shuffle(quad, int(eval.Mod(word, quadWords)))
+	case w.aligned(r, 1) && w.Device.MaxTexelBuffers > 0 && !w.aligned(r, quadWords):
+		bits = w.shifted(r, word, siblings)
 	case w.aligned(r, 1):
 		bits = w.load(ir.Uint32, r.f, r.base.DivK(per).AddK(word), per, w.speculative)
 	case len(siblings) > 2:
@@ -178,4 +192,39 @@ func (w *wordLoader) straddling(r row, word int64, siblings []int64) *ir.Expr {
 	low := w.load(ir.Uint32, r.f, first.AddK(word-start), per, true)
 	high := w.load(ir.Uint32, r.f, first.AddK(word-start+1), per, true)
 	return low.Shr(shift).Or(high.Shl(high.K(1)).Shl(shift.K(31).Sub(shift)))
+}
+
+// shifted gives a word of a row that may start anywhere in a quad, for a device on
+// which a word costs as much as a quad. The neighbouring words share the quads around them.
+func (w *wordLoader) shifted(r row, word int64, siblings []int64) *ir.Expr {
+	per := perWord(r.f)
+	wanted := func(word int64) bool {
+		return slices.ContainsFunc(siblings, func(offset int64) bool { return eval.Div(offset, per) == word })
+	}
+	lo, hi := word, word
+	for wanted(lo - 1) {
+		lo--
+	}
+	for wanted(hi + 1) {
+		hi++
+	}
+	// The first word is a multiple of step, and up to slack, into its quad.
+	start, step := w.s.Expr(r.base.DivK(per).AddK(lo)), int64(1)
+	if odd, known := w.s.Residue(start, 2); known {
+		start, lo, step = w.s.Expr(start.AddK(-odd)), lo-odd, 2
+	}
+	if slack := quadWords - step; (hi-lo+slack)/quadWords >= hi-lo {
+		return w.load(ir.Uint32, r.f, r.base.DivK(per).AddK(word), per, w.speculative)
+	}
+	// Parts of an index may overflow where the whole does not, so it is shifted whole.
+	whole := ir.Cast(ir.Int32, start)
+	first := ir.Cast(ir.Index, whole.Shr(whole.K(2)))
+	var pick func(i, bit int64) *ir.Expr
+	pick = func(i, bit int64) *ir.Expr {
+		if bit == quadWords {
+			return ir.Shuffle(w.load(quadType, r.f, first.AddK(i/quadWords), quadWords*per, true), int(i%quadWords))
+		}
+		return whole.And(whole.K(bit)).Eq(whole.K(0)).Select(pick(i, 2*bit), pick(i+bit, 2*bit))
+	}
+	return pick(word-lo, step)
 }

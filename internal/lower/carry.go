@@ -1,0 +1,174 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
+
+// carryValues keeps in registers what each step of an update reads back from the
+// step before: the total of a reduction, or the previous value of a scan.
+func carryValues(l *lowering, launch *ir.Launch) {
+	var visit func(ir.Stmt) ir.Stmt
+	visit = func(s ir.Stmt) ir.Stmt {
+		if r := l.newRecurrence(s); r != nil {
+			return r.carried()
+		}
+		return ir.MapChildren(s, visit)
+	}
+	launch.Kernel.Body = visit(launch.Kernel.Body)
+}
+
+// A recurrence is a nest of ordered loops around a tile of independent points, each
+// of which reads the cell that it wrote in the step before.
+type recurrence struct {
+	*lowering
+	nest ir.Stmt
+	// steps and tile list loops outermost first.
+	steps, tile []*ir.For
+	guards      []*ir.Expr
+	store       *ir.Store
+	previous    *ir.Expr
+}
+
+// newRecurrence gives nil unless s is one.
+func (l *lowering) newRecurrence(s ir.Stmt) *recurrence {
+	r := &recurrence{lowering: l, nest: s}
+	if loop, ok := s.(*ir.For); !ok || !loop.Ordered || !r.parse(s) || !r.isRegular() {
+		return nil
+	}
+	own := slices.DeleteFunc(ir.Find(ir.OpLoad, r.store.Value), func(e *ir.Expr) bool { return e.Func != r.store.Func })
+	i := slices.IndexFunc(own, func(load *ir.Expr) bool {
+		return !ir.ReadsMemory()(load.Args[0]) && r.always(load.Args[0], r.store.Index, (*ir.Expr).Eq)
+	})
+	// A total is stored only at the end, so nothing else may look for it in memory.
+	if i < 0 || r.isTotal() && len(own) > 1 {
+		return nil
+	}
+	r.previous = own[i]
+	return r
+}
+
+func (r *recurrence) parse(s ir.Stmt) bool {
+	switch s := s.(type) {
+	case *ir.For:
+		straight := s.Kind == ir.Vectorized || s.Kind == ir.Unrolled
+		switch {
+		case s.Ordered && len(r.tile) == 0 && !s.Kind.Concurrent():
+			r.steps = append(r.steps, s)
+		case !s.Ordered && straight:
+			r.tile = append(r.tile, s)
+		default:
+			return false
+		}
+		return r.parse(s.Body)
+	case *ir.If:
+		r.guards = append(r.guards, conjuncts(s.Cond)...)
+		return s.Else == nil && r.parse(s.Then)
+	case *ir.Store:
+		r.store = s
+		return s.Atomic == ir.Plain && s.Pred == nil
+	}
+	return false
+}
+
+func conjuncts(cond *ir.Expr) []*ir.Expr {
+	if cond.Op == ir.OpAnd {
+		return append(conjuncts(cond.Args[0]), conjuncts(cond.Args[1])...)
+	}
+	return []*ir.Expr{cond}
+}
+
+func varsOf(loops []*ir.For) (vars []*ir.Var) {
+	for _, loop := range loops {
+		vars = append(vars, loop.Var)
+	}
+	return vars
+}
+
+// isRegular reports whether the steps fill a box, of which guards cut off only the
+// end, and whether each point of the tile has a cell of its own that is worth holding.
+func (r *recurrence) isRegular() bool {
+	moves, reads, index := ir.Uses(varsOf(r.steps)...), ir.ReadsMemory(), r.store.Index
+	onlyEnds := func(g *ir.Expr) bool {
+		if !moves(g) || g.Op != ir.OpLt || g.Args[0].Type != ir.Index {
+			return !moves(g)
+		}
+		room := g.Args[1].Sub(g.Args[0])
+		return r.always(room, room, (*ir.Expr).Le)
+	}
+	return index.Op != ir.OpConst && !reads(index) &&
+		!slices.ContainsFunc(r.guards, func(g *ir.Expr) bool { return reads(g) || !onlyEnds(g) }) &&
+		!slices.ContainsFunc(r.steps, func(f *ir.For) bool { return moves(f.Var.Min) || moves(f.Var.Max) }) &&
+		!slices.ContainsFunc(r.tile, func(f *ir.For) bool { return !ir.Uses(f.Var)(index) })
+}
+
+func (r *recurrence) isTotal() bool { return !ir.Uses(varsOf(r.steps)...)(r.store.Index) }
+
+// always reports whether now, in any step, is so related to before in the step before.
+func (r *recurrence) always(now, before *ir.Expr, related func(a, b *ir.Expr) *ir.Expr) bool {
+	for i, loop := range r.steps {
+		v := ir.NewLoopVar(loop.Var.Name, r.s.Interval(ir.Interval{Min: loop.Var.Min, Max: loop.Var.Max.AddK(-1)})).Expr()
+		later, earlier := ir.Substitute(loop.Var, v.AddK(1)), ir.Substitute(loop.Var, v)
+		for _, inner := range varsOf(r.steps[i+1:]) {
+			later.Replace(inner.Expr(), inner.Min)
+			earlier.Replace(inner.Expr(), inner.Max)
+		}
+		if !r.s.Proves(related(later.Expr(now), earlier.Expr(before))) {
+			return false
+		}
+	}
+	return true
+}
+
+// carried is the nest with a private copy of each point's latest value.
+func (r *recurrence) carried() ir.Stmt {
+	f, slot, size := r.store.Func, ir.Coord(0), int64(1)
+	for _, loop := range r.tile { // the vector is outermost, and so gets neighbouring slots
+		slot, size = slot.Add(loop.Var.Expr().Sub(loop.Var.Min).MulK(size)), size*int64(r.fixedExtent(loop))
+	}
+	carry := ir.NewFunc(f.Name+".carry", r.previous.Type, 1, f.Pos)
+	r.layouts[carry] = &layout{memory: carry, last: ir.Coord(size - 1)}
+	held := ir.Load(carry.Type, carry, slot)
+	step := ir.Stmt(&ir.Store{Func: carry, Index: slot, Value: ir.Substitution().Replace(r.previous, held).Expr(r.store.Value)})
+	save, last := ir.Stmt(&ir.Store{Func: f, Index: r.store.Index, Value: held}), ir.Stmt(nil)
+	if r.isTotal() {
+		last = r.atFirstStep(save)
+	} else {
+		step = ir.Seq(step, save)
+	}
+	nest := ir.Transform(r.nest, func(s ir.Stmt) ir.Stmt {
+		if _, ok := s.(*ir.Store); ok {
+			return step
+		}
+		return s
+	})
+	body := ir.Seq(r.atFirstStep(&ir.Store{Func: carry, Index: slot, Value: r.previous}), nest, last)
+	return r.s.Stmt(&ir.Allocate{Func: carry, Size: ir.Coord(size), Memory: ir.Private, Body: body})
+}
+
+// atFirstStep runs s for each point of the tile that takes any step, as in the first.
+func (r *recurrence) atFirstStep(s ir.Stmt) ir.Stmt {
+	some, first, guards := ir.True, map[*ir.Expr]*ir.Expr{}, r.guards
+	for _, v := range varsOf(r.steps) {
+		some, first[v.Expr()] = some.And(v.Min.Le(v.Max)), v.Min
+	}
+	// Each guard goes just inside the last loop that it depends on.
+	guard := func(applies func(*ir.Expr) bool) {
+		var rest []*ir.Expr
+		for _, g := range guards {
+			if applies(g) {
+				s = &ir.If{Cond: g, Then: s}
+			} else {
+				rest = append(rest, g)
+			}
+		}
+		guards = rest
+	}
+	for _, loop := range slices.Backward(r.tile) {
+		guard(ir.Uses(loop.Var))
+		s = loop.Over(loop.Var, s)
+	}
+	guard(func(*ir.Expr) bool { return true })
+	return r.s.Substituted(&ir.If{Cond: some, Then: s}, first)
+}
