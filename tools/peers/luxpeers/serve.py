@@ -31,7 +31,7 @@ def answer(messages: Iterator[Message]) -> Iterator[Message]:
         request = next(messages, None)
         if request is None:
             return
-        sources, destination = request.pop("inputs"), request.pop("output")
+        sources, destination = request.pop("inputs") or [], request.pop("output")
         runner = peer.load(peer.Request(**request), [np.load(source) for source in sources])
         variant = peer.fastest(runner)
         save(destination, runner.result(variant))
