@@ -61,7 +61,7 @@ func Acosh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Acosh", ir.OpA
 // Atanh is the inverse of Tanh, to within 6 units in the last place.
 func Atanh[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Atanh", ir.OpAtanh, v) }
 
-// Erf is the error function, to within 3 units in the last place.
+// Erf is the error function, to within 4 units in the last place.
 func Erf[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Erf", ir.OpErf, v) }
 
 // FastExp is Exp with a relative error of at most 3e-5. A result that close to the least

@@ -27,10 +27,10 @@ func (t Type) Infinity() uint64 { return uint64(2*t.Bias()+1) << t.Mantissa() }
 
 // FloatBits encodes v in floating-point type t, rounding to nearest even.
 func (t Type) FloatBits(v float64) uint64 {
-	switch {
-	case t.Bits == 32:
+	switch t.Bits {
+	case 32:
 		return uint64(math.Float32bits(float32(v)))
-	case t.Bits == 64:
+	case 64:
 		return math.Float64bits(v)
 	}
 	sign, size, mantissa := math.Float64bits(v)>>63<<15, math.Abs(v), t.Mantissa()

@@ -3,6 +3,7 @@ package shaders
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -177,8 +178,25 @@ func everyHalf[H lux.Half](decode func(uint16) float32, encode func(float32) uin
 	return b
 }
 
+func everyFloat16() suite {
+	return everyHalf[lux.Float16](func(b uint16) float32 { return buffer.Float16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewFloat16(v).Bits() })
+}
+
+// The oldest level has no instruction that converts a Float16 or counts leading zeros, and no library may stand in.
+func TestWithoutNewerInstructions(t *testing.T) {
+	level, ok := map[string]string{"amd64": "cpu:sse4", "arm64": "cpu:neon"}[runtime.GOARCH]
+	if !ok {
+		t.Skip("this architecture has no levels")
+	}
+	luxtest.Each(t, []string{level}, func(t *testing.T, opts lux.Options) {
+		everyFloat16().conforms(t, opts)
+		fixedPoint[int64]().conforms(t, opts)
+		families[float64]()[2].trial().onTarget(t, opts)
+		fastFamilies[float32]()[0].trial().onTarget(t, opts)
+	})
+}
+
 func TestEveryHalfAndEveryTie(t *testing.T) {
-	conform(t,
-		everyHalf[lux.Float16](func(b uint16) float32 { return buffer.Float16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewFloat16(v).Bits() }),
+	conform(t, everyFloat16(),
 		everyHalf[lux.BFloat16](func(b uint16) float32 { return buffer.BFloat16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewBFloat16(v).Bits() }))
 }

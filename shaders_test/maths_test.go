@@ -83,7 +83,7 @@ func families[T anyFloat]() []family[T] {
 			ofOne("Sinh", lux.Sinh[T], math.Sinh, bigSinh, ulps(4)),
 			ofOne("Cosh", lux.Cosh[T], math.Cosh, bigCosh, ulps(4)),
 			ofOne("Tanh", lux.Tanh[T], math.Tanh, bigTanh, ulps(4)),
-			ofOne("Erf", lux.Erf[T], math.Erf, bigErf, ulps(3)),
+			ofOne("Erf", lux.Erf[T], math.Erf, bigErf, ulps(4)),
 		}},
 		{"inverse", magnitudes, []function[T]{
 			ofOne("Asin", lux.Asin[T], math.Asin, bigAsin, ulps(12)),

@@ -57,7 +57,7 @@ var floatOps = map[ir.Op]func(a, b float64) float64{
 	ir.OpAsinh: unary(math.Asinh),
 	ir.OpAcosh: unary(math.Acosh),
 	ir.OpAtanh: unary(math.Atanh),
-	ir.OpErf: unary(math.Erf),
+	ir.OpErf:   unary(math.Erf),
 
 	ir.OpFastExp:         unary(exp),
 	ir.OpFastLog:         unary(math.Log),

@@ -16,8 +16,8 @@ func TestRangesOfCastsFromFloats(t *testing.T) {
 	for e, want := range map[*ir.Expr]simplify.Range{
 		data.Clamp(k(0), k(1)).Div(sigma.Expr()):                                    {Min: 0, Max: 8},
 		pixel().Mul(k(0.299)).Add(pixel().Mul(k(0.587))).Add(pixel().Mul(k(0.114))): {Min: 0, Max: 255},
-		pixel().Sub(pixel()):                 {Min: -255, Max: 255},
-		pixel().Div(sigma.Expr().Sub(k(1))):  {Min: lo, Max: hi},
+		pixel().Sub(pixel()):                     {Min: -255, Max: 255},
+		pixel().Div(sigma.Expr().Sub(k(1))):      {Min: lo, Max: hi},
 		pixel().Mul(data).Min(pixel()).Max(k(3)): {Min: 3, Max: 255},
 	} {
 		if got := simplify.New().Range(ir.Cast(ir.Int32, e)); got != want {
