@@ -1,5 +1,8 @@
-// Package fuzz holds the differential test of the compiler: random pipelines,
-// schedules and buffers must give what the evaluator gives, bit for bit.
+// Package fuzz is the differential test of the compiler: random pipelines,
+// schedules and buffers must give what the evaluator gives.
 //
-// LUX_FUZZ=FIRST:COUNT picks other seeds than the few that always run.
+// A case is a few lines of Go, kept as trees so that they can be shrunk. Their text
+// is interpreted through the public API, so the test that is printed for a failure
+// is exactly what ran. Cases run in worker processes, which may crash.
+// See docs/fuzzing.md.
 package fuzz

@@ -1,0 +1,25 @@
+package fuzz
+
+import (
+	"math"
+
+	"github.com/lux/lux"
+)
+
+// These keep a case's floats away from what lux leaves undefined. Printed tests call them.
+
+// NaN is not a number.
+func NaN[T lux.Float]() T { return T(math.NaN()) }
+
+// Inf is the infinity of the given sign.
+func Inf[T lux.Float](sign int) T { return T(math.Inf(sign)) }
+
+// Normal is v, or 0 if v is so small that it could be, or become, a denormal.
+func Normal[T lux.Float](v lux.Value[T]) lux.Expr[T] {
+	return lux.Select(lux.Abs(v).LtK(1e-4), lux.K[T](0), v)
+}
+
+// Ordinary is v, or 3 for a NaN or a zero, whose bits are not defined.
+func Ordinary[T lux.Float](v lux.Value[T]) lux.Expr[T] {
+	return lux.Select(lux.Abs(v).GtK(0), v, lux.K[T](3))
+}

@@ -1,0 +1,11 @@
+//go:build !unix
+
+package fuzz
+
+import "github.com/lux/lux/buffer"
+
+// guarded gives plain memory on a system with no mmap.
+func guarded(size int, _ bool) (memory []byte, release func() error, err error) {
+	memory, err = buffer.HostBytes(size)
+	return memory, func() error { return nil }, err
+}

@@ -1,0 +1,162 @@
+package fuzz
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/schedule"
+)
+
+// A request is a case on its way to a worker.
+type request struct {
+	Source    string
+	Outputs   []string
+	Setup     Setup
+	EveryPass bool
+}
+
+// A verdict is what became of a case.
+type verdict struct {
+	// Message is empty if it passed. Its first line tells one fault from another.
+	Message string
+	Refused bool
+	Reached []string
+}
+
+func (v verdict) failed() bool { return v.Message != "" && !v.Refused }
+
+var particulars = regexp.MustCompile(`\S+\.(go|s):\d+:? ?|\b(0x[0-9a-f]+|[a-zA-Z_]*\d+\w*|[xycw])\b|; .*`)
+
+// cause is the start of the message, without the names and numbers of one case.
+func (v verdict) cause() string {
+	first, _, _ := strings.Cut(v.Message, "\n")
+	return particulars.ReplaceAllStringFunc(first, func(match string) string {
+		if strings.ContainsAny(match, ":;") {
+			return ""
+		}
+		return "_"
+	})
+}
+
+// judge runs a case in this process.
+func judge(r request) (v verdict) {
+	defer func() {
+		if p := recover(); p != nil {
+			v = verdict{Message: fmt.Sprintf("panic: %v\n%s", p, debug.Stack())}
+		}
+	}()
+	built, err := runScript(r.Source)
+	if err != nil {
+		return verdict{Message: "the case is not Go: " + err.Error()}
+	}
+	var outputs []lux.Output
+	for _, name := range r.Outputs {
+		outputs = append(outputs, built.vars[name].Interface().(lux.Output))
+	}
+	t := trial{r.Setup, r.EveryPass, built.called}
+	if err := t.compare(built.vars[scheduleName].Interface().(*schedule.Schedule), outputs); err != nil {
+		_, refused := errors.AsType[refusal](err)
+		return verdict{Message: err.Error(), Refused: refused || errors.Is(err, errTooLarge)}
+	}
+	return verdict{Reached: slices.Collect(maps.Keys(t.reached))}
+}
+
+const workerVariable = "LUX_FUZZ_WORKER"
+
+// ServeIfWorker must start the main function of a program that runs a [Campaign],
+// which starts that program again for its workers. In those it does not return.
+func ServeIfWorker() {
+	if os.Getenv(workerVariable) == "" {
+		return
+	}
+	requests, verdicts := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	for {
+		var r request
+		if requests.Decode(&r) != nil || verdicts.Encode(judge(r)) != nil {
+			os.Exit(0)
+		}
+	}
+}
+
+// patience is how long a case may take before it counts as stuck.
+const patience = 2 * time.Minute
+
+// A worker runs cases in another process, which it starts whenever there is none.
+type worker struct {
+	env []string
+	// spent is the processor time of the processes that have ended.
+	spent time.Duration
+
+	cmd      *exec.Cmd
+	requests io.WriteCloser
+	verdicts *json.Decoder
+	stderr   bytes.Buffer
+}
+
+func (w *worker) start() error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(program)
+	// Collecting seldom is much faster, and a shader cache would only grow.
+	cmd.Env = slices.Concat([]string{"GOGC=800", "MESA_SHADER_CACHE_DISABLE=true", workerVariable + "=1"}, w.env, os.Environ())
+	w.stderr.Reset()
+	cmd.Stderr = &w.stderr
+	stdin, noInput := cmd.StdinPipe()
+	stdout, noOutput := cmd.StdoutPipe()
+	if err := errors.Join(noInput, noOutput, cmd.Start()); err != nil {
+		return err
+	}
+	w.cmd, w.requests, w.verdicts = cmd, stdin, json.NewDecoder(stdout)
+	return nil
+}
+
+// stop ends the process, and says how it ended.
+func (w *worker) stop() error {
+	if w.cmd == nil {
+		return nil
+	}
+	err := errors.Join(w.requests.Close(), w.cmd.Wait())
+	w.spent += w.cmd.ProcessState.UserTime() + w.cmd.ProcessState.SystemTime()
+	w.cmd = nil
+	return err
+}
+
+func (w *worker) run(c testCase, everyPass bool) (v verdict) {
+	if w.cmd == nil {
+		if err := w.start(); err != nil {
+			return verdict{Message: "no worker: " + err.Error()}
+		}
+	}
+	process := w.cmd.Process
+	timer := time.AfterFunc(patience, func() { _ = process.Kill() })
+	err := json.NewEncoder(w.requests).Encode(request{c.source(), c.outputs, c.setup, everyPass})
+	if err == nil {
+		err = w.verdicts.Decode(&v)
+	}
+	switch inTime := timer.Stop(); {
+	case !inTime:
+		return verdict{Message: fmt.Sprintf("%s\n%v", stuck, w.stop())}
+	case err != nil:
+		ended := w.stop()
+		return verdict{Message: fmt.Sprintf("the process crashed\n%v\n%.2000s", ended, w.stderr.String())}
+	case strings.HasPrefix(v.Message, validationFailed), strings.HasPrefix(v.Message, "panic"):
+		_ = w.stop() // its device may be in any state
+	}
+	return v
+}
+
+const stuck = "the case did not end"
