@@ -28,6 +28,8 @@ type definition struct {
 	update bool
 	// vars and ranges name its loops. They leave out any that have no name.
 	vars, ranges []string
+	// extern says that Go code computes it.
+	extern bool
 	// unordered says that its Vars may be in another order.
 	unordered bool
 	shape     updateShape
@@ -115,6 +117,7 @@ var stages = []way[*generator]{
 	{60, (*generator).pureStage},
 	{22, (*generator).updatedStage},
 	{4, (*generator).boundedStage},
+	{4, (*generator).externStage},
 }
 
 func (g *generator) algorithm() {
@@ -133,7 +136,7 @@ func (g *generator) algorithm() {
 	if g.chance(12) {
 		g.addOutput()
 	}
-	if spare := filter(g.sources, func(src *source) bool { return !src.boundary && src.unit.defs != nil }); len(spare) > 0 && g.chance(6) {
+	if spare := filter(g.sources, func(src *source) bool { return !src.boundary && src.unit.defs != nil && !src.unit.defs[0].extern }); len(spare) > 0 && g.chance(6) {
 		g.makeOutput(pick(g.dice, spare), 0)
 	}
 }
@@ -153,6 +156,9 @@ func (g *generator) addInput() {
 	g.declare(src.name, text("lux.NewInput[%s](%q, %d)", goType(src.sort.typ), src.name, src.rank))
 	in := &input{src, g.chance(35)}
 	g.inputs, g.units = append(g.inputs, in), append(g.units, src.unit)
+	if g.chance(5) {
+		g.lines = append(g.lines, line{term: text("%s.Buffer().Texture()", src.name), about: []string{src.name}})
+	}
 	if !in.fit {
 		src = g.extend(src, text("%s", src.name))
 	}
@@ -217,13 +223,17 @@ func (g *generator) boundedStage() {
 
 func (g *generator) addOutput() {
 	switch kind := g.IntN(100); {
-	case kind < 9:
-		s, a := valueOf(g.pickType([]ir.Type{ir.Float32, ir.Float64})), pick(g.dice, approximations)
-		f := g.define(s, g.rank, func(sc *scope) *term {
-			sc.def.size += 12
-			return sc.slot(s, 2).expand(a.form)
-		})
-		g.makeOutput(f, a.ulps)
+	case kind < 6:
+		s := valueOf(g.pickType([]ir.Type{ir.Float32, ir.Float64}))
+		a := pick(g.dice, filter(approximations, func(a approximation) bool { return a.ulps > 0 }))
+		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term { return sc.slot(s, 2).approximate(a) }), a.ulps)
+	case kind < 8:
+		// Only here is it certain at which points a condition is tested.
+		s := g.anySort()
+		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term {
+			t := sc.slot(s, 2).expand(`lux.Require(<int32>.ModK(199).NeK(5), <T>, "is not 5")`)
+			return t.as(sort{})
+		}), 0)
 	case kind < 20:
 		g.updatedStage()
 		g.makeOutput(g.sources[len(g.sources)-1], 0)

@@ -42,11 +42,11 @@ func noteNodes(reached map[string]bool, program ir.Stmt) {
 // A goal is something that some case should reach.
 type goal struct{ group, name, key string }
 
-// unreachable gives the reason that no compiled case has a goal.
-var unreachable = map[string]string{
-	"OpMistake":     "Compile refuses it",
-	"lux.Compile":   "every case uses it",
-	"Stage.IRStage": "it is no directive",
+// exempt gives the reason that something is no goal.
+var exempt = map[string]string{
+	"OpMistake":   "Compile refuses it",
+	"lux.Compile": "every case uses it",
+	"lux.Whole":   "it only spells a Span",
 }
 
 // goals lists the directives, by reflection, and what the source under root declares:
@@ -69,7 +69,7 @@ func goals(root string) (list []goal, err error) {
 			list = append(list, folder.goals(d)...)
 		}
 	}
-	return slices.DeleteFunc(list, func(g goal) bool { return unreachable[g.name] != "" }), nil
+	return slices.DeleteFunc(list, func(g goal) bool { return exempt[g.name] != "" }), nil
 }
 
 func parseFolder(path string) (declarations []ast.Decl, err error) {

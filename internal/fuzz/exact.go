@@ -15,11 +15,11 @@ func NaN[T lux.Float]() T { return T(math.NaN()) }
 func Inf[T lux.Float](sign int) T { return T(math.Inf(sign)) }
 
 // Normal is v, or 0 if v is so small that it could be, or become, a denormal.
-func Normal[T lux.Float](v lux.Value[T]) lux.Expr[T] {
-	return lux.Select(lux.Abs(v).LtK(1e-4), lux.K[T](0), v)
+func Normal[T lux.Float | lux.Half](v lux.Value[T]) lux.Expr[T] {
+	return lux.Select(lux.Abs(v).Lt(lux.Nearest[T](1e-4)), lux.Nearest[T](0), v)
 }
 
 // Ordinary is v, or 3 for a NaN or a zero, whose bits are not defined.
-func Ordinary[T lux.Float](v lux.Value[T]) lux.Expr[T] {
-	return lux.Select(lux.Abs(v).GtK(0), v, lux.K[T](3))
+func Ordinary[T lux.Float | lux.Half](v lux.Value[T]) lux.Expr[T] {
+	return lux.Select(lux.Abs(v).Gt(lux.Nearest[T](0)), v, lux.Nearest[T](3))
 }

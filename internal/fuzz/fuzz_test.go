@@ -3,11 +3,32 @@ package fuzz
 import (
 	"os"
 	"testing"
+
+	"github.com/lux/lux/internal/luxtest"
 )
 
 func TestMain(m *testing.M) {
 	ServeIfWorker()
 	os.Exit(m.Run())
+}
+
+// shortSet is the number of seeds that always run on each target.
+var shortSet = map[string]uint64{luxtest.CPU: 300, luxtest.Vulkan: 120, luxtest.Minimum: 100}
+
+func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
+	for _, target := range Targets {
+		t.Run(target, func(t *testing.T) {
+			t.Parallel()
+			s := Campaign{Target: target, Count: shortSet[target], Shrinks: 300}.Run()
+			t.Log(s)
+			for _, f := range s.Failures {
+				t.Error(f)
+			}
+			if s.Refused() > s.Passed/2 {
+				t.Errorf("%d schedules were refused, for %d that ran", s.Refused(), s.Passed)
+			}
+		})
+	}
 }
 
 // BenchmarkCases runs cases in this process, so that they can be profiled.

@@ -153,8 +153,9 @@ func isRanged(l *loop) bool { return l.ranged }
 
 func (n *nest) reorder() {
 	order, ranges := shuffled(n.dice, n.loops), filter(n.loops, isRanged)
+	legal := n.chance(97)
 	for i, l := range order {
-		if l.ranged && n.chance(98) {
+		if l.ranged && legal {
 			order[i], ranges = ranges[0], ranges[1:]
 		}
 	}

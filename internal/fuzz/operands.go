@@ -12,8 +12,8 @@ type slot struct {
 	*scope
 	sort  sort
 	depth int
-	// number and integer are types for the operands that must agree with each other.
-	number, integer ir.Type
+	// compared is a type for the operands that must agree with each other.
+	compared ir.Type
 	// v is the coordinate that the form varies, and w another.
 	v, w *term
 }
@@ -36,9 +36,9 @@ func (s slot) fill(name string) *term {
 	case "T":
 		return s.operand(s.sort)
 	case "N":
-		return s.operand(valueOf(s.number))
-	case "I":
-		return s.operand(valueOf(s.integer))
+		return s.operand(valueOf(s.compared))
+	case "number":
+		return s.operand(valueOf(s.pickType(numberTypes)))
 	case "whole":
 		return s.value(sort{value, s.sort.typ, s.room()}, s.depth)
 	case "less":
@@ -69,6 +69,12 @@ func (s slot) fill(name string) *term {
 		return convert(s.operand(s.anySort()), s.sort)
 	case "reinterpreted":
 		return s.reinterpreted()
+	case "maths":
+		return s.strictMaths()
+	case "random":
+		return s.random()
+	case "printed":
+		return s.expand(pick(s.dice, []string{`lux.Print(<T>, "at", <v>)`, `lux.PrintWhen(<bool>, <T>, "when")`}))
 	case "stencil":
 		return s.stencil(s.sort)
 	case "reduction":
@@ -117,4 +123,12 @@ func (s slot) reinterpreted() *term {
 		form = "fuzz.Normal(fuzz.Ordinary(" + form + "))"
 	}
 	return newTerm(s.sort, form, s.operand(valueOf(from)))
+}
+
+func (s slot) random() *term {
+	s.def.size += mathsSize
+	if s.sort.typ.IsFloat() {
+		return s.expand("fuzz.Normal(lux.Random[$T](<uint32>, <v>, <w>))")
+	}
+	return s.expand("lux.Random[$T](<uint32>, <v>, <w>)")
 }

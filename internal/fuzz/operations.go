@@ -10,12 +10,16 @@ type operation struct {
 	form   string
 }
 
-func anything(sort) bool   { return true }
-func booleans(s sort) bool { return s.typ.IsBool() }
-func integers(s sort) bool { return s.typ.IsInteger() }
-func bitwise(s sort) bool  { return !s.typ.IsFloat() }
-func floats(s sort) bool   { return s.typ.IsFloat() && !isHalf(s.typ) }
-func numeric(s sort) bool  { return integers(s) || floats(s) }
+func anything(sort) bool    { return true }
+func booleans(s sort) bool  { return s.typ.IsBool() }
+func integers(s sort) bool  { return s.typ.IsInteger() }
+func bitwise(s sort) bool   { return !s.typ.IsFloat() }
+func floats(s sort) bool    { return s.typ.IsFloat() && !isHalf(s.typ) }
+func numeric(s sort) bool   { return integers(s) || floats(s) }
+func halves(s sort) bool    { return isHalf(s.typ) }
+func reals(s sort) bool     { return s.typ.IsFloat() }
+func sortable(s sort) bool  { return !s.typ.IsBool() }
+func unbounded(s sort) bool { return sortable(s) && s.bits == 0 }
 
 // loose floats may hold any value, so only what does not round applies to them.
 func loose(s sort) bool { return floats(s) && s.bits == 0 }
@@ -29,12 +33,15 @@ var operations = []operation{
 	{8, anything, "lux.Select(<bool>, <T>, <T>)"},
 	{2, anything, "lux.Mux(<selector>, <T>, <T>, <T>)"},
 	{8, anything, "<converted>"},
-	{4, numeric, "lux.Min(<T>, <T>)"},
-	{4, numeric, "lux.Max(<T>, <T>)"},
-	{2, numeric, "lux.Clamp(<T>, <T>, <T>)"},
+	{1, anything, `lux.Require(<int32>.MulK(2).NeK(1), <T>, "is even", <v>)`},
+	{1, anything, "<printed>"},
+	{1, unbounded, "<random>"},
+	{4, sortable, "lux.Min(<T>, <T>)"},
+	{4, sortable, "lux.Max(<T>, <T>)"},
+	{2, sortable, "lux.Clamp(<T>, <T>, <T>)"},
 	{3, numeric, "lux.ClampK(<T>, <k>, <k>)"},
-	{2, numeric, "lux.Abs(<T>)"},
-	{2, numeric, "<T>.Neg()"},
+	{2, sortable, "lux.Abs(<T>)"},
+	{2, sortable, "<T>.Neg()"},
 
 	{8, booleans, "<N>.Lt(<N>)"},
 	{4, booleans, "<N>.Le(<N>)"},
@@ -43,6 +50,9 @@ var operations = []operation{
 	{4, booleans, "<N>.Eq(<N>)"},
 	{4, booleans, "<N>.Ne(<N>)"},
 	{1, booleans, "<T>.Eq(<T>)"},
+	{1, booleans, "lux.IsNaN(<float32>)"},
+	{1, booleans, "lux.IsInf(<float32>)"},
+	{1, booleans, "lux.IsFinite(<float32>)"},
 	{20, booleans, "<place>"},
 
 	{2, bitwise, "<T>.And(<T>)"},
@@ -70,19 +80,52 @@ var operations = []operation{
 	{3, integers, "<T>.ShrK(<k>)"},
 	{10, integers, "<stencil>"},
 	{2, integers, "lux.AbsDiff(<T>, <T>)"},
-	{2, integers, "lux.Average(<T>, <T>)"},
-	{3, integers, "lux.SaturatingCast[$T](<I>)"},
+	{3, integers, "lux.SaturatingCast[$T](<number>)"},
+	{1, integers, "lux.PopCount(<T>)"},
+	{1, integers, "lux.LeadingZeros(<T>)"},
+	{1, integers, "lux.TrailingZeros(<T>)"},
+	{1, integers, "lux.Quo(<T>, <T>)"},
+	{1, integers, "lux.Rem(<T>, <T>)"},
+	{1, integers, "lux.SaturatingAdd(<T>, <T>)"},
+	{1, integers, "lux.SaturatingSub(<T>, <T>)"},
+	{1, integers, "lux.Average(<T>, <T>)"},
+	{1, integers, "lux.HalvingAdd(<T>, <T>)"},
+	{1, integers, "lux.HalvingSub(<T>, <T>)"},
+	{1, integers, "lux.RoundingHalvingSub(<T>, <T>)"},
+	{1, integers, "lux.RoundingShr(<T>, <T>.ModK(12).SubK(3))"},
+	{1, integers, "lux.RoundingShl(<T>, lux.K[$T](<k>))"},
+	{1, integers, "lux.MulShr(<T>, <T>, <small>)"},
+	{1, integers, "lux.RoundingMulShr(<T>, <T>, 15)"},
+	{1, integers, "lux.LerpFixed(<T>, <T>, <uint8>)"},
+	{4, only(ir.Uint16), "lux.WideningAdd[$T](<uint8>, <uint8>)"},
+	{4, only(ir.Int64), "lux.WideningAdd[$T](<uint32>, <int32>)"},
+	{4, only(ir.Int16), "lux.WideningSub[$T](<uint8>, <uint8>)"},
+	{4, only(ir.Int32), "lux.WideningMul[$T](<int16>, <uint8>)"},
 	{2, integers, "<reinterpreted>"},
 	{1, only(ir.Uint8), "lux.FromUnit[$T](lux.Cast[float32](<int8>).MulK(0.015625))"},
 
-	{2, floats, "lux.Floor(<T>)"},
-	{2, floats, "lux.Ceil(<T>)"},
-	{2, floats, "lux.Round(<T>)"},
-	{2, floats, "lux.Trunc(<T>)"},
+	{2, reals, "lux.Floor(<T>)"},
+	{2, reals, "lux.Ceil(<T>)"},
+	{2, reals, "lux.Round(<T>)"},
+	{2, reals, "lux.Trunc(<T>)"},
 	{20, loose, "<whole>"},
 	{4, loose, "<whole>.MulK(0.125)"},
 	{2, loose, "lux.Lerp(<half>, <half>, lux.K[$T](0.25))"},
 	{2, loose, "<reinterpreted>"},
+	{6, loose, "lux.Strict(<T>.Add(<T>))"},
+	{4, loose, "fuzz.Normal(lux.Strict(<T>.Mul(<T>).Sub(<T>)))"},
+	{4, loose, "fuzz.Normal(lux.Strict(<T>.Div(fuzz.Ordinary(<T>))))"},
+	{2, loose, "fuzz.Normal(lux.Strict(<T>.DivK(3)))"},
+	{1, loose, "fuzz.Normal(lux.Strict(<T>.Mod(<T>)))"},
+	{12, loose, "<maths>"},
+	{6, halves, "fuzz.Normal(<T>.Add(<T>))"},
+	{3, halves, "fuzz.Normal(<T>.Sub(<T>))"},
+	{5, halves, "fuzz.Normal(<T>.Mul(<T>))"},
+	{2, halves, "fuzz.Normal(lux.Strict(<T>.Div(fuzz.Ordinary(<T>))))"},
+	{1, halves, "lux.Strict(lux.Sqrt(<T>))"},
+	{1, halves, "fuzz.Normal(lux.Strict(lux.Exp(<T>)))"},
+	{2, halves, "<reinterpreted>"},
+	{2, halves, "fuzz.Normal(lux.SaturatingCast[$T](<number>))"},
 	{14, roomy, "<less>.Add(<less>)"},
 	{6, roomy, "<less>.Sub(<less>)"},
 	{5, roomy, "<half>.Mul(<half>)"},
@@ -92,22 +135,6 @@ var operations = []operation{
 	{8, roomy, "<stencil>"},
 
 	{12, numeric, "<reduction>"},
-}
-
-// An approximation is only ever the last operation of an output, so that nothing amplifies its error.
-type approximation struct {
-	form string
-	// ulps is its documented bound for those operands, and one for the evaluator's own rounding.
-	ulps int
-}
-
-var approximations = []approximation{
-	{"lux.Sqrt(<T>)", 5},
-	{"lux.Exp(<T>)", 5},
-	{"lux.Log(<T>)", 7},
-	{"lux.Pow(lux.ClampK(<T>, 0.0625, 16), lux.ClampK(<T>, -4, 4))", 94},
-	{"lux.ClampK(<T>, -1e6, 1e6).Div(lux.ClampK(<T>, 0.5, 1e6))", 5},
-	{"lux.Cast[$T](lux.ToUnit(<uint8>))", 0},
 }
 
 // coordinates are the ways to read along x or y. All but the first few make the
@@ -155,6 +182,7 @@ var indices = []operation{
 	{4, nil, "<int32>.ModK(7)"},
 	{2, nil, "lux.ClampK(<int32>, 0, 7)"},
 	{1, nil, "<int32>.AndK(7)"},
+	{1, nil, "lux.PromiseClamped(<int32>.MulK(32).Shr(<count>).ModK(32).Div(lux.I(16).Shr(<count>).AddK(4)), lux.I(0), lux.I(7))"},
 	{2, nil, "lux.Cast[int32](<uint8>.ShrK(5))"},
 	{1, nil, "lux.Cast[int32](<bool>)"},
 	{1, nil, "lux.Cast[int32](lux.ClampK(<float32>, 0, 7))"},

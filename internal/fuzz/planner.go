@@ -125,7 +125,7 @@ func (p *planner) direct(t *term, names ...string) {
 // store places a unit, and draws its loops unless they are left open.
 func (p *planner) store(u *unit, open bool) {
 	var at site
-	if sites := p.sitesFor(u); len(sites) > 0 && !u.output && p.chance(80) {
+	if sites := p.sitesFor(u); len(sites) > 0 && !u.output && !u.defs[0].extern && p.chance(80) {
 		at = pick(p.dice, sites)
 		p.nesting++
 	}

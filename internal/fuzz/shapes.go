@@ -1,7 +1,5 @@
 package fuzz
 
-import "slices"
-
 // runs is how many times each case is run, each time with other sizes, minima and strides.
 const runs = 4
 
@@ -40,8 +38,7 @@ func (p *planner) setup(target string) Setup {
 
 func (in *input) shape(s *Shape) {
 	if s.Whole = in.sort.bits > 0; in.fit {
-		// It grows from a place where nothing is needed.
-		s.Fit, s.Mins, s.Extents = true, slices.Repeat([]int{-9999}, in.rank), slices.Repeat([]int{1}, in.rank)
+		s.Fit, s.Mins, s.Extents = true, nil, nil
 	}
 }
 

@@ -137,12 +137,13 @@ func (t *term) simpler() (list []*term) {
 	list = []*term{zero, one}
 	size := len(t.String())
 	t.walk(func(inner *term) {
-		cast := newTerm(t.sort, "lux.Cast["+goType(t.sort.typ)+"](?)", inner)
 		switch {
 		case inner != t && inner.sort.fits(t.sort):
 			list = append(list, inner)
-		case inner.sort.role == value && t.sort == valueOf(t.sort.typ) && !isHalf(t.sort.typ) && len(cast.String()) < size:
-			list = append(list, cast)
+		case inner.sort.role == value && t.sort.role == value:
+			if converted := convert(inner, t.sort); len(converted.String()) < size {
+				list = append(list, converted)
+			}
 		}
 	})
 	return list

@@ -137,8 +137,9 @@ func goValue(t ir.Type, bits uint64) string {
 func constant(s sort, bits uint64) *term {
 	switch {
 	case isHalf(s.typ):
-		wide := ir.Float32.FloatBits(s.typ.FloatOf(bits))
-		return newTerm(s, fmt.Sprintf("lux.Cast[%s](lux.F(%s))", goType(s.typ), goValue(ir.Float32, wide)))
+		return newTerm(s, fmt.Sprintf("lux.Nearest[%s](%s)", goType(s.typ), goValue(ir.Float64, ir.Float64.FloatBits(s.typ.FloatOf(bits)))))
+	case s.typ == ir.Float32:
+		return newTerm(s, fmt.Sprintf("lux.F(%s)", goValue(s.typ, bits)))
 	case s.typ == ir.Int32:
 		return newTerm(s, fmt.Sprintf("lux.I(%s)", goValue(s.typ, bits)))
 	}

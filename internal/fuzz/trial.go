@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -48,7 +48,7 @@ func opener(profile vk.Profile) func() (*vk.Device, error) {
 }
 
 func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
-	opts = lux.Options{Target: t.Target, Schedule: s, Dynamic: t.Dynamic, Observe: t.observe}
+	opts = lux.Options{Target: t.Target, Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Print: io.Discard}
 	if open := devices[t.Target]; open != nil {
 		opts.Target = ""
 		opts.Device, err = open()
@@ -69,7 +69,7 @@ func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) 
 	if err != nil {
 		return err
 	}
-	reference, err := lux.Compile(lux.Options{Target: luxtest.Eval, Dynamic: true}, outputs...)
+	reference, err := lux.Compile(lux.Options{Target: luxtest.Eval, Dynamic: true, Print: io.Discard}, outputs...)
 	if err != nil {
 		return fmt.Errorf("the algorithm is refused: %w", err)
 	}
@@ -112,17 +112,25 @@ func pastALimit(err error) bool {
 }
 
 func compareRun(run Run, p, reference *lux.Pipeline) (err error) {
-	want, run, err := evaluate(run, reference)
+	if run, err = fitted(run, reference); err != nil {
+		return fmt.Errorf("the bounds query failed: %w", err)
+	}
+	want, unmet := execute(run, reference)
 	defer func() { err = errors.Join(err, want.close()) }()
-	if err != nil {
-		return fmt.Errorf("the evaluator failed: %w", err)
+	if unmet != nil && !isUnmet(unmet) {
+		return fmt.Errorf("the evaluator failed: %w", unmet)
 	}
 	got, err := execute(run, p)
 	defer func() { err = errors.Join(err, got.close()) }()
-	if pastALimit(err) {
+	switch {
+	case pastALimit(err):
 		return refusal{err}
-	} else if err != nil {
+	case unmet != nil && isUnmet(err):
+		return nil
+	case err != nil:
 		return fmt.Errorf("the run failed: %w", err)
+	case unmet != nil:
+		return fmt.Errorf("a Require was ignored\n%w", unmet)
 	}
 	for i, info := range buffersOf(p) {
 		if err := got[i].differs(info.Name, want[i]); err != nil {
@@ -132,30 +140,33 @@ func compareRun(run Run, p, reference *lux.Pipeline) (err error) {
 	return nil
 }
 
-var neededRegion = regexp.MustCompile(`but \[(.*)\] is needed`)
+func isUnmet(err error) bool {
+	_, ok := errors.AsType[*lux.RequireError](err)
+	return ok
+}
 
-// evaluate runs the reference, and gives the run with each input that is to Fit made to.
-func evaluate(run Run, reference *lux.Pipeline) (blocks, Run, error) {
-	run = Setup{Runs: []Run{run}}.clone().Runs[0]
-	for {
-		memory, err := execute(run, reference)
-		small, ok := errors.AsType[*lux.ArgError](err)
-		if !ok || !run.Shapes[small.Name].Fit || !neededRegion.MatchString(err.Error()) {
-			return memory, run, err
-		}
-		shape := run.Shapes[small.Name]
-		shape.Mins, shape.Extents, shape.Fit = nil, nil, false
-		for span := range strings.SplitSeq(neededRegion.FindStringSubmatch(err.Error())[1], ", ") {
-			first, last, _ := strings.Cut(span, "..")
-			lo, _ := strconv.Atoi(first)
-			hi, _ := strconv.Atoi(last)
-			shape.Mins, shape.Extents = append(shape.Mins, lo), append(shape.Extents, hi-lo+1)
-		}
-		run.Shapes[small.Name] = shape
-		if err := memory.close(); err != nil {
-			return nil, run, err
+// fitted gives each input that is to Fit the region that the run needs of it.
+func fitted(run Run, p *lux.Pipeline) (_ Run, err error) {
+	if !slices.ContainsFunc(p.Inputs(), func(in lux.BufferInfo) bool { return run.Shapes[in.Name].Fit }) {
+		return run, nil
+	}
+	memory, args, err := bind(run, p)
+	defer func() { err = errors.Join(err, memory.close()) }()
+	if err != nil {
+		return run, err
+	}
+	needs, err := p.Bounds(args...)
+	run.Shapes = maps.Clone(run.Shapes)
+	for _, need := range needs {
+		if shape := run.Shapes[need.Name]; shape.Fit {
+			shape.Fit = false
+			for _, span := range need.Region {
+				shape.Mins, shape.Extents = append(shape.Mins, span.Min), append(shape.Extents, span.Extent)
+			}
+			run.Shapes[need.Name] = shape
 		}
 	}
+	return run, err
 }
 
 type blocks []*block
@@ -170,24 +181,36 @@ func (list blocks) close() (err error) {
 func buffersOf(p *lux.Pipeline) []lux.BufferInfo { return slices.Concat(p.Inputs(), p.Outputs()) }
 
 // execute runs p on fresh memory, which the caller closes.
-func execute(run Run, p *lux.Pipeline) (memory blocks, err error) {
-	var args []lux.Arg
+func execute(run Run, p *lux.Pipeline) (blocks, error) {
+	memory, args, err := bind(run, p)
+	if err != nil {
+		return memory, err
+	}
+	for i, info := range buffersOf(p) {
+		memory[i].fill(rand.New(rand.NewPCG(run.Seed, hash(info.Name))))
+	}
+	return memory, p.Run(context.Background(), args...)
+}
+
+// bind gives the arguments of a run, but for the inputs that are yet to Fit.
+func bind(run Run, p *lux.Pipeline) (memory blocks, args []lux.Arg, err error) {
 	for _, info := range buffersOf(p) {
-		b, err := newBlock(info.Type, run.Shapes[info.Name])
-		if err != nil {
-			return memory, err
+		if shape := run.Shapes[info.Name]; !shape.Fit {
+			b, err := newBlock(info.Type, shape)
+			if err != nil {
+				return memory, nil, err
+			}
+			memory, args = append(memory, b), append(args, info.Bind(b.view))
 		}
-		b.fill(rand.New(rand.NewPCG(run.Seed, hash(info.Name))))
-		memory, args = append(memory, b), append(args, info.Bind(b.view))
 	}
 	for _, info := range p.Params() {
 		if given, ok := run.Params[info.Name]; ok {
 			arg, err := info.Parse(given)
 			if err != nil {
-				return memory, err
+				return memory, nil, err
 			}
 			args = append(args, arg)
 		}
 	}
-	return memory, p.Run(context.Background(), args...)
+	return memory, args, nil
 }

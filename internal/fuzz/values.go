@@ -11,9 +11,9 @@ import (
 var (
 	integerTypes = []ir.Type{ir.Uint8, ir.Int8, ir.Uint16, ir.Int16, ir.Uint32, ir.Int32, ir.Uint64, ir.Int64}
 	numberTypes  = append([]ir.Type{ir.Float32, ir.Float64}, integerTypes...)
-	allTypes     = append([]ir.Type{ir.Bool}, numberTypes...)
+	allTypes     = append([]ir.Type{ir.Bool, ir.Float16, ir.BFloat16}, numberTypes...)
 	// typeWeights favours what images are made of. The others have a weight of 2.
-	typeWeights = map[ir.Type]int{ir.Uint8: 8, ir.Uint16: 5, ir.Int16: 3, ir.Int32: 6, ir.Uint32: 3, ir.Float32: 8, ir.Uint64: 1, ir.Int64: 1, ir.Float64: 1}
+	typeWeights = map[ir.Type]int{ir.Uint8: 8, ir.Uint16: 5, ir.Int16: 3, ir.Int32: 6, ir.Uint32: 3, ir.Float32: 8, ir.Uint64: 1, ir.Int64: 1, ir.Float64: 1, ir.Float16: 1, ir.BFloat16: 1}
 )
 
 func typeNamed(name string) ir.Type {
@@ -42,7 +42,7 @@ func (d dice) constantBits(s sort) uint64 {
 	case s.bits > 0:
 		return wholeNumber(d.Rand, s.typ, min(s.bits, inputBits))
 	case d.chance(50):
-		return wholeBits(s.typ, d.among(1, 2, 2, 3, 4, 5, 7, 8, 16)) & s.typ.Wrap(^uint64(0))
+		return wholeBits(s.typ, d.among(1, 2, 2, 3, 4, 5, 7, 8, 16))
 	}
 	return numbers(d.Rand, s.typ)()
 }
@@ -65,7 +65,7 @@ func (sc *scope) slot(s sort, depth int) slot {
 	if known := filter(sc.point, func(t *term) bool { return t != nil }); len(known) > 0 {
 		v, w = pick(sc.dice, known), pick(sc.dice, known)
 	}
-	return slot{sc, s, depth, sc.pickType(numberTypes), sc.pickType(integerTypes), v, w}
+	return slot{sc, s, depth, sc.pickType(allTypes[1:]), v, w}
 }
 
 // value draws a formula. Some come twice, which is what a simplifier looks for.
@@ -110,7 +110,7 @@ func convert(t *term, to sort) *term {
 	switch {
 	case from.fits(to):
 		return t.as(to)
-	case to.bits == 0 && floats(from) && from.bits == 0 && to.typ.IsFloat() && to.typ.Bits < from.typ.Bits:
+	case to.bits == 0 && reals(from) && from.bits == 0 && reals(to) && to.typ.Bits <= from.typ.Bits:
 		return newTerm(to, strings.Replace(cast, hole, "fuzz.Normal(?)", 1), t)
 	case to.bits == 0, from.typ.IsBool(), from.bits > 0 && from.bits <= to.bits, from.typ.IsInteger() && int(from.typ.Bits) <= to.bits:
 		return newTerm(to, cast, t)
