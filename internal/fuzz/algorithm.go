@@ -19,6 +19,8 @@ type unit struct {
 	// inlinable is false if it needs storage.
 	inlinable bool
 	output    bool
+	// tied says that it has several Funcs, or none that a directive can take as a source.
+	tied bool
 }
 
 // A definition is a stage, as far as a schedule needs to know it.
@@ -30,6 +32,8 @@ type definition struct {
 	vars, ranges []string
 	// extern says that Go code computes it.
 	extern bool
+	// rooted says that a stage at the root reads what it does.
+	rooted bool
 	// unordered says that its Vars may be in another order.
 	unordered bool
 	shape     updateShape
@@ -77,6 +81,8 @@ type generator struct {
 	// resamples lets coordinates be of every kind, and far says that some point
 	// needs more than its neighbours.
 	resamples, far bool
+	// huge says that a range has over a thousand points.
+	huge bool
 }
 
 // varNames are the Vars of every Func, as far as its rank goes.
@@ -91,11 +97,17 @@ func draw(target string, seed uint64, attempt int) testCase {
 	if attempt < maxAttempts {
 		p.schedule()
 	}
-	c := testCase{lines: g.lines, setup: p.setup(target)}
+	c := g.testCase()
+	c.setup = p.setup(target)
+	return c.pruned()
+}
+
+func (g *generator) testCase() testCase {
+	c := testCase{lines: g.lines}
 	for _, out := range g.outputs {
 		c.outputs = append(c.outputs, out.name)
 	}
-	return c.pruned()
+	return c
 }
 
 func (g *generator) fresh(prefix string) string {
@@ -118,6 +130,8 @@ var stages = []way[*generator]{
 	{22, (*generator).updatedStage},
 	{4, (*generator).boundedStage},
 	{4, (*generator).externStage},
+	{2, (*generator).runningSum},
+	{6, (*generator).siblings},
 }
 
 func (g *generator) algorithm() {
@@ -210,6 +224,9 @@ func (g *generator) pureFunc() *source {
 }
 
 func (g *generator) pureStage() { g.sources = append(g.sources, g.pureFunc()) }
+
+// siblings adds two Funcs that do not read each other.
+func (g *generator) siblings() { g.sources = append(g.sources, g.pureFunc(), g.pureFunc()) }
 
 // boundedStage gives a Func a size, and a boundary condition.
 func (g *generator) boundedStage() {

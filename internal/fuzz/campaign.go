@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -18,6 +19,8 @@ type Campaign struct {
 	MaxFailures int
 	// Shrinks is the most cases that are tried in shrinking one failure.
 	Shrinks int
+	// Patience is how long a case may take before it counts as stuck. The default is two minutes.
+	Patience time.Duration
 	// Log, if not nil, is told of each failure at once, and of progress.
 	Log io.Writer
 }
@@ -55,7 +58,8 @@ func (c Campaign) Run() *Summary {
 }
 
 func (s *Summary) work() {
-	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}}, &worker{}
+	patience := cmp.Or(s.Patience, 2*time.Minute)
+	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}, patience: patience}, &worker{patience: patience}
 	for seed, ok := s.nextSeed(); ok; seed, ok = s.nextSeed() {
 		if devices[s.Target] != nil && seed%optimizedEvery != 0 {
 			s.try(seed, quick)

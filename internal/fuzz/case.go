@@ -89,7 +89,9 @@ func (c testCase) without(match func(line) bool) testCase {
 // tidied is c without the Vars, shapes and values that nothing names.
 func (c testCase) tidied() testCase {
 	used := c.used()
-	c.lines = slices.DeleteFunc(slices.Clone(c.lines), func(l line) bool { return l.scaffold && !used[l.names[0]] })
+	c.lines = slices.DeleteFunc(slices.Clone(c.lines), func(l line) bool {
+		return l.scaffold && !slices.ContainsFunc(l.names, func(name string) bool { return used[name] })
+	})
 	c.setup = c.setup.clone()
 	for _, run := range c.setup.Runs {
 		maps.DeleteFunc(run.Shapes, func(name string, _ Shape) bool { return !used[name] })

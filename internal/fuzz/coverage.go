@@ -44,19 +44,16 @@ type goal struct{ group, name, key string }
 
 // exempt gives the reason that something is no goal.
 var exempt = map[string]string{
-	"OpMistake":   "Compile refuses it",
-	"lux.Compile": "every case uses it",
-	"lux.Whole":   "it only spells a Span",
+	"OpMistake":      "Compile refuses it",
+	"lux.Compile":    "every case uses it",
+	"Schedule.Clone": "it directs nothing",
+	"lux.Whole":      "it only spells a Span",
 }
 
 // goals lists the directives, by reflection, and what the source under root declares:
 // the functions of the language, and the IR's operations, statements, loops and memories.
 func goals(root string) (list []goal, err error) {
-	stage := reflect.TypeFor[*schedule.Stage]()
-	for method := range stage.Methods() {
-		name := methodName(stage, method.Name)
-		list = append(list, goal{"directives", name, name})
-	}
+	list = directiveGoals()
 	for _, folder := range []struct {
 		path  string
 		goals func(ast.Decl) []goal
@@ -70,6 +67,23 @@ func goals(root string) (list []goal, err error) {
 		}
 	}
 	return slices.DeleteFunc(list, func(g goal) bool { return exempt[g.name] != "" }), nil
+}
+
+// directiveGoals lists the methods that give something to go on directing, by reflection.
+func directiveGoals() (list []goal) {
+	queue := []reflect.Type{reflect.TypeFor[*schedule.Schedule]()}
+	for i := 0; i < len(queue); i++ {
+		for method := range queue[i].Methods() {
+			if method.Type.NumOut() != 1 || !strings.HasPrefix(strings.TrimPrefix(method.Type.Out(0).String(), "*"), "schedule.") {
+				continue
+			}
+			name := methodName(queue[i], method.Name)
+			if list = append(list, goal{"directives", name, name}); !slices.Contains(queue, method.Type.Out(0)) {
+				queue = append(queue, method.Type.Out(0))
+			}
+		}
+	}
+	return list
 }
 
 func parseFolder(path string) (declarations []ast.Decl, err error) {

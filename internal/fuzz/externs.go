@@ -64,6 +64,7 @@ func (g *generator) externStage() {
 	g.declare(handle, text("lux.NewHandle[int](%q, 1)", handle))
 	g.lines = append(g.lines, line{names: []string{name, second},
 		term: text("lux.Extern2(%q, lux.Vars{%s}, fuzz.Neighbours(%s, %s), %[3]s, %[4]s)", name, vars, w, handle)})
+	u.tied = true
 	g.sources = slices.Insert(g.sources, 0, &source{name: second, sort: valueOf(ir.Int32), rank: src.rank, unit: u})
 }
 

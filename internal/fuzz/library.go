@@ -35,7 +35,10 @@ var library = sync.OnceValue(func() shelf {
 		"lux.Around": of(lux.Around), "lux.Only": of(lux.Only), "lux.NewHandle[int]": of(lux.NewHandle[int]),
 		"lux.WideningAdd[uint16]": of(lux.WideningAdd[uint16, uint8, uint8]), "lux.WideningAdd[int64]": of(lux.WideningAdd[int64, uint32, int32]),
 		"lux.WideningSub[int16]": of(lux.WideningSub[int16, uint8, uint8]), "lux.WideningMul[int32]": of(lux.WideningMul[int32, int16, uint8]),
-		"schedule.New": of(schedule.New),
+		"lux.Likely": of(lux.Likely), "lux.UnsafePromiseClamped": of(lux.UnsafePromiseClamped), "schedule.New": of(schedule.New),
+		"schedule.Guard": of(schedule.Guard), "schedule.ShiftInwards": of(schedule.ShiftInwards), "schedule.RoundUp": of(schedule.RoundUp),
+		"schedule.Predicate": of(schedule.Predicate), "schedule.Register": of(schedule.Register), "schedule.Stack": of(schedule.Stack), "schedule.Heap": of(schedule.Heap),
+		"schedule.Shared": of(schedule.Shared), "schedule.Texture": of(schedule.Texture),
 	})
 	for _, add := range []func(shelf){
 		stockScalar[bool], stockFloat[float32], stockFloat[float64], stockReal[lux.Float16], stockReal[lux.BFloat16],
@@ -54,7 +57,7 @@ func stockScalar[T lux.Scalar](s shelf) {
 		"lux.Define": of(lux.Define[T]), "lux.Select": of(lux.Select[T]), "lux.Mux": of(lux.Mux[T]), "lux.Strict": of(lux.Strict[T]),
 		"lux.RepeatEdge": of(lux.RepeatEdge[T]), "lux.Constant": of(lux.Constant[T]), "lux.Wrap": of(lux.Wrap[T]),
 		"lux.Mirror": of(lux.Mirror[T]), "lux.MirrorInterior": of(lux.MirrorInterior[T]),
-		"lux.Require": of(lux.Require[T]), "lux.Print": of(lux.Print[T]), "lux.PrintWhen": of(lux.PrintWhen[T]),
+		"lux.If": of(lux.If[T]), "lux.Undefined[T]": of(lux.Undefined[T]), "lux.Require": of(lux.Require[T]), "lux.Print": of(lux.Print[T]), "lux.PrintWhen": of(lux.PrintWhen[T]),
 		"lux.Reads": of(lux.Reads[T]), "lux.Extern": of(lux.Extern[T]), "lux.Extern2": of(lux.Extern2[T, int32]), "lux.Inspect": of(lux.Inspect[T]),
 		"fuzz.Neighbour": of(Neighbour[T]), "fuzz.Neighbours": of(Neighbours[T]), "fuzz.Look[T]": of(Look[T]),
 	})
@@ -93,7 +96,7 @@ func stockCasts[T lux.Number | lux.Half, From lux.Number](s shelf) {
 func stockReductions[T lux.Number](s shelf) {
 	s.stock(buffer.TypeOf[T](), entries{
 		"lux.Sum": of(lux.Sum[T]), "lux.Product": of(lux.Product[T]), "lux.Minimum": of(lux.Minimum[T]), "lux.Maximum": of(lux.Maximum[T]),
-		"lux.Reduction": of(lux.Reduction[T]),
+		"lux.ArgMin": of(lux.ArgMin[T]), "lux.ArgMax": of(lux.ArgMax[T]), "lux.RunningSum": of(lux.RunningSum[T]), "lux.Reduction": of(lux.Reduction[T]),
 	})
 }
 

@@ -23,10 +23,14 @@ type nest struct {
 	*planner
 	unit *unit
 	def  *definition
-	at   site
+	// at is where it is computed.
+	at, stored site
 	// loops are innermost first, without those that Vectorize and Unroll make.
-	loops      []*loop
-	directives []string
+	loops []*loop
+	// loopDirectives are the first of its directives, which made those loops.
+	directives, loopDirectives []string
+	// together says that it shares loops with another nest, and apart that it cannot.
+	together, apart bool
 	// copies counts the points that are written out together.
 	copies int
 }
@@ -76,6 +80,7 @@ var reshapes = []way[*nest]{
 	{2, (*nest).fuse},
 	{4, (*nest).reorder},
 	{3, (*nest).tile},
+	{1, (*nest).rename},
 }
 
 // finishes say how the loops run. Their weights are percentages.
@@ -86,14 +91,14 @@ var finishes = []way[*nest]{
 }
 
 func (n *nest) drawLoops() {
-	if n.def.shape == folding && n.chance(50) && n.def.atomic() {
+	if n.def.shape == folding && n.chance(50) {
 		n.say("Atomic()")
 		for _, l := range n.loops {
 			l.ranged = false
 		}
 	}
 	if len(n.loops) == 0 {
-		if n.gpu && n.at.isRoot() && n.unit.rank == 0 {
+		if n.gpu && n.at.isRoot() && n.unit.rank == 0 && !n.def.extern {
 			n.singleThread()
 		}
 		return
@@ -105,9 +110,8 @@ func (n *nest) drawLoops() {
 		doOne(n.dice, reshapes, n)
 	}
 	doSome(n.dice, finishes, n)
+	n.loopDirectives = slices.Clone(n.directives)
 }
-
-func (def *definition) atomic() bool { return true }
 
 // leaveOpen gives a root stage no directives, so that lux spreads its outermost loop.
 func (n *nest) leaveOpen() {
@@ -136,7 +140,26 @@ func (n *nest) splitLoop(l *loop) *loop {
 		l.name = n.newLoop(l).name
 	}
 	n.say("Split(%s, %s, %s, %d)", whole, l.name, inner.name, n.factor())
+	n.tail(l)
 	return inner
+}
+
+// tail sometimes says how the split that has just made l ends.
+func (n *nest) tail(l *loop) {
+	tails := []string{"Guard", "Predicate", "Predicate", "ShiftInwards", "ShiftInwards", "RoundUp", "RoundUp"}
+	if n.def.update && n.chance(95) {
+		tails = tails[:3]
+	}
+	if n.chance(25) {
+		n.say("Tail(%s, schedule.%s)", l.name, pick(n.dice, tails))
+	}
+}
+
+func (n *nest) rename() {
+	l := pick(n.dice, n.loops)
+	name := n.newLoop(l).name
+	n.say("Rename(%s, %s)", l.name, name)
+	l.name = name
 }
 
 func (n *nest) fuse() {
@@ -179,6 +202,7 @@ func (n *nest) tile() {
 	if free := n.free(); len(free) >= 2 {
 		four := n.tiled(free[0], free[1])
 		n.say("Tile(%s, %s, %d, %d)", names(four[2:]), names(four[:2]), n.factor(), n.factor())
+		n.tail(four[n.between(2, 3)])
 	}
 }
 
@@ -195,6 +219,7 @@ func (n *nest) strip(directive string, l *loop, written bool, factors ...int) {
 	if n.say("%s(%s, %d)", directive, l.name, k); written {
 		n.copies *= k
 	}
+	n.tail(l)
 }
 
 func (n *nest) vectorize() {

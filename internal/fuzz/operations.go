@@ -31,6 +31,7 @@ func only(t ir.Type) func(sort) bool { return func(s sort) bool { return s == va
 
 var operations = []operation{
 	{8, anything, "lux.Select(<bool>, <T>, <T>)"},
+	{4, anything, "lux.If(<bool>, <T>, <T>)"},
 	{2, anything, "lux.Mux(<selector>, <T>, <T>, <T>)"},
 	{8, anything, "<converted>"},
 	{1, anything, `lux.Require(<int32>.MulK(2).NeK(1), <T>, "is even", <v>)`},
@@ -53,7 +54,8 @@ var operations = []operation{
 	{1, booleans, "lux.IsNaN(<float32>)"},
 	{1, booleans, "lux.IsInf(<float32>)"},
 	{1, booleans, "lux.IsFinite(<float32>)"},
-	{20, booleans, "<place>"},
+	{16, booleans, "<place>"},
+	{6, booleans, "lux.Likely(<place>)"},
 
 	{2, bitwise, "<T>.And(<T>)"},
 	{2, bitwise, "<T>.Or(<T>)"},
@@ -182,7 +184,8 @@ var indices = []operation{
 	{4, nil, "<int32>.ModK(7)"},
 	{2, nil, "lux.ClampK(<int32>, 0, 7)"},
 	{1, nil, "<int32>.AndK(7)"},
-	{1, nil, "lux.PromiseClamped(<int32>.MulK(32).Shr(<count>).ModK(32).Div(lux.I(16).Shr(<count>).AddK(4)), lux.I(0), lux.I(7))"},
+	{1, nil, "lux.PromiseClamped(lux.PopCount(<int32>.AndK(1015)).MulK(3).DivK(4), lux.I(0), lux.I(7))"},
+	{1, nil, "lux.UnsafePromiseClamped(lux.PopCount(<int32>.AndK(127)), lux.I(0), lux.I(7))"},
 	{2, nil, "lux.Cast[int32](<uint8>.ShrK(5))"},
 	{1, nil, "lux.Cast[int32](<bool>)"},
 	{1, nil, "lux.Cast[int32](lux.ClampK(<float32>, 0, 7))"},

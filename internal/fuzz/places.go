@@ -51,7 +51,7 @@ func (n *nest) place() {
 	}
 	n.say("ComputeAt(%s, %s)", n.at.nest.def.ref, n.at.loop.name)
 	n.launches = n.launches || n.gpu && !n.at.within(ir.GPUBlock)
-	if n.chance(50) {
+	if n.stored = n.at; n.chance(50) || n.together {
 		return
 	}
 	// Storage cannot be outside a loop whose iterations run together.
@@ -59,8 +59,10 @@ func (n *nest) place() {
 	last := slices.IndexFunc(path, func(s site) bool { return s.isRoot() || s.loop.kind.Concurrent() && n.chance(97) })
 	switch store := path[n.between(min(1, last), last)]; {
 	case store.isRoot():
+		n.stored = store
 		n.say("StoreRoot()")
 	case store.usable():
+		n.stored = store
 		n.say("StoreAt(%s, %s)", store.nest.def.ref, store.loop.name)
 	}
 }

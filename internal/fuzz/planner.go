@@ -15,8 +15,8 @@ type planner struct {
 	// gpu says that it uses GPU loops, and device that they will run on one.
 	gpu, device bool
 	// sizes is that of each definition once its producers are inlined.
-	sizes   map[*definition]int
-	inlined map[*unit]bool
+	sizes          map[*definition]int
+	inlined, roots map[*unit]bool
 	// readers lists the nests that read a unit, directly or through inlined ones.
 	readers map[*unit][]*nest
 	nests   []*nest
@@ -41,6 +41,10 @@ func (p *planner) schedule() {
 		return
 	}
 	p.dropUnused()
+	doSome(p.dice, rewrites, p)
+	if p.chance(6) {
+		p.specialize()
+	}
 	p.stages()
 }
 
@@ -66,7 +70,7 @@ func (u *unit) reads() (list []*unit) {
 
 // stages places every unit and draws its loops, readers first.
 func (p *planner) stages() {
-	p.gpu, p.readers, p.nests = p.chance(20), map[*unit][]*nest{}, nil
+	p.gpu, p.readers, p.roots, p.nests = p.chance(20), map[*unit][]*nest{}, map[*unit]bool{}, nil
 	if p.device {
 		p.gpu = p.chance(92)
 	}
@@ -79,6 +83,11 @@ func (p *planner) stages() {
 			p.inline(u)
 		default:
 			p.store(u, partial && p.chance(50))
+		}
+	}
+	for _, n := range p.nests {
+		if p.chance(8) {
+			n.prefetch()
 		}
 	}
 }
@@ -102,6 +111,9 @@ func (p *planner) chooseInlined() {
 			sizes[u] += p.sizes[def]
 		}
 		likelihood := 25
+		if slices.ContainsFunc(p.readersOf(u), func(r *unit) bool { return r.defs[0].extern }) {
+			continue
+		}
 		if u.inlinable && len(u.defs[0].vars) < u.rank {
 			likelihood = 88 // it has no loops to name
 		}
@@ -125,27 +137,38 @@ func (p *planner) direct(t *term, names ...string) {
 // store places a unit, and draws its loops unless they are left open.
 func (p *planner) store(u *unit, open bool) {
 	var at site
-	if sites := p.sitesFor(u); len(sites) > 0 && !u.output && !u.defs[0].extern && p.chance(80) {
+	rooted := u.output || slices.ContainsFunc(u.defs, func(def *definition) bool { return def.extern || def.rooted })
+	if sites := p.sitesFor(u); len(sites) > 0 && !rooted && p.chance(80) {
 		at = pick(p.dice, sites)
+		// Often it goes where another is.
+		if shared := filter(p.nests, func(n *nest) bool { return slices.Contains(sites, n.at) }); len(shared) > 0 && p.chance(50) {
+			at = pick(p.dice, shared).at
+		}
 		p.nesting++
 	}
-	var first *nest
-	for i, def := range u.defs {
+	p.roots[u] = at.isRoot()
+	first := len(p.nests)
+	for _, def := range u.defs {
 		n := newNest(p, u, def, at)
-		if i == 0 {
-			first = n
-		}
-		if !open && (!def.update || p.chance(85)) {
+		if other := n.partner(); other != nil && !open && p.chance(50) {
+			n.computeWith(other)
+		} else if !open && (!def.update || p.chance(85)) {
 			n.drawLoops()
-		} else if at.isRoot() {
+		}
+		if len(n.directives) == 0 && at.isRoot() {
 			n.leaveOpen()
 		}
 		p.nests = append(p.nests, n)
 		for _, producer := range def.reads {
 			p.readers[producer] = append(p.readers[producer], n)
+			if def.rooted {
+				p.readers[producer] = append(p.readers[producer], &nest{})
+			}
 		}
 	}
-	first.place()
+	if p.nests[first].place(); !u.output {
+		doSome(p.dice, details, p.nests[first])
+	}
 }
 
 // sitesFor lists the loops that are around all of u's readers.

@@ -94,6 +94,9 @@ func (s *script) eval(e ast.Expr) operand {
 			return operand{value: v}
 		}
 	case *ast.SelectorExpr, *ast.IndexExpr:
+		if element, ok := s.element(e); ok {
+			return operand{value: element}
+		}
 		if name := types.ExprString(e); len(library()[name]) == 1 {
 			s.called[name] = true
 			return operand{value: library()[name][0]}
@@ -107,6 +110,16 @@ func (s *script) eval(e ast.Expr) operand {
 	}
 	failAt(e, "it is not a value")
 	return operand{}
+}
+
+// element gives what e picks, if it indexes a variable by a constant.
+func (s *script) element(e ast.Expr) (reflect.Value, bool) {
+	index, ok := e.(*ast.IndexExpr)
+	if !ok || s.vars[types.ExprString(index.X)].Kind() != reflect.Slice {
+		return reflect.Value{}, false
+	}
+	i, _ := goconstant.Int64Val(s.eval(index.Index).untyped)
+	return s.vars[types.ExprString(index.X)].Index(int(i)), true
 }
 
 func (s *script) slice(e *ast.CompositeLit) reflect.Value {

@@ -11,7 +11,10 @@ import (
 // A Setup says how a pipeline is compiled and run.
 type Setup struct {
 	// Target is one of [Targets].
-	Target  string
+	Target string
+	// Device, unless it is empty, is what the target stands in for: an older processor
+	// such as "cpu:sse4", a GPU's "hardware", or a "modest" GPU.
+	Device  string
 	Dynamic bool
 	Runs    []Run
 }

@@ -6,7 +6,7 @@ const runs = 4
 // setup draws the runs. Each buffer mostly keeps its way of storing pixels, and its
 // alignment, since every change of those costs a compile.
 func (p *planner) setup(target string) Setup {
-	s := Setup{Target: target, Dynamic: p.chance(55)}
+	s := Setup{Target: target, Device: pick(p.dice, standIns[target]), Dynamic: p.chance(55)}
 	aligned, layouts := p.chance(45), map[string]Shape{}
 	restless := p.chance(3)
 	for range runs {
@@ -62,6 +62,8 @@ func (p *planner) layout(rank int, aligned bool) Shape {
 // maxPoints bounds the size of a picture, by how often the schedule computes each point.
 func (p *planner) maxPoints() int {
 	switch {
+	case p.huge:
+		return 8
 	case p.far && p.nesting > 1:
 		return 40
 	case p.launches:

@@ -66,8 +66,9 @@ func fewerRuns(c testCase) iter.Seq[testCase] {
 			list = append(list, alone, c.withRuns(slices.Delete(slices.Clone(runs), i, i+1)...))
 		}
 	}
-	c.setup.Dynamic = false
-	return slices.Values(append(list, c))
+	fixed, native := c, c
+	fixed.setup.Dynamic, native.setup.Device = false, ""
+	return slices.Values(append(list, fixed, native))
 }
 
 // earlierOutputs tries each Func as the only output.

@@ -12,7 +12,7 @@ func (n *nest) spread() {
 	case n.at.within(ir.GPUThread) && n.chance(98):
 	case n.at.within(ir.GPUBlock):
 		if len(run) > 0 && n.chance(85) {
-			n.mark("GPUThreads", ir.GPUThread, run[n.IntN(len(run)):]...)
+			n.threads(run[n.IntN(len(run)):]...)
 		}
 	case n.gpu && !n.at.within(ir.Parallel) && n.chance(94):
 		n.kernel(run)
@@ -43,6 +43,15 @@ func (n *nest) mark(directive string, kind ir.LoopKind, loops ...*loop) {
 	}
 }
 
+// threads makes the innermost of the loops lanes now and then, most of all in an update.
+func (n *nest) threads(loops ...*loop) {
+	if n.chance(20) || n.def.shape == folding && n.chance(60) {
+		n.mark("GPULanes", ir.GPUThread, loops[0])
+		loops = loops[1:]
+	}
+	n.mark("GPUThreads", ir.GPUThread, loops...)
+}
+
 func setKind(kind ir.LoopKind, loops ...*loop) {
 	for _, l := range loops {
 		l.kind = kind
@@ -66,6 +75,8 @@ func (n *nest) kernel(run []*loop) {
 	n.launches = n.launches || run[len(run)-1] != n.loops[len(n.loops)-1]
 	run = run[n.among(0, 0, n.IntN(len(run))):]
 	switch kind := n.IntN(10); {
+	case n.def.shape == folding && n.chance(40):
+		n.threads(n.splitLoop(run[0]))
 	case kind < 4 && len(run) >= 2:
 		four := n.tiled(run[0], run[1])
 		n.say("GPUTile(%s, %s, %d, %d)", names(four[2:]), names(four[:2]), n.among(2, 4, 8, 8, 16, 5), n.among(1, 2, 3, 4, 4, 16))
@@ -77,10 +88,10 @@ func (n *nest) kernel(run []*loop) {
 		n.say("GPUSplit(%s, %s, %d)", run[0].name, inner.name, n.among(3, 4, 8, 16, 32, 200))
 		inner.kind, run[0].kind, run = ir.GPUThread, ir.GPUBlock, run[1:]
 	case kind < 8:
-		n.mark("GPUThreads", ir.GPUThread, n.splitLoop(run[0]))
+		n.threads(n.splitLoop(run[0]))
 	case kind < 9:
 		threads := n.between(1, len(run))
-		n.mark("GPUThreads", ir.GPUThread, run[:threads]...)
+		n.threads(run[:threads]...)
 		if run = run[threads:]; len(run) == 0 {
 			n.loops = append(n.loops, &loop{kind: ir.GPUBlock})
 		}

@@ -1,22 +1,20 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
-	"github.com/lux/lux/vk"
 )
 
 // Targets lists what a case can run on.
@@ -38,18 +36,9 @@ type trial struct {
 // A refusal is a schedule that is illegal, or needs more than the device has.
 type refusal struct{ error }
 
-// A process keeps its devices, which take long to open.
-var devices = map[string]func() (*vk.Device, error){luxtest.Vulkan: opener(vk.Native), luxtest.Minimum: opener(vk.Minimum)}
-
-func opener(profile vk.Profile) func() (*vk.Device, error) {
-	return sync.OnceValues(func() (*vk.Device, error) {
-		return vk.Open(vk.Options{Profile: profile, Validate: os.Getenv("LUX_TEST_NO_VALIDATION") == "", Poison: true, Select: os.Getenv("LUX_TEST_DEVICE")})
-	})
-}
-
 func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
-	opts = lux.Options{Target: t.Target, Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Print: io.Discard}
-	if open := devices[t.Target]; open != nil {
+	opts = lux.Options{Target: cmp.Or(t.Device, t.Target), Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Print: io.Discard}
+	if open := devices[opts.Target]; open != nil {
 		opts.Target = ""
 		opts.Device, err = open()
 	}
@@ -104,7 +93,7 @@ func complaints(messages []string) error {
 }
 
 // deviceLimits are the words with which a run may refuse a legal schedule.
-var deviceLimits = []string{"no constant bound", "bytes of shared memory", "bytes in each invocation", "storage buffers", "would loop about"}
+var deviceLimits = []string{"no constant bound", "bytes of shared memory", "bytes in each invocation", "storage buffers", "would loop about", "FoldStorage of"}
 
 func pastALimit(err error) bool {
 	_, placed := errors.AsType[*ir.Error](err)

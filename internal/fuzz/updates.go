@@ -37,6 +37,8 @@ type update struct {
 	writes []*term
 	// partner, if not nil, is a second Func that it writes.
 	partner *source
+	// needed says that it gives the Func its first values.
+	needed bool
 }
 
 var updates = []way[*update]{
@@ -58,10 +60,12 @@ func (g *generator) updatedStage() {
 		s.bits = updatedBits
 	}
 	f := g.startFunc(s, g.pickRank())
-	f.unit.inlinable = false
+	if f.unit.inlinable = false; len(f.unit.reads()) == 0 && g.chance(15) {
+		g.undefine(f)
+	}
 	var partners []*source
 	for range g.among(1, 1, 1, 1, 2, 2, 3) {
-		if partner := g.addUpdate(f); partner != nil {
+		if partner := g.addUpdate(f, updates); partner != nil {
 			partners = append(partners, partner)
 		}
 	}
@@ -82,13 +86,25 @@ func (g *generator) startFunc(s sort, rank int) *source {
 	})
 }
 
-func (g *generator) addUpdate(f *source) (partner *source) {
+// undefine leaves the Func that was just defined with no values, until an update sets them all.
+func (g *generator) undefine(f *source) {
+	g.lines[len(g.lines)-1].term = text("lux.Undefined[%s](%q, lux.Vars{%s})", goType(f.sort.typ), f.name, strings.Join(varNames[:f.rank], ", "))
+	f.unit.defs[0].vars = nil
+	g.addUpdate(f, []way[*update]{{1, (*update).everywhere}})
+}
+
+func (u *update) everywhere() {
+	u.needed = true
+	u.set(u.f, u.value(termSort(u.f.sort), 1))
+}
+
+func (g *generator) addUpdate(f *source, ways []way[*update]) (partner *source) {
 	def := &definition{ref: g.fresh("u"), update: true}
 	point := varTerms(varNames[:f.rank])
 	u := &update{scope: &scope{generator: g, def: def, point: point, ranged: true}, f: f, cell: slices.Clone(point)}
-	doOne(g.dice, updates, u)
+	doOne(g.dice, ways, u)
 	t := newTerm(sort{}, fmt.Sprintf("lux.Update(%q, lux.Over{%s}, %s)", def.ref, strings.Join(u.over, ", "), holes(len(u.writes))), u.writes...)
-	if g.chance(20) && def.shape != scanning {
+	if g.chance(20) && def.shape != scanning && !u.needed {
 		if def.shape != ordered {
 			u.own = nil
 		}
@@ -103,7 +119,7 @@ func (g *generator) addUpdate(f *source) (partner *source) {
 	if u.partner != nil {
 		about = append(about, u.partner.name)
 	}
-	g.lines = append(g.lines, line{names: []string{def.ref}, term: t, about: about})
+	g.lines = append(g.lines, line{names: []string{def.ref}, term: t, about: about, needed: u.needed})
 	f.unit.defs = append(f.unit.defs, def)
 	return u.partner
 }
@@ -197,7 +213,7 @@ func (u *update) scatter() {
 	if other := 1 - d; u.chance(50) && other < u.f.rank {
 		u.along(other)
 	} else if other >= u.f.rank && u.chance(70) {
-		r := u.newRange(other, true)
+		r := u.newRange(other, !u.huge)
 		u.point = append(u.point, newTerm(coordinateSort, r.name))
 		u.addRange(r)
 	}
@@ -242,6 +258,7 @@ func (u *update) addPartner(s sort) {
 	own := u.partner.unit
 	u.units = slices.DeleteFunc(u.units, func(other *unit) bool { return other == own })
 	first := slices.IndexFunc(append(slices.Clone(u.f.unit.defs), u.def), func(def *definition) bool { return def.update })
+	u.f.unit.tied = true
 	u.partner.unit, u.f.unit.defs = u.f.unit, slices.Insert(u.f.unit.defs, first, own.defs...)
 }
 

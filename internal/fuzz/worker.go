@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/lux/lux"
@@ -90,12 +91,10 @@ func ServeIfWorker() {
 	}
 }
 
-// patience is how long a case may take before it counts as stuck.
-const patience = 2 * time.Minute
-
 // A worker runs cases in another process, which it starts whenever there is none.
 type worker struct {
-	env []string
+	env      []string
+	patience time.Duration
 	// spent is the processor time of the processes that have ended.
 	spent time.Duration
 
@@ -142,17 +141,21 @@ func (w *worker) run(c testCase, everyPass bool) (v verdict) {
 		}
 	}
 	process := w.cmd.Process
-	timer := time.AfterFunc(patience, func() { _ = process.Kill() })
+	timer := time.AfterFunc(w.patience, func() {
+		// Go answers that signal with its stacks.
+		if process.Signal(syscall.SIGQUIT) != nil {
+			_ = process.Kill()
+		}
+	})
 	err := json.NewEncoder(w.requests).Encode(request{c.source(), c.outputs, c.setup, everyPass})
 	if err == nil {
 		err = w.verdicts.Decode(&v)
 	}
 	switch inTime := timer.Stop(); {
 	case !inTime:
-		return verdict{Message: fmt.Sprintf("%s\n%v", stuck, w.stop())}
+		return w.obituary(stuck)
 	case err != nil:
-		ended := w.stop()
-		return verdict{Message: fmt.Sprintf("the process crashed\n%v\n%.2000s", ended, w.stderr.String())}
+		return w.obituary("the process crashed")
 	case strings.HasPrefix(v.Message, validationFailed), strings.HasPrefix(v.Message, "panic"):
 		_ = w.stop() // its device may be in any state
 	}
@@ -160,3 +163,15 @@ func (w *worker) run(c testCase, everyPass bool) (v verdict) {
 }
 
 const stuck = "the case did not end"
+
+// obituary ends the process, and gives the start of its last words and the places in lux that they name.
+func (w *worker) obituary(cause string) verdict {
+	ended := w.stop()
+	places := slices.Compact(ownPlace.FindAllString(w.stderr.String(), -1))
+	if n := len(places); n > 60 {
+		places = slices.Delete(places, 30, n-30)
+	}
+	return verdict{Message: fmt.Sprintf("%s\n%v\n%.300s\n%s", cause, ended, w.stderr.String(), strings.Join(places, " "))}
+}
+
+var ownPlace = regexp.MustCompile(`\b(ir|bounds|simplify|eval|lower|schedule|auto|plan|spirv|hostcodegen|llvm|vk|buffer|lux)/\w+\.go:\d+`)

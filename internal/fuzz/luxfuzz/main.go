@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lux/lux/internal/fuzz"
 )
@@ -24,6 +25,7 @@ func main() {
 	flag.IntVar(&c.Jobs, "jobs", runtime.NumCPU(), "the number of processes that share the seeds")
 	flag.IntVar(&c.MaxFailures, "failures", 5, "the number of failures after which a target is given up")
 	flag.IntVar(&c.Shrinks, "shrinks", 600, "the most cases that are tried in shrinking one failure")
+	flag.DurationVar(&c.Patience, "patience", time.Minute, "how long a case may take before it counts as stuck")
 	flag.Parse()
 	campaigns, err := plan(c, *targets, *seeds)
 	switch {

@@ -1,0 +1,42 @@
+package fuzz
+
+import (
+	"os"
+	"sync"
+
+	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk"
+)
+
+// standIns lists what each target acts as, in proportion. The empty name is itself.
+var standIns = map[string][]string{
+	luxtest.CPU: {"", "", "", "cpu:sse4", "cpu:avx2"}, luxtest.Vulkan: {"", "", "", "hardware", "modest"}, luxtest.Minimum: {""},
+}
+
+// devices opens each kind of Vulkan device once in a process.
+var devices = map[string]func() (*vk.Device, error){
+	luxtest.Vulkan:  opener(vk.Native, nil),
+	luxtest.Minimum: opener(vk.Minimum, nil),
+	"hardware":      opener(vk.Native, likeHardware),
+	"modest":        opener(vk.Native, likeModestHardware),
+}
+
+// likeHardware gets a real GPU's kernels, with every feature that the device has.
+func likeHardware(c *plan.Capabilities) { c.RunsBothBranches, c.PrefersTexels = false, false }
+
+// likeModestHardware has 64-bit integers, but little else.
+func likeModestHardware(c *plan.Capabilities) {
+	likeHardware(c)
+	c.Atomics64, c.AtomicFloatAdd, c.Storage8, c.Float64 = false, false, false, false
+	c.MaxStorageBuffers, c.MaxThreads = min(c.MaxStorageBuffers, 8), min(c.MaxThreads, 256)
+}
+
+func opener(profile vk.Profile, restrict func(*plan.Capabilities)) func() (*vk.Device, error) {
+	return sync.OnceValues(func() (*vk.Device, error) {
+		return vk.Open(vk.Options{
+			Profile: profile, Restrict: restrict, Poison: true,
+			Select: os.Getenv("LUX_TEST_DEVICE"), Validate: os.Getenv("LUX_TEST_NO_VALIDATION") == "",
+		})
+	})
+}
