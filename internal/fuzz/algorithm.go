@@ -30,8 +30,8 @@ type definition struct {
 	update bool
 	// vars and ranges name its loops. They leave out any that have no name.
 	vars, ranges []string
-	// extern says that Go code computes it.
-	extern bool
+	// extern says that Go code computes it, and loopless that it has no loops at all.
+	extern, loopless bool
 	// rooted says that a stage at the root reads what it does.
 	rooted bool
 	// unordered says that its Vars may be in another order.

@@ -69,7 +69,6 @@ func (s *Summary) work() {
 	}
 	for _, w := range []*worker{quick, optimized} {
 		_ = w.stop() // every case has had its verdict
-		s.update(func() { s.spent += w.spent })
 	}
 }
 
@@ -84,12 +83,13 @@ func (s *Summary) nextSeed() (seed uint64, ok bool) {
 
 // try runs a seed's algorithm under one schedule after another, until one is not refused.
 func (s *Summary) try(seed uint64, w *worker) {
-	start := time.Now()
+	var took time.Duration
 	for attempt := range maxAttempts + 1 {
 		c := draw(s.Target, seed, attempt)
-		switch v := w.run(c, seed%thoroughEvery == 0); {
+		v := w.run(c, seed%thoroughEvery == 0)
+		switch took += v.Took; {
 		case v.Message == "":
-			s.update(func() { s.pass(seed, v, time.Since(start)) })
+			s.update(func() { s.pass(seed, v, took) })
 			return
 		case v.Refused && attempt < maxAttempts:
 			s.update(func() { s.refusals[v.cause()]++ })

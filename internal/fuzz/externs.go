@@ -48,7 +48,7 @@ func (g *generator) externStage() {
 		return
 	}
 	src, name := pick(g.dice, sources), g.fresh("f")
-	u := &unit{name: name, rank: src.rank, defs: []*definition{{ref: name, extern: true, reads: []*unit{src.unit}}}}
+	u := &unit{name: name, rank: src.rank, defs: []*definition{{ref: name, extern: true, loopless: true, reads: []*unit{src.unit}}}}
 	src.read, g.units = true, append(g.units, u)
 	g.sources = append(g.sources, &source{name: name, sort: src.sort, rank: src.rank, unit: u})
 	if g.chance(30) {

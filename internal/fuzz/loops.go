@@ -98,7 +98,7 @@ func (n *nest) drawLoops() {
 		}
 	}
 	if len(n.loops) == 0 {
-		if n.gpu && n.at.isRoot() && n.unit.rank == 0 && !n.def.extern {
+		if n.gpu && n.at.isRoot() && n.unit.rank == 0 && !n.def.loopless {
 			n.singleThread()
 		}
 		return

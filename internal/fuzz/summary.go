@@ -40,6 +40,7 @@ func (s *Summary) pass(seed uint64, v verdict, took time.Duration) {
 	for _, key := range v.Reached {
 		s.reached[key]++
 	}
+	s.spent += took
 	s.slowest = append(s.slowest, timing{seed, took})
 	slices.SortFunc(s.slowest, func(a, b timing) int { return cmp.Compare(b.took, a.took) })
 	s.slowest = s.slowest[:min(len(s.slowest), 5)]
@@ -62,7 +63,7 @@ func (s *Summary) String() string {
 	for _, f := range s.Failures {
 		fmt.Fprintf(&b, " (%d)", f.Seed)
 	}
-	fmt.Fprintf(&b, "\n  %v of processor time a case; the slowest seeds:", (s.spent / time.Duration(max(s.started, 1))).Round(time.Millisecond))
+	fmt.Fprintf(&b, "\n  %v of processor time a case; the slowest seeds:", (s.spent / time.Duration(max(s.Passed, 1))).Round(time.Millisecond))
 	for _, t := range s.slowest {
 		fmt.Fprintf(&b, " %d (%v)", t.seed, t.took.Round(time.Millisecond))
 	}

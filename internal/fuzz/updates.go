@@ -89,7 +89,7 @@ func (g *generator) startFunc(s sort, rank int) *source {
 // undefine leaves the Func that was just defined with no values, until an update sets them all.
 func (g *generator) undefine(f *source) {
 	g.lines[len(g.lines)-1].term = text("lux.Undefined[%s](%q, lux.Vars{%s})", goType(f.sort.typ), f.name, strings.Join(varNames[:f.rank], ", "))
-	f.unit.defs[0].vars = nil
+	f.unit.defs[0].vars, f.unit.defs[0].loopless = nil, true
 	g.addUpdate(f, []way[*update]{{1, (*update).everywhere}})
 }
 

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,12 +144,21 @@ func (sc *scope) read(src *source, depth int) *term {
 	sc.note(src)
 	for d := range at {
 		at[d] = sc.coordinate(d, depth)
-		if src.boundary && d < 2 && depth >= 0 && sc.chance(2) {
-			at[d], sc.far = sc.value(valueOf(ir.Int32), -1), true
-			at[d] = newTerm(sort{}, "?", at[d])
+		if src.boundary && d < 2 && depth >= 0 && sc.chance(8) {
+			at[d] = cmp.Or(sc.anywhere(), at[d])
 		}
 	}
 	return src.at(at)
+}
+
+// anywhere is a coordinate that has no bounds, as in a warp, or nil if no input can give one.
+func (sc *scope) anywhere() *term {
+	wide := filter(sc.inputs, func(in *input) bool { return in.fit && in.sort.typ.Bits >= 32 })
+	if len(wide) == 0 {
+		return nil
+	}
+	sc.far = true
+	return text("lux.Cast[int32](%s)", sc.read(pick(sc.dice, wide).source, -1))
 }
 
 func (sc *scope) note(src *source) {

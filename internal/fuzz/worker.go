@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"syscall"
@@ -34,6 +35,7 @@ type verdict struct {
 	Message string
 	Refused bool
 	Reached []string
+	Took    time.Duration
 }
 
 func (v verdict) failed() bool { return v.Message != "" && !v.Refused }
@@ -53,10 +55,12 @@ func (v verdict) cause() string {
 
 // judge runs a case in this process.
 func judge(r request) (v verdict) {
+	start := clock()
 	defer func() {
 		if p := recover(); p != nil {
-			v = verdict{Message: fmt.Sprintf("panic: %v\n%s", p, debug.Stack())}
+			v = verdict{Message: fmt.Sprintf("panic: %v\n%s", p, placesIn(string(debug.Stack())))}
 		}
+		v.Took = clock() - start
 	}()
 	built, err := runScript(r.Source)
 	if err != nil {
@@ -82,6 +86,7 @@ func ServeIfWorker() {
 	if os.Getenv(workerVariable) == "" {
 		return
 	}
+	go watchMemory()
 	requests, verdicts := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	for {
 		var r request
@@ -91,12 +96,22 @@ func ServeIfWorker() {
 	}
 }
 
+// watchMemory ends a worker whose case has run away, before the system must.
+func watchMemory() {
+	const limit = 3 << 30
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for range time.Tick(time.Second / 2) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > limit {
+			debug.SetTraceback("all")
+			panic("the case needs over 3 GiB")
+		}
+	}
+}
+
 // A worker runs cases in another process, which it starts whenever there is none.
 type worker struct {
 	env      []string
 	patience time.Duration
-	// spent is the processor time of the processes that have ended.
-	spent time.Duration
 
 	cmd      *exec.Cmd
 	requests io.WriteCloser
@@ -111,7 +126,7 @@ func (w *worker) start() error {
 	}
 	cmd := exec.Command(program)
 	// Collecting seldom is much faster, and a shader cache would only grow.
-	cmd.Env = slices.Concat([]string{"GOGC=800", "MESA_SHADER_CACHE_DISABLE=true", workerVariable + "=1"}, w.env, os.Environ())
+	cmd.Env = slices.Concat([]string{"GOGC=800", "GOMEMLIMIT=2GiB", "MESA_SHADER_CACHE_DISABLE=true", workerVariable + "=1"}, w.env, os.Environ())
 	w.stderr.Reset()
 	cmd.Stderr = &w.stderr
 	stdin, noInput := cmd.StdinPipe()
@@ -129,7 +144,6 @@ func (w *worker) stop() error {
 		return nil
 	}
 	err := errors.Join(w.requests.Close(), w.cmd.Wait())
-	w.spent += w.cmd.ProcessState.UserTime() + w.cmd.ProcessState.SystemTime()
 	w.cmd = nil
 	return err
 }
@@ -167,11 +181,16 @@ const stuck = "the case did not end"
 // obituary ends the process, and gives the start of its last words and the places in lux that they name.
 func (w *worker) obituary(cause string) verdict {
 	ended := w.stop()
-	places := slices.Compact(ownPlace.FindAllString(w.stderr.String(), -1))
+	return verdict{Message: fmt.Sprintf("%s\n%v\n%.200s\n%s", cause, ended, w.stderr.String(), placesIn(w.stderr.String()))}
+}
+
+// placesIn shortens stack traces to their lines in lux.
+func placesIn(stacks string) string {
+	places := slices.Compact(ownPlace.FindAllString(stacks, -1))
 	if n := len(places); n > 60 {
 		places = slices.Delete(places, 30, n-30)
 	}
-	return verdict{Message: fmt.Sprintf("%s\n%v\n%.300s\n%s", cause, ended, w.stderr.String(), strings.Join(places, " "))}
+	return strings.Join(places, " ")
 }
 
 var ownPlace = regexp.MustCompile(`\b(ir|bounds|simplify|eval|lower|schedule|auto|plan|spirv|hostcodegen|llvm|vk|buffer|lux)/\w+\.go:\d+`)

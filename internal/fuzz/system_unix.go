@@ -5,6 +5,7 @@ package fuzz
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,4 +26,11 @@ func guarded(size int, atStart bool) (memory []byte, release func() error, err e
 		memory = memory[room-size:]
 	}
 	return memory[:size:size], release, nil
+}
+
+// clock is the processor time that this process has used.
+func clock() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it cannot fail for these arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
