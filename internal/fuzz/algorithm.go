@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -88,20 +87,6 @@ type generator struct {
 // varNames are the Vars of every Func, as far as its rank goes.
 var varNames = []string{"x", "y", "c", "w"}
 
-// draw gives a seed's case. Each attempt has the same algorithm, and another schedule.
-func draw(target string, seed uint64, attempt int) testCase {
-	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, hash(target)))}}
-	g.algorithm()
-	g.dice = dice{rand.New(rand.NewPCG(g.Uint64(), uint64(attempt)))}
-	p := newPlanner(g, target)
-	if attempt < maxAttempts {
-		p.schedule()
-	}
-	c := g.testCase()
-	c.setup = p.setup(target)
-	return c.pruned()
-}
-
 func (g *generator) testCase() testCase {
 	c := testCase{lines: g.lines}
 	for _, out := range g.outputs {
@@ -134,7 +119,7 @@ var stages = []way[*generator]{
 	{6, (*generator).siblings},
 }
 
-func (g *generator) algorithm() {
+func (g *generator) algorithm(inner int) {
 	for _, name := range varNames {
 		g.declareVar(name)
 	}
@@ -143,7 +128,7 @@ func (g *generator) algorithm() {
 	for range g.among(0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3) {
 		g.addInput()
 	}
-	for range g.among(0, 0, 1, 1, 1, 1, 2, 2, 3) {
+	for range inner {
 		doOne(g.dice, stages, g)
 	}
 	g.addOutput()

@@ -41,7 +41,8 @@ const (
 	maxAttempts = 8
 	// One seed in thoroughEvery has its IR checked after every pass.
 	thoroughEvery = 4
-	// One seed in optimizedEvery has lavapipe optimize its shaders, which takes twice as long.
+	// One seed in optimizedEvery has lavapipe optimize its shaders, which takes longer, and use its
+	// own size of subgroup.
 	optimizedEvery = 7
 	progressEvery  = 1000
 )
@@ -59,7 +60,7 @@ func (c Campaign) Run() *Summary {
 
 func (s *Summary) work() {
 	patience := cmp.Or(s.Patience, 2*time.Minute)
-	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}, patience: patience}, &worker{patience: patience}
+	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt", "LP_NATIVE_VECTOR_WIDTH=128"}, patience: patience}, &worker{patience: patience}
 	for seed, ok := s.nextSeed(); ok; seed, ok = s.nextSeed() {
 		if devices[s.Target] != nil && seed%optimizedEvery != 0 {
 			s.try(seed, quick)
@@ -81,7 +82,7 @@ func (s *Summary) nextSeed() (seed uint64, ok bool) {
 	return seed, ok
 }
 
-// try runs a seed's algorithm under one schedule after another, until one is not refused.
+// try runs a seed's cases, until the schedule of one is not refused.
 func (s *Summary) try(seed uint64, w *worker) {
 	var took time.Duration
 	for attempt := range maxAttempts + 1 {

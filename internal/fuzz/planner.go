@@ -3,7 +3,7 @@ package fuzz
 import (
 	"slices"
 
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/ir"
 )
 
 // A planner draws a schedule for a generator's algorithm. It knows enough of the rules
@@ -23,6 +23,8 @@ type planner struct {
 	// nesting counts the Funcs that are computed more than once, and launches says that a host loop launches kernels.
 	nesting  int
 	launches bool
+	// written is the cost of all the nests.
+	written int
 	// channels has the extents of the outputs' later dimensions.
 	channels []int
 }
@@ -30,17 +32,14 @@ type planner struct {
 // maxInlined is about the most operations that inlining may put in a stage.
 const maxInlined = 70
 
-func newPlanner(g *generator, target string) *planner {
-	p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU}
-	p.channels = []int{0, 0, g.between(1, maxChannels), g.between(1, 2)}
-	return p
-}
-
-func (p *planner) schedule() {
-	if p.chance(6) {
+// schedule draws the directives, if any are wanted.
+func (p *planner) schedule(wanted bool) {
+	if p.dropUnused(); !wanted {
+		earlier := len(p.lines)
+		p.stages() // for its cost, as the default is much like any other
+		p.lines, p.nesting, p.launches = p.lines[:earlier], 0, false
 		return
 	}
-	p.dropUnused()
 	doSome(p.dice, rewrites, p)
 	if p.chance(6) {
 		p.specialize()
@@ -86,7 +85,7 @@ func (p *planner) stages() {
 		}
 	}
 	for _, n := range p.nests {
-		if p.chance(8) {
+		if p.written += n.cost(); p.chance(8) {
 			n.prefetch()
 		}
 	}
@@ -140,6 +139,9 @@ func (p *planner) store(u *unit, open bool) {
 	rooted := u.output || slices.ContainsFunc(u.defs, func(def *definition) bool { return def.extern || def.rooted })
 	if sites := p.sitesFor(u); len(sites) > 0 && !rooted && p.chance(80) {
 		at = pick(p.dice, sites)
+		if p.gpu && p.far && at.within(ir.GPUBlock) && p.chance(60) {
+			at = site{} // its size there would seldom have a bound
+		}
 		// Often it goes where another is.
 		if shared := filter(p.nests, func(n *nest) bool { return slices.Contains(sites, n.at) }); len(shared) > 0 && p.chance(50) {
 			at = pick(p.dice, shared).at

@@ -1,15 +1,17 @@
 package fuzz
 
+import "slices"
+
 // runs is how many times each case is run, each time with other sizes, minima and strides.
 const runs = 4
 
 // setup draws the runs. Each buffer mostly keeps its way of storing pixels, and its
 // alignment, since every change of those costs a compile.
-func (p *planner) setup(target string) Setup {
-	s := Setup{Target: target, Device: pick(p.dice, standIns[target]), Dynamic: p.chance(55)}
+func (p *planner) setup(target string, dynamic bool) Setup {
+	s := Setup{Target: target, Device: pick(p.dice, standIns[target]), Dynamic: dynamic}
 	aligned, layouts := p.chance(45), map[string]Shape{}
 	restless := p.chance(3)
-	for range runs {
+	for i := range runs {
 		run := Run{map[string]Shape{}, map[string]string{}, uint64(p.IntN(1000))}
 		frame := p.frame()
 		place := func(name string, rank int, shape func(*Shape)) {
@@ -17,6 +19,9 @@ func (p *planner) setup(target string) Setup {
 				layouts[name] = p.layout(rank, aligned)
 			}
 			s := p.view(layouts[name], frame, rank)
+			if i == 1 {
+				s = p.unlike(s)
+			}
 			shape(&s)
 			run.Shapes[name] = s
 		}
@@ -98,5 +103,14 @@ func (p *planner) view(s, frame Shape, rank int) Shape {
 	}
 	s.Mins, s.Extents = frame.Mins[:rank], frame.Extents[:rank]
 	s.Pad, s.Margin, s.GuardStart = p.among(0, 0, 1, 3, 16), p.among(0, 0, 1, 5, 16), p.chance(35)
+	return s
+}
+
+// unlike makes the second run differ from the first in every way, so that its code serves the rest.
+func (p *planner) unlike(s Shape) Shape {
+	if len(s.Mins) > 0 {
+		s.Mins, s.Pad, s.Margin = slices.Clone(s.Mins), s.Pad|1, s.Margin|1
+		s.Mins[0] = p.among(-11, -10, 10, 11)
+	}
 	return s
 }
