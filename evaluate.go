@@ -53,6 +53,7 @@ func (p *Pipeline) evaluate(ctx context.Context, memory []unsafe.Pointer, shapes
 		Context: ctx,
 		Sources: regions.Sources,
 		Report:  func(report *ir.Expr, values []uint64) { log.Append(words, report, values) },
+		Guard:   func(call func() error) error { return log.Guard(ctx, words, call) },
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
 )
 
 // Extern makes a Func that Go code computes, on the host. Each run calls compute once,
@@ -74,17 +75,15 @@ func makeExtern(hasCode bool, used []Use, results []*ir.Func, compute func(*Call
 		stage.Writes, f.Stages = append(stage.Writes, ir.Write{Func: f, Args: first.Args, Value: value}), []*ir.Stage{stage}
 	}
 	stage.Routine = &ir.Routine{Name: stage.Name, Pos: stage.Pos, Run: func(ctx context.Context, arrays []ir.Array, scalars []uint64) error {
-		call := &Call{ctx: ctx, uses: all, results: len(results), scalars: scalars}
-		if err := call.run(arrays, compute); err != nil {
-			return fmt.Errorf("%v: %s: %w", stage.Pos, stage.Name, err)
-		}
-		return nil
+		call := &Call{ctx: ctx, stage: stage, uses: all, results: len(results), scalars: scalars}
+		return call.blame(func() error { return call.run(arrays, compute) })
 	}}
 }
 
 // A Call is one call of an extern stage's code.
 type Call struct {
 	ctx     context.Context
+	stage   *ir.Stage
 	uses    uses
 	results int
 	buffers []*buffer.Untyped // the results, then the windows
@@ -94,11 +93,31 @@ type Call struct {
 // Context is the run's. It is also cancelled when a stage that runs beside this one fails.
 func (c *Call) Context() context.Context { return c.ctx }
 
-func (c *Call) run(arrays []ir.Array, compute func(*Call) error) (err error) {
+// OnSuccess puts off an effect, such as writing a file, until every stage has succeeded and
+// every [Require] has held. The call's buffers are closed by then. An error from do fails the run.
+func (c *Call) OnSuccess(do func() error) {
+	plan.OnSuccess(c.ctx, func() error { return c.blame(do) })
+}
+
+// blame runs the user's code, and names the stage in its error or its panic.
+func (c *Call) blame(code func() error) (err error) {
 	defer func() {
-		if p := recover(); p != nil {
+		switch p := recover().(type) {
+		case nil:
+		case error:
+			err = fmt.Errorf("panic at %v: %w", ir.Caller(), p)
+		default:
 			err = fmt.Errorf("panic at %v: %v", ir.Caller(), p)
 		}
+		if err != nil {
+			err = fmt.Errorf("%v: %s: %w", c.stage.Pos, c.stage.Name, err)
+		}
+	}()
+	return code()
+}
+
+func (c *Call) run(arrays []ir.Array, compute func(*Call) error) (err error) {
+	defer func() {
 		for _, b := range c.buffers {
 			err = errors.Join(err, b.Detach())
 		}

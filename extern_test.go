@@ -3,6 +3,7 @@ package lux_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -187,6 +188,13 @@ func TestAnExternStageFailsTheRunCleanly(t *testing.T) {
 		}
 		expectOnly(t, with(t.Context(), func(*lux.Call) error { panic("100%d") }), at, "ones: panic at "+place(0)+"100%d")
 		expectOnly(t, with(t.Context(), func(c *lux.Call) error { unlisted.In(c); return nil }), at, "k is not among what this stage uses; list it")
+		if err := with(t.Context(), func(*lux.Call) error { panic(buffer.ErrShape) }); !errors.Is(err, buffer.ErrShape) {
+			t.Errorf("%v has lost its cause", err)
+		}
+		exited := buffer.Must(p.Start(t.Context(), do.Bind(func(*lux.Call) error { runtime.Goexit(); return nil }), out.Into(dst)))
+		expectError(t, exited.Wait(), "a stage ended its goroutine")
+		late := func(c *lux.Call) error { c.OnSuccess(func() error { return errors.New("too late") }); return nil }
+		expectOnly(t, with(t.Context(), late), at, "ones: too late")
 		if _, err := dst.Values(); !errors.Is(err, buffer.ErrUnfinished) {
 			t.Errorf("reading the output of a failed run gave %v", err)
 		}

@@ -29,7 +29,7 @@ type RequireError = plan.RequireError
 
 // Require is value. If cond is false at a point where that is evaluated, the run fails
 // with a [RequireError] that has this line, the message and the values shown. The
-// kernels still run to their end, and the outputs are left unfinished.
+// kernels still run to their end, but no later extern stage does, and the outputs are left unfinished.
 //
 // Both sides of a [Select] are evaluated; only one side of an [If] is.
 func Require[T Scalar](cond Value[bool], value Value[T], message string, shown ...Operand) Expr[T] {

@@ -195,7 +195,46 @@ func TestPrintsCannotCrowdOutAFailure(t *testing.T) {
 
 func TestMistakesInReports(t *testing.T) {
 	refused(t, over(lux.Print(x, "", nil)), "a value to report is nil")
+	nothing, promised := func(*lux.Call, *ints) error { return nil }, lux.PromiseClamped(x, lux.I(0), lux.I(3))
+	refused(t, lux.Extern("e", lux.Vars{x}, nothing, lux.Reads(line, lux.Only(promised))), "so it cannot check or print; use lux.Clamp")
 	refused(t, over(lux.Require(nil, x, "")), "an operand is not set")
 	refused(t, lux.Define("f", lux.Vars{x}, lux.Print(x, "", y)), "uses y, which is not one of its Vars")
 	refused(t, over(x).Sized(lux.Print(lux.I(1), "")), "the size of f may use only constants, parameters and extents")
+}
+
+func TestNoExternStageRunsAfterAFailure(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		var seen []string
+		look := func(name string, src lux.Source[int32]) *lux.Func[int32] {
+			return lux.Inspect(name, src, func(call *lux.Call, _ *ints) error {
+				seen = append(seen, name)
+				call.OnSuccess(func() error { seen = append(seen, name+" succeeded"); return nil })
+				return nil
+			})
+		}
+		v := look("before", line).At(x)
+		checked, at := over(lux.Require(v.GeK(0), v, "negative", v)), place(0)
+		out, dst := over(look("after", checked).At(x)), blank[int32](2)
+		p := compile(t, opts, out)
+		expectBroken(t, p.Run(t.Context(), lineOf(1, -2), out.Into(dst)), at+"negative: -2")
+		runMixed(t, p, lineOf(1, 2), out.Into(dst))
+		if expectValues(t, dst, 1, 2); !slices.Equal(seen, []string{"before", "before", "after", "before succeeded", "after succeeded"}) {
+			t.Errorf("a run that failed and one that did not saw %q", seen)
+		}
+	})
+}
+
+func TestPrintsOutliveAFailedExternStage(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		var printed strings.Builder
+		opts.Print, opts.Schedule = &printed, schedule.New()
+		shown, at := over(lux.Print(x, "x")), place(0)
+		fail := func(*lux.Call, *ints) error { return io.EOF }
+		a, b := lux.Inspect("a", shown, fail), lux.Inspect("b", shown, fail)
+		opts.Schedule.Func(a).Async()
+		out := over(a.At(x).Add(b.At(x)))
+		if err := compile(t, opts, out).Run(t.Context(), out.Into(blank[int32](1))); !errors.Is(err, io.EOF) || printed.String() != at+"x: 0\n" {
+			t.Errorf("the run gave %v, and printed %q", err, printed.String())
+		}
+	})
 }

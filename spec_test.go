@@ -162,3 +162,22 @@ func TestNewOutputsAreStoredAsRequired(t *testing.T) {
 	run(t, p, out.Into(dst))
 	expectValues(t, dst, 0, 0, 1, 1, 2, 2)
 }
+
+func TestEarlierSizesNeverMakeARunIllegal(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		out := over(line.At(x.Mod(lux.NewParam[int32]("n", 3).Within(0, 4))))
+		for _, opts.Dynamic = range []bool{false, true} {
+			p, dst := compile(t, opts, out), blank[int32](1)
+			run(t, p, lineOf(1, 2, 3), out.Into(blank[int32](5)))
+			run(t, p, lineOf(1, 2, 3, 4), out.Into(blank[int32](6)))
+			expectNeed(t, buffer.Must(p.Bounds(out.Into(dst))), line, span(0, 1))
+			run(t, p, lineOf(7), out.Into(dst))
+			compiles := p.Stats().Compiles
+			run(t, p, lineOf(8), out.Into(dst))
+			expectArgError(t, p.Run(t.Context(), lineOf(8), out.Into(blank[int32](5))), "line", "too small")
+			if expectValues(t, dst, 8); p.Stats().Compiles != compiles {
+				t.Error("a known shape, or a run that was refused, compiled")
+			}
+		}
+	})
+}

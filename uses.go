@@ -76,7 +76,11 @@ func Reads[T Scalar](src Source[T], spans ...Span) Window[T] {
 		first, last = append(first, start), append(last, start.Add(Expr[int32]{node(s.Extent)}.SubK(1)))
 	}
 	a := stored(src)
-	return Window[T]{&corners{at[T](a, first).node, at[T](a, last).node}}
+	w := Window[T]{&corners{at[T](a, first).node, at[T](a, last).node}}
+	if ir.HasReport()(w.last) {
+		w.last = mistake[T]("a span is only bounded, never evaluated, so it cannot check or print; use lux.Clamp").around(w.last).node
+	}
+	return w
 }
 
 // stored gives the array that has src's values, which for a Source of the user's own is a new Func.

@@ -32,9 +32,9 @@ func (p *Pipeline) loadVariants() []*variant {
 	return nil
 }
 
-func (p *Pipeline) findVariant(c *call) *variant {
+func (p *Pipeline) findVariant(c *call, exact bool) *variant {
 	for _, v := range p.loadVariants() {
-		if v.signature.Accepts(c.shapes) {
+		if v.signature.Accepts(c.shapes) && (!exact || v.signature.IsExact()) {
 			return v
 		}
 	}
@@ -51,10 +51,20 @@ func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
 	if p.takes.wantsNothing(c) {
 		return p.idle, nil
 	}
-	v := p.findVariant(c)
+	b, err := p.bindVariant(c, false)
+	// Known sizes can narrow what is needed of an input, as of in(x % n). Whether a
+	// run is legal must not depend on which sizes ran before.
+	if _, refused := errors.AsType[*plan.SlotError](err); refused {
+		return p.bindVariant(c, true)
+	}
+	return b, err
+}
+
+func (p *Pipeline) bindVariant(c *call, exact bool) (*plan.Binding, error) {
+	v := p.findVariant(c, exact)
 	if v == nil {
 		var err error
-		if v, err = p.addVariant(c); err != nil {
+		if v, err = p.addVariant(c, exact); err != nil {
 			return nil, err
 		}
 	}
@@ -103,10 +113,10 @@ func (v *variant) remember(key string, b *plan.Binding, e *plan.Executor) *plan.
 	return b
 }
 
-func (p *Pipeline) addVariant(c *call) (*variant, error) {
+func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 	p.compiling.Lock()
 	defer p.compiling.Unlock()
-	if v := p.findVariant(c); v != nil {
+	if v := p.findVariant(c, exact); v != nil {
 		return v, nil
 	}
 	variants := p.loadVariants()
@@ -115,18 +125,27 @@ func (p *Pipeline) addVariant(c *call) (*variant, error) {
 		earlier = append(earlier, v.signature)
 	}
 	onDevice := p.target.device != nil
-	v, err := p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, earlier, onDevice, p.dynamic))
+	narrowest := plan.Specialize(p.planBuffers(), c.shapes, nil, onDevice, false)
+	signature := narrowest
+	if !exact {
+		signature = plan.Specialize(p.planBuffers(), c.shapes, earlier, onDevice, p.dynamic)
+	}
+	v, err := p.compileVariant(c, signature)
 	// A schedule that needs constant sizes, as of shared memory, must not be
 	// refused merely because other sizes ran before.
-	if _, refused := errors.AsType[*ir.Error](err); refused && len(earlier) > 0 && !p.dynamic {
-		v, err = p.compileVariant(c, plan.Specialize(p.planBuffers(), c.shapes, nil, onDevice, false))
+	if _, refused := errors.AsType[*ir.Error](err); refused && !signature.IsExact() && !p.dynamic {
+		v, err = p.compileVariant(c, narrowest)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.compiles.Add(1)
 	kept := variants[max(len(variants)-plan.MaxSignatures+1, 0):]
-	p.variants.Store(new(append(slices.Clone(kept), v)))
+	place := len(kept)
+	if exact {
+		place = 0 // ahead of the one that refused
+	}
+	p.variants.Store(new(slices.Insert(slices.Clone(kept), place, v)))
 	return v, nil
 }
 

@@ -1,6 +1,8 @@
 package media_test
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +35,19 @@ func TestDumpWritesWhatARunNeeds(t *testing.T) {
 		}
 		if err := dump("missing/ramp.npy"); err == nil || !strings.HasPrefix(err.Error(), "dump_test.go:") || !strings.Contains(err.Error(), "ramp.npy") {
 			t.Errorf("writing to a missing folder gave %v", err)
+		}
+	})
+}
+
+func TestAFailedRunDumpsNothing(t *testing.T) {
+	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		x, dir := lux.NewVar("x"), t.TempDir()
+		early := media.Dump(lux.Define("ramp", lux.Vars{x}, x), filepath.Join(dir, "early.npy"), media.WriteOptions{})
+		checked := lux.Define("checked", lux.Vars{x}, lux.Require(x.LtK(1), early.At(x), "too far"))
+		out := media.Dump(checked, filepath.Join(dir, "late.npy"), media.WriteOptions{})
+		err := luxtest.Compile(t, lux.Program{Outputs: []lux.Output{out}}, opts).Run(t.Context(), out.Into(buffer.Must(buffer.New[int32](2))))
+		if files := buffer.Must(os.ReadDir(dir)); !errors.As(err, new(*lux.RequireError)) || len(files) > 0 {
+			t.Errorf("the run gave %v, and wrote %v", err, files)
 		}
 	})
 }

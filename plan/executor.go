@@ -138,7 +138,7 @@ func (e *Executor) Start(ctx context.Context, b *Binding, buffers []*buffer.Unty
 
 // Go makes a job of any function.
 func Go(work func() error) *Job {
-	job := &Job{done: make(chan struct{})}
+	job := &Job{done: make(chan struct{}), err: errExited}
 	go func() {
 		defer close(job.done)
 		job.err = work()

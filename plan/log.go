@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/lux/lux/ir"
 )
@@ -122,6 +123,19 @@ func (l *Log) Decode(ctx context.Context, memory []uint32) (err error) {
 	return err
 }
 
+// Guard calls a stage of the user's Go code, unless a requirement has failed already.
+// A run that ends here still prints what it has so far.
+func (l *Log) Guard(ctx context.Context, memory []uint32, stage func() error) error {
+	if memory[l.failures.Start] != 0 {
+		return l.Decode(ctx, memory)
+	}
+	err := stage()
+	if err != nil {
+		err = errors.Join(err, l.Decode(ctx, memory))
+	}
+	return err
+}
+
 // each visits the records of a part. A zero marks the room that one did not fit.
 func (l *Log) each(memory []uint32, part Part, visit func(site *ir.Var, values []string)) {
 	words := memory[part.Start+1:][:min(int(memory[part.Start]), part.Capacity)]
@@ -145,7 +159,11 @@ type Printer func(lines string) error
 
 type printerKey struct{}
 
-// WithPrinter gives the context for a run that prints.
+// WithPrinter gives the context for a run that prints. It does so once, however many stages fail side by side.
 func WithPrinter(ctx context.Context, print Printer) context.Context {
-	return context.WithValue(ctx, printerKey{}, print)
+	var once sync.Once
+	return context.WithValue(ctx, printerKey{}, Printer(func(lines string) (err error) {
+		once.Do(func() { err = print(lines) })
+		return err
+	}))
 }

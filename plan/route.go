@@ -25,6 +25,8 @@ type route struct {
 	legs    []leg // each after those that it waits for
 	// lanes is the number of goroutines that the legs need: one, unless some can overlap.
 	lanes int
+	// callsOut says that some task is the user's Go code.
+	callsOut bool
 
 	hostBytes    int   // of the host's arena
 	deviceChunks []int // bytes in each piece of the device's arena
@@ -86,6 +88,8 @@ func (r *route) addTask(i int, hasDevice bool) error {
 		return fmt.Errorf("the scalars of %s are outside the argument block", t.Code.Name)
 	case t.onDevice():
 		r.dispatches++
+	case t.Code.Routine != nil && !t.Code.Chore:
+		r.callsOut = true
 	}
 	for _, use := range t.Uses {
 		if use.Slot < 0 || use.Slot >= len(r.slots) || use.Write && r.binding.Slots[use.Slot].Role == Input {

@@ -46,7 +46,7 @@ func (x *execution) execute(ctx context.Context, scalars []uint64) error {
 		return err
 	}
 	x.started = true
-	if err := x.runLegs(ctx); err != nil {
+	if err := x.runTasks(ctx); err != nil {
 		return err
 	}
 	x.keep.remember(scalars)

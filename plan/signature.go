@@ -44,7 +44,7 @@ func (f field) accepts(v int64) bool { return f.fixed && v == f.value || !f.fixe
 const MaxSignatures = 12
 
 // Specialize gives the signature to compile for shapes that none of the earlier
-// ones, oldest first, accepts. It is exact, except that once a kind of field has
+// ones accepts. It is exact, except that once a kind of field has
 // varied all fields of that kind are left open, so that few compiles serve any
 // number of shapes. Dynamic leaves sizes and minima open from the start.
 func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevice, dynamic bool) Signature {
@@ -121,6 +121,11 @@ func (s Signature) alignments() (units []int64) {
 		}
 	}
 	return units
+}
+
+// IsExact reports whether s fixes every minimum, extent and stride.
+func (s Signature) IsExact() bool {
+	return !slices.ContainsFunc(s.fields, func(f field) bool { return !f.fixed && f.kind != originField })
 }
 
 // Accepts reports whether a plan compiled for s can run on the shapes.

@@ -46,14 +46,27 @@ func (r reporter) chore(name string, write bool, do func(context.Context, []uint
 	return &ir.Evaluate{
 		Views: []ir.View{{Func: r.memory, Box: r.box(), Write: write}},
 		Routine: &ir.Routine{Name: name, Run: func(ctx context.Context, arrays []ir.Array, _ []uint64) error {
-			return do(ctx, unsafe.Slice((*uint32)(arrays[0].Data), arrays[0].Dims[0].Extent))
+			return do(ctx, wordsIn(arrays[0]))
 		}},
 	}
 }
 
+func wordsIn(log ir.Array) []uint32 { return unsafe.Slice((*uint32)(log.Data), log.Dims[0].Extent) }
+
+// guarded has an extern stage read the log too, so that it waits for the reports before it.
+func (r reporter) guarded(s *ir.Evaluate) ir.Stmt {
+	routine, n := *s.Routine, len(s.Views)
+	routine.Run = func(ctx context.Context, arrays []ir.Array, scalars []uint64) error {
+		return r.log.Guard(ctx, wordsIn(arrays[n]), func() error { return s.Routine.Run(ctx, arrays[:n], scalars) })
+	}
+	return &ir.Evaluate{Routine: &routine, Views: append(s.Views[:n:n], ir.View{Func: r.memory, Box: r.box()}), Scalars: s.Scalars}
+}
+
 func (r reporter) stmt(s ir.Stmt) ir.Stmt {
 	var appends []ir.Stmt
-	switch s.(type) {
+	switch s := s.(type) {
+	case *ir.Evaluate:
+		return r.guarded(s)
 	case *ir.Provide, *ir.Let, *ir.If:
 		appends = r.appends(ir.OwnExprs(s))
 	}

@@ -15,6 +15,8 @@ type Host struct {
 	Sources func(*ir.Stage) []ir.Box
 	// Report takes an OpReport that has fired, with its values.
 	Report func(report *ir.Expr, values []uint64)
+	// Guard is handed each call of a Routine, to make or to refuse.
+	Guard func(call func() error) error
 }
 
 // extern has a stage's Routine compute the whole of its Funcs.
@@ -31,7 +33,7 @@ func (m *machine) extern(s *ir.Stage) error {
 	for _, e := range operands {
 		scalars = append(scalars, m.env.Bits(e))
 	}
-	return s.Routine.Run(m.host.Context, arrays, scalars)
+	return m.host.Guard(func() error { return s.Routine.Run(m.host.Context, arrays, scalars) })
 }
 
 func (a *Array) crop(dims []Dim) ir.Array {
