@@ -22,13 +22,18 @@ func (f *function) vector(e *ir.Expr) value {
 		if !t.IsVector() {
 			return f.lane(e.Args[0], e.Picks()[0])
 		}
-		v := f.expr(e.Args[0])
-		if !t.IsVector() {
-			return f.inst(typeOf(t), "extractelement %v, i32 %d", v, e.Picks()[0])
-		}
+		v := f.fenced(e.Args[0])
 		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
 	}
 	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))
+}
+
+// fenced hides how a strict shuffle's lanes were moved from the shuffle that takes it.
+func (f *function) fenced(v *ir.Expr) value {
+	if v.Op == ir.OpStrict && v.Args[0].Op == ir.OpShuffle {
+		return f.intrinsic(typeOf(v.Type), "arithmetic.fence"+suffix(v.Type), f.expr(v))
+	}
+	return f.expr(v)
 }
 
 // lane takes one lane out of a vector.
@@ -70,7 +75,7 @@ func (f *function) concat(parts []*ir.Expr, lanes int) value {
 	t := parts[0].Type
 	half, width := (len(parts)+1)/2, int(t.Lanes)
 	if len(parts) == 1 && lanes == width {
-		return f.expr(parts[0])
+		return f.fenced(parts[0])
 	}
 	var a, b value
 	if len(parts) == 1 {

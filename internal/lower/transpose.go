@@ -76,7 +76,7 @@ func (sc *scalarizer) transposedStores(run []*ir.Store) (out []*ir.Store) {
 		rows, width := interleaveBlocks(values), len(values)
 		for lane, start := range b.starts {
 			row, at := pieceOf(values[0].Type, width, lane)
-			piece := shuffled(rows[row], width, func(i int) int { return at + i })
+			piece := shuffled(asWritten(rows[row]), width, func(i int) int { return at + i })
 			out = append(out, &ir.Store{Func: run[0].Func, Index: ir.Ramp(start, ir.Coord(1), width), Value: piece})
 		}
 	}
@@ -188,10 +188,18 @@ func shuffled(v *ir.Expr, lanes int, pick func(lane int) int) *ir.Expr {
 	return ir.Shuffle(v, picks...)
 }
 
+// asWritten stops LLVM from merging rounds of cheap shuffles into dearer ones that cross blocks.
+func asWritten(v *ir.Expr) *ir.Expr {
+	if v.Type.IsFloat() {
+		return ir.New(ir.OpStrict, shuffled(v, int(v.Type.Lanes), func(i int) int { return i }))
+	}
+	return v
+}
+
 // shuffleBlocks fills each block from that block of a and then of b, taken as one list.
 func shuffleBlocks(a, b *ir.Expr, pick func(i, per int) int) *ir.Expr {
 	per, lanes := perBlock(a.Type), int(a.Type.Lanes)
-	return shuffled(ir.Concat(a, b), lanes, func(lane int) int {
+	return shuffled(ir.Concat(asWritten(a), asWritten(b)), lanes, func(lane int) int {
 		from := pick(lane%per, per)
 		return from/per*lanes + lane/per*per + from%per
 	})

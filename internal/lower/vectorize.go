@@ -59,7 +59,29 @@ func (v *vectorizer) index(f *ir.Func, e *ir.Expr) *ir.Expr {
 	if v.private[f] {
 		e = v.s.Expr(e.MulK(int64(v.lanes)).Add(v.lane.Expr()))
 	}
+	if whole := v.withoutRemainders(e); v.isAffine(whole) {
+		e = whole
+	}
 	return v.exprs.Expr(e)
+}
+
+// withoutRemainders writes x % k as x - k*(x/k). In an index, that cancels the
+// quotient of a fused loop whose parts are neighbours in memory.
+func (v *vectorizer) withoutRemainders(index *ir.Expr) *ir.Expr {
+	return v.s.Expr(ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+		switch {
+		case e.Op == ir.OpAdd, e.Op == ir.OpMul:
+			return r.Operands(e)
+		case e.Op == ir.OpMod && v.s.Range(e.Args[1]).Min > 0 && ir.Uses(v.lane)(e):
+			return e.Args[0].Sub(e.Args[0].Div(e.Args[1]).Mul(e.Args[1]))
+		}
+		return e
+	}).Expr(index))
+}
+
+func (v *vectorizer) isAffine(e *ir.Expr) bool {
+	_, _, affine := v.s.Affine(e, v.lane)
+	return affine
 }
 
 // expr leaves what all lanes share as a scalar.
@@ -127,9 +149,5 @@ func (v *vectorizer) guard(cond *ir.Expr) *ir.Expr {
 }
 
 func (v *vectorizer) isMonotonic(cond *ir.Expr) bool {
-	if cond.Op != ir.OpLt || !cond.Args[0].Type.IsIndex() {
-		return false
-	}
-	_, _, affine := v.s.Affine(cond.Args[0].Sub(cond.Args[1]), v.lane)
-	return affine
+	return cond.Op == ir.OpLt && cond.Args[0].Type.IsIndex() && v.isAffine(cond.Args[0].Sub(cond.Args[1]))
 }

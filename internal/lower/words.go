@@ -15,11 +15,20 @@ const (
 
 var quadType = ir.Uint32.WithLanes(quadWords)
 
+// A wordAccessor rewrites the accesses of one kernel.
+type wordAccessor struct {
+	*scalarizer
+	written map[*ir.Func]bool
+}
+
 // accessWords takes a device kernel's vectors apart, and then gathers its
 // accesses to buffers into words and 16-byte quads. Narrow types need no optional
 // feature, since they are unpacked with shifts.
 func accessWords(l *lowering, launch *ir.Launch) {
-	sc := l.newScalarizer()
+	sc := &wordAccessor{l.newScalarizer(), map[*ir.Func]bool{}}
+	for _, s := range ir.All[*ir.Store](launch.Kernel.Body) {
+		sc.written[s.Func] = true
+	}
 	body := ir.Transform(launch.Kernel.Body, func(s ir.Stmt) ir.Stmt {
 		if let, ok := s.(*ir.Let); ok {
 			return sc.let(let)
@@ -28,7 +37,7 @@ func accessWords(l *lowering, launch *ir.Launch) {
 			return sc.records(record)
 		}
 		if branch, ok := s.(*ir.If); ok {
-			return l.newWordLoader([]*ir.Expr{branch.Cond}, false).Own(branch)
+			return sc.newWordLoader([]*ir.Expr{branch.Cond}, false).Own(branch)
 		}
 		return s
 	})
@@ -36,7 +45,7 @@ func accessWords(l *lowering, launch *ir.Launch) {
 }
 
 // storeInWords rewrites the stores in s. Those of one block know of each other's loads.
-func (sc *scalarizer) storeInWords(s ir.Stmt) ir.Stmt {
+func (sc *wordAccessor) storeInWords(s ir.Stmt) ir.Stmt {
 	var all []*ir.Store
 	for _, c := range ir.Flat(s) {
 		if store, ok := c.(*ir.Store); ok {
@@ -55,7 +64,7 @@ func (sc *scalarizer) storeInWords(s ir.Stmt) ir.Stmt {
 }
 
 // let holds each lane of a value in a variable of its own.
-func (sc *scalarizer) let(s *ir.Let) ir.Stmt {
+func (sc *wordAccessor) let(s *ir.Let) ir.Stmt {
 	var values []*ir.Expr
 	for i := range int(s.Value.Type.Lanes) {
 		values = append(values, sc.lane(s.Value, i))
@@ -68,7 +77,7 @@ func (sc *scalarizer) let(s *ir.Let) ir.Stmt {
 }
 
 // records appends each lane's record on its own.
-func (sc *scalarizer) records(s *ir.Append) ir.Stmt {
+func (sc *wordAccessor) records(s *ir.Append) ir.Stmt {
 	var out ir.Block
 	for i := range int(s.Cond.Type.Lanes) {
 		out = append(out, ir.MapOwnExprs(s, func(e *ir.Expr) *ir.Expr { return sc.lane(e, i) }))
@@ -113,27 +122,27 @@ func locate(f *ir.Func, index *ir.Expr) (word, shift *ir.Expr) {
 
 // A wordLoader rewrites the loads of some straight-line code.
 type wordLoader struct {
-	*lowering
+	*wordAccessor
 	// offsets lists what is loaded from each row.
 	offsets map[row][]int64
 	// speculative says that some indices are for points past the end.
 	speculative bool
 }
 
-func (l *lowering) newWordLoader(exprs []*ir.Expr, speculative bool) *ir.Rewriter {
-	w := wordLoader{l, map[row][]int64{}, speculative}
+func (sc *wordAccessor) newWordLoader(exprs []*ir.Expr, speculative bool) *ir.Rewriter {
+	w := wordLoader{sc, map[row][]int64{}, speculative}
 	for _, load := range ir.Find(ir.OpLoad, exprs...) {
-		r, offset := l.rowOf(load.Func, load.Args[0])
+		r, offset := sc.rowOf(load.Func, load.Args[0])
 		w.offsets[r] = append(w.offsets[r], offset)
 	}
 	return ir.NewRewriter(func(rw *ir.Rewriter, e *ir.Expr) *ir.Expr {
 		if e.Op != ir.OpLoad {
 			return rw.Operands(e)
 		}
-		if !l.inWords(e.Func) {
+		if !sc.inWords(e.Func) {
 			return w.load(e.Type, e.Func, rw.Expr(e.Args[0]), 1, speculative)
 		}
-		r, offset := l.rowOf(e.Func, e.Args[0])
+		r, offset := sc.rowOf(e.Func, e.Args[0])
 		siblings := w.offsets[r]
 		r.base = rw.Expr(r.base)
 		bits := w.element(r, offset, siblings)
@@ -161,7 +170,7 @@ func (w *wordLoader) element(r row, offset int64, siblings []int64) *ir.Expr {
 	case w.aligned(r, quadWords) && sharesQuad(word, siblings, per):
 		quad := w.load(quadType, r.f, r.base.DivK(quadWords*per).AddK(eval.Div(word, quadWords)), quadWords*per, w.speculative)
 		bits = ir.Shuffle(quad, int(eval.Mod(word, quadWords)))
-	case w.aligned(r, 1) && w.Device.MaxTexelBuffers > 0 && !w.aligned(r, quadWords):
+	case w.aligned(r, 1) && w.Device.MaxTexelBuffers > 0 && !w.written[r.f] && !w.aligned(r, quadWords):
 		bits = w.shifted(r, word, siblings)
 	case w.aligned(r, 1):
 		bits = w.load(ir.Uint32, r.f, r.base.DivK(per).AddK(word), per, w.speculative)
