@@ -39,7 +39,7 @@ func TestSidesTakeEqualTurns(t *testing.T) {
 }
 
 func TestBudgetIsDivided(t *testing.T) {
-	for ms, want := range map[float64][2]int{0: {20, 1000}, 1: {20, 100}, 100: {6, 3}, 5000: {3, 3}} {
+	for ms, want := range map[float64][2]int{0: {20, 1000}, 1: {20, 100}, 100: {6, 3}, 1500: {3, 3}, 5000: {3, 1}} {
 		if rounds, runs := divide(2*time.Second, ms); [2]int{rounds, runs} != want {
 			t.Errorf("runs of %v ms get %d rounds of %d, not %v", ms, rounds, runs, want)
 		}

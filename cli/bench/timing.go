@@ -59,10 +59,11 @@ func alternate(ctx context.Context, sides []*side, budget time.Duration) (rounds
 	for _, s := range sides {
 		slowest = max(slowest, s.best(1))
 	}
-	_, runs = divide(budget, slowest)
-	slowest = 0
-	for _, s := range sides {
-		slowest = max(slowest, s.best(runs/minRuns))
+	if _, runs = divide(budget, slowest); runs >= minRuns {
+		slowest = 0
+		for _, s := range sides {
+			slowest = max(slowest, s.best(runs/minRuns))
+		}
 	}
 	rounds, runs = divide(budget, slowest)
 	for range rounds {
@@ -80,6 +81,9 @@ func alternate(ctx context.Context, sides []*side, budget time.Duration) (rounds
 // divide spends a budget on runs of the given length.
 func divide(budget time.Duration, ms float64) (rounds, runs int) {
 	total := int(min(milliseconds(budget)/ms, maxRounds*maxRuns))
+	if total == 0 { // a run that is over the budget is long enough to be steady
+		return minRounds, 1
+	}
 	runs = max(total/maxRounds, minRuns)
 	return min(max(total/runs, minRounds), maxRounds), runs
 }
