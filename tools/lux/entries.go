@@ -10,10 +10,17 @@ import (
 	"github.com/lux/lux/cli"
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/media"
+	"github.com/lux/lux/samples/bilateralgrid"
 	"github.com/lux/lux/samples/blur"
 	"github.com/lux/lux/samples/camera"
+	"github.com/lux/lux/samples/convlayer"
 	"github.com/lux/lux/samples/harris"
+	"github.com/lux/lux/samples/hist"
+	"github.com/lux/lux/samples/iirblur"
 	"github.com/lux/lux/samples/isp"
+	"github.com/lux/lux/samples/locallaplacian"
+	"github.com/lux/lux/samples/matmul"
+	"github.com/lux/lux/samples/nlmeans"
 	"github.com/lux/lux/samples/stencilchain"
 	"github.com/lux/lux/samples/unsharp"
 )
@@ -49,6 +56,42 @@ func entries() []cli.Entry {
 		Name: "stencil_chain", Summary: "32 5×5 stencils in a row on a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return stencilchain.New().Program },
 		Bench:   bench.Workload{Peers: halide},
+	}, {
+		Name: "hist", Summary: "equalize the histogram of a colour image's brightness",
+		Program: func() lux.Program { return hist.New().Program },
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 8, Share: 0.95}, Peers: halide},
+	}, {
+		Name: "iir_blur", Summary: "blur a colour image with a recursive filter",
+		Program: func() lux.Program { return iirblur.New().Program },
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+	}, {
+		Name: "bilateral_grid", Summary: "smooth a grey image but keep its edges",
+		Program: func() lux.Program { return bilateralgrid.New().Program },
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 0.02, Share: 0.999, Near: 1e-5}, Peers: halide},
+	}, {
+		Name: "local_laplacian", Summary: "adjust the detail and tone of a colour image",
+		Program: func() lux.Program { return locallaplacian.New().Program },
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 128, Share: 0.99, Near: 2}, Peers: halide},
+	}, {
+		Name: "nl_means", Summary: "remove noise from a colour image by non-local means",
+		Program: func() lux.Program { return nlmeans.New().Program },
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+	}, {
+		Name: "conv_layer", Summary: "3×3 convolutional layer with a bias and a rectifier, on arrays",
+		Program: func() lux.Program { return convlayer.New().Program },
+		Bench: bench.Workload{
+			Size: bench.Size{Width: 102, Height: 82}, Fixed: true,
+			Input: bench.Random(map[string][]int{"in": {128, 102, 82, 5}, "filter": {128, 3, 3, 128}, "bias": {128}}),
+			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
+		},
+	}, {
+		Name: "matmul", Summary: "multiply two matrices",
+		Program: func() lux.Program { return matmul.New().Program },
+		Bench: bench.Workload{
+			Size: bench.Size{Width: 1024, Height: 1024}, Fixed: true,
+			Input:     bench.Random(map[string][]int{"a": {1024, 1024}, "b": {1024, 1024}}),
+			Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
+		},
 	}, {
 		Name: "camera", Summary: "develop a raw photograph to sRGB",
 		Program: func() lux.Program { return camera.New().Program },
