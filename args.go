@@ -153,7 +153,11 @@ func (s *signature) take(c *call, arg Arg) error {
 		return argErrorf(f.Name, "it has %d dimensions, but the buffer has %d: %w", f.Rank(), b.Rank(), buffer.ErrRank)
 	}
 	if want := s.specs[i].Alignment; want > 0 && b.Alignment() < want {
-		return argErrorf(f.Name, "its first element must be aligned to %d bytes, but is aligned to %d; pass a Copy of the buffer", want, b.Alignment())
+		way := "pass a Copy of the buffer"
+		if want > usualAlignment {
+			way = "wrap aligned memory, or allocate it with an Allocator"
+		}
+		return argErrorf(f.Name, "its first element must be aligned to %d bytes, but is aligned to %d; %s", want, b.Alignment(), way)
 	}
 	c.buffers[i] = b
 	return nil

@@ -2,15 +2,12 @@ package lux
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/plan"
 )
@@ -87,6 +84,9 @@ func parseScalar(t ir.Type, text string) (uint64, error) {
 		return bitsOf(b), err
 	case t.IsFloat():
 		f, err := strconv.ParseFloat(text, int(t.Bits))
+		if err == nil && !math.IsInf(f, 0) && math.IsInf(t.FloatOf(t.FloatBits(f)), 0) {
+			err = &strconv.NumError{Func: "ParseFloat", Num: text, Err: strconv.ErrRange} // of a 16-bit float
+		}
 		return t.FloatBits(f), err
 	case t.IsSigned():
 		i, err := strconv.ParseInt(text, 10, int(t.Bits))
@@ -181,62 +181,4 @@ func (s *signature) env(funcs []*ir.Func, shapes []plan.Shape, scalars []uint64)
 		env.Set(v, scalars[i])
 	}
 	return env
-}
-
-// declaredRegion is the region that Sized or SizedLike gave f, or nil.
-func declaredRegion(f *ir.Func) (box ir.Box) {
-	for d := range min(len(f.Sizes), f.Rank()) {
-		box = append(box, ir.Sized(bounds.Coordinate(f.Starts[d]), bounds.Coordinate(f.Sizes[d])))
-	}
-	return box
-}
-
-// NewOutputs allocates a buffer for each output, of the size that [Func.Sized]
-// declared, given the inputs and parameters of a run. Its dimensions are stored in
-// the order of the strides that it requires.
-func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
-	if err := p.usable(); err != nil {
-		return nil, err
-	}
-	s := &p.takes
-	k := p.blankSketch()
-	if err := s.fill(k.call, args, s.inputs); err != nil {
-		return nil, err
-	}
-	for j, box := range p.declared {
-		if err := k.sizeNew(s.inputs+j, box); err != nil {
-			return nil, &ArgError{s.buffers[s.inputs+j].Name, err}
-		}
-	}
-	var list []*buffer.Untyped
-	for i := s.inputs; i < s.inputs+s.outputs; i++ {
-		var mins, extents []int
-		for _, r := range k.regions[i] {
-			mins, extents = append(mins, r.Min), append(extents, r.Extent)
-		}
-		b, err := buffer.NewUntyped(s.buffers[i].Type, buffer.Options{Mins: mins, Order: k.storageOrder(i)}, extents...)
-		if err != nil {
-			return nil, &ArgError{s.buffers[i].Name, err}
-		}
-		list = append(list, b)
-	}
-	return list, nil
-}
-
-// sizeNew gives an output its declared region.
-func (k *sketch) sizeNew(i int, box ir.Box) error {
-	s := &k.p.takes
-	region, unknown := k.evaluate(box)
-	switch {
-	case len(box) < s.buffers[i].Rank():
-		return errors.New("it has no size; declare one with Sized or SizedLike")
-	case unknown != nil:
-		return fmt.Errorf("its size depends on the buffer of %s; pass that with Into", unknown.Name)
-	}
-	for d, r := range region {
-		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(k.shapes[:s.inputs], plan.Shape.IsEmpty) {
-			return fmt.Errorf("the input is too small: from %v, this output would have an extent of %d in dimension %d", k.buffers[:s.inputs], r.Extent, d)
-		}
-	}
-	return k.set(i, region, nil)
 }

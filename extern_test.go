@@ -11,6 +11,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
 )
 
@@ -231,6 +232,39 @@ func TestAsyncExternStagesMeet(t *testing.T) {
 		opts.Schedule.Func(a).Async()
 		runMixed(t, compile(t, opts, out), out.Into(dst))
 		expectValues(t, dst, 2, 4, 6)
+	})
+}
+
+func TestCloseWaitsForExternStagesThatOverlap(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		const runs = 3
+		entered, leave, n := make(chan bool), make(chan bool), lux.NewHandle[int32]("n", 0)
+		filled := lux.Extern("filled", lux.Vars{x}, func(call *lux.Call, out *ints) error {
+			entered <- true
+			<-leave
+			return out.Fill(n.In(call))
+		}, n)
+		out := over(lux.Require(filled.At(x).NeK(1), filled.At(x).Add(x), "one"))
+		p := compile(t, opts, out)
+		var all sync.WaitGroup
+		for i := range int32(runs) {
+			all.Go(func() {
+				dst := blank[int32](2)
+				if err := p.Run(t.Context(), n.Bind(i), out.Into(dst)); i == 1 {
+					expectError(t, err, "one")
+				} else if got, _ := dst.Values(); err != nil || !slices.Equal(got, []int32{i, i + 1}) {
+					t.Errorf("run %d gave %v, %v", i, got, err)
+				}
+			})
+			<-entered
+		}
+		closing := plan.Go(p.Close)
+		for !errors.Is(p.Prepare(), lux.ErrClosed) {
+			runtime.Gosched()
+		}
+		close(leave)
+		all.Wait()
+		check(t, closing.Wait())
 	})
 }
 

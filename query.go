@@ -37,7 +37,7 @@ func (needs Needs) Of(input interface{ Buffer() BufferSpec }) []buffer.Range {
 func (p *Pipeline) Bounds(args ...Arg) (Needs, error) {
 	k, err := p.newSketch(args)
 	if err == nil {
-		err = k.sizeOutputs()
+		err = k.sizeOutputs(noOutputSize)
 	}
 	if err != nil {
 		return nil, err
@@ -51,6 +51,9 @@ func (p *Pipeline) Bounds(args ...Arg) (Needs, error) {
 		region, unknown := k.evaluate(regions[i])
 		if unknown != nil {
 			return nil, argErrorf(unknown.Name, "what is needed of %s depends on this input's shape; give it with Bind, or with Buffer().Sized", in.Name)
+		}
+		if slices.ContainsFunc(region, func(r buffer.Range) bool { return r.Extent <= 0 }) {
+			clear(region)
 		}
 		needs = append(needs, Need{in, region})
 	}
@@ -72,8 +75,22 @@ func (k *sketch) inputRegions() (boxes []ir.Box, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// A schedule's Bound can raise what is needed.
+	bounded := regions
+	if given := k.p.scheduled.given; given.Rewrites() {
+		g, _, err := given.Rewrite(k.p.graph)
+		if err == nil {
+			_, _, bounded, err = inferRegions(g, funcs, shapes)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, f := range k.p.graph.Inputs {
-		box := regions.Funcs[f]
+		box := slices.Clone(regions.Funcs[f])
+		for d, span := range bounded.Funcs[f] {
+			box[d] = bounds.Union(box[d], span)
+		}
 		if box == nil || k.p.takes.wantsNothing(k.call) {
 			box = slices.Repeat(ir.Box{ir.Sized(ir.Coord(0), ir.Coord(0))}, f.Rank())
 		}

@@ -1,13 +1,12 @@
 package lux
 
 import (
-	"cmp"
-	"math"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/plan"
 )
@@ -41,7 +40,7 @@ func (p *Pipeline) newSketch(args []Arg) (*sketch, error) {
 			err = argErrorf(arg.f.Name, givenTwice)
 		}
 		if err == nil {
-			err = k.set(i, arg.region, nil)
+			err = k.set(i, arg.region)
 		}
 		if err != nil {
 			return nil, err
@@ -52,15 +51,14 @@ func (p *Pipeline) newSketch(args []Arg) (*sketch, error) {
 
 func (k *sketch) has(i int) bool { return k.buffers[i] != nil || k.regions[i] != nil }
 
-// set gives a buffer the shape that buffer.New would, with its dimensions stored in the given order.
-func (k *sketch) set(i int, region []buffer.Range, order []int) error {
+// set gives a buffer the shape that buffer.New would.
+func (k *sketch) set(i int, region []buffer.Range) error {
 	f := k.p.takes.buffers[i]
 	if err := checkRegion(f, region); err != nil {
 		return &ArgError{f.Name, err}
 	}
-	dims, err := buffer.Layout(f.Type, order, region...)
-	k.regions[i], k.shapes[i] = append([]buffer.Range{}, region...), plan.ShapeFor(f.Type, dims)
-	return err
+	k.regions[i] = append([]buffer.Range{}, region...)
+	return k.layOut(i, buffer.Options{})
 }
 
 // known lists the buffers that have shapes so far.
@@ -92,27 +90,64 @@ func (k *sketch) evaluate(box ir.Box) ([]buffer.Range, *ir.Func) {
 	return region, nil
 }
 
-// sizeOutputs gives the outputs that have no shape their declared sizes.
-func (k *sketch) sizeOutputs() error {
+// sizeOutputs gives the outputs that have no shape their declared sizes. NoSize says what to do about one that has none.
+func (k *sketch) sizeOutputs(noSize string) error {
 	s := &k.p.takes
-	for j, box := range k.p.declared {
-		i := s.inputs + j
-		if k.has(i) {
-			continue
+	for {
+		// One output's size may wait for another's.
+		var waiting error
+		progress := false
+		for j, box := range k.p.declared {
+			i, f := s.inputs+j, s.buffers[s.inputs+j]
+			if k.has(i) {
+				continue
+			}
+			if len(box) < f.Rank() {
+				return &ArgError{f.Name, errors.New(noSize)}
+			}
+			region, unknown := k.evaluate(box)
+			if unknown != nil {
+				waiting = argErrorf(unknown.Name, "the size of %s depends on this buffer's shape; give it a buffer, or a size with Buffer().Sized", f.Name)
+				continue
+			}
+			if err := k.checkDeclared(region); err != nil {
+				return &ArgError{f.Name, err}
+			}
+			if err := k.conform(i, region); err != nil {
+				return err
+			}
+			progress = true
 		}
-		region, unknown := k.evaluate(box)
-		switch {
-		case len(box) < s.buffers[i].Rank():
-			return argErrorf(s.buffers[i].Name, noOutput+", or a size with Buffer().Sized")
-		case unknown != nil:
-			return argErrorf(unknown.Name, "the size of %s depends on this buffer's shape; give it a buffer, or a size with Buffer().Sized", s.buffers[i].Name)
+		if waiting == nil || !progress {
+			return waiting
 		}
-		if err := k.set(i, region, nil); err != nil {
-			return err
+	}
+}
+
+// checkDeclared refuses the region of an output for which the inputs leave no room.
+func (k *sketch) checkDeclared(region []buffer.Range) error {
+	inputs := k.shapes[:k.p.takes.inputs]
+	for d, r := range region {
+		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(inputs, plan.Shape.IsEmpty) {
+			return fmt.Errorf("the input is too small: from %s, this output would have an extent of %d in dimension %d", k.describeInputs(), r.Extent, d)
 		}
 	}
 	return nil
 }
+
+func (k *sketch) describeInputs() string {
+	var list []string
+	for i, b := range k.buffers[:k.p.takes.inputs] {
+		if b != nil {
+			list = append(list, b.String())
+		} else if k.has(i) {
+			list = append(list, fmt.Sprint(k.regions[i]))
+		}
+	}
+	return fmt.Sprint(list)
+}
+
+const noOutputSize = noOutput + ", or a size with Buffer().Sized"
 
 // complete gives everything that was left out its estimate, or else the shape that follows from the rest.
 func (k *sketch) complete() error {
@@ -124,21 +159,19 @@ func (k *sketch) complete() error {
 	}
 	for i, spec := range s.specs {
 		if spec.Estimate != nil && !k.has(i) {
-			if err := k.set(i, estimateOf(spec.Spec), nil); err != nil {
+			if err := k.set(i, estimateOf(spec.Spec)); err != nil {
 				return err
 			}
 		}
 	}
-	if err := k.sizeOutputs(); err != nil {
+	if err := k.sizeOutputs(noOutputSize); err != nil {
 		return err
 	}
 	if err := k.sizeInputs(); err != nil {
 		return err
 	}
 	for i := range s.specs {
-		if err := k.fixStrides(i); err != nil {
-			return err
-		}
+		k.assumeStrides(i)
 	}
 	return nil
 }
@@ -159,56 +192,9 @@ func (k *sketch) sizeInputs() error {
 		if unknown != nil {
 			return argErrorf(unknown.Name, noInput+", or a size with Buffer().Sized or Buffer().Estimate")
 		}
-		if err = k.set(i, region, nil); err != nil {
+		if err = k.conform(i, region); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// wantedStrides gives the required stride of each of a buffer's dimensions, or nil.
-func (k *sketch) wantedStrides(i int) []*ir.Expr {
-	f := k.p.takes.buffers[i]
-	wanted := make([]*ir.Expr, f.Rank())
-	for _, c := range k.p.takes.specs[i].Constraints {
-		if d := slices.IndexFunc(f.Dims, func(dim ir.Dim) bool { return dim.Stride == c.Field }); d >= 0 {
-			wanted[d] = bounds.Coordinate(c.Value)
-		}
-	}
-	return wanted
-}
-
-// storageOrder lists a buffer's dimensions, densest first, by their required strides.
-// The others come last. It needs the shapes of all the buffers.
-func (k *sketch) storageOrder(i int) (order []int) {
-	env := k.env()
-	var steps []int64
-	for d, stride := range k.wantedStrides(i) {
-		if order, steps = append(order, d), append(steps, math.MaxInt64); stride != nil {
-			steps[d] = max(env.Int(stride), -env.Int(stride))
-		}
-	}
-	// Unless some dimension must be the densest, the first stays so.
-	if slices.Contains(steps, 1) {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(steps[a], steps[b]) })
-	}
-	return order
-}
-
-// fixStrides lays out a buffer that is only a shape as its requirements say.
-func (k *sketch) fixStrides(i int) error {
-	if k.regions[i] == nil {
-		return nil
-	}
-	order, wanted := k.storageOrder(i), k.wantedStrides(i)
-	if err := k.set(i, k.regions[i], order); err != nil {
-		return err
-	}
-	for _, d := range order {
-		if wanted[d] != nil {
-			k.shapes[i].Dims[d].Stride = int(k.env().Int(wanted[d]))
-		}
-	}
-	k.shapes[i] = plan.ShapeFor(k.p.takes.buffers[i].Type, k.shapes[i].Dims)
 	return nil
 }

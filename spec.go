@@ -145,6 +145,14 @@ func checkRegion(f *ir.Func, region []buffer.Range) error {
 	if len(region) != f.Rank() {
 		return fmt.Errorf("it has %d dimensions, but the region has %d: %w", f.Rank(), len(region), buffer.ErrRank)
 	}
-	_, err := buffer.Layout(f.Type, nil, region...)
+	mins, extents := unzip(region)
+	_, err := buffer.Layout(f.Type, buffer.Options{Mins: mins}, extents...)
 	return err
+}
+
+func unzip(region []buffer.Range) (mins, extents []int) {
+	for _, r := range region {
+		mins, extents = append(mins, r.Min), append(extents, r.Extent)
+	}
+	return mins, extents
 }

@@ -1,6 +1,7 @@
 package lux_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/schedule"
 )
 
 // lineAt is the place of the caller, as a message quotes it.
@@ -38,19 +40,21 @@ func TestRequirementsOfBuffers(t *testing.T) {
 }
 
 func TestRequiredAlignment(t *testing.T) {
-	in := lux.NewInput[int32]("in", 1)
-	in.Buffer().RequireAlignment(32)
-	out, all := over(in.At(x)), blank[int32](16)
-	p := compile(t, evaluator, out)
-	in.Buffer().RequireAlignment(64).RequireExtent(0, lux.I(1)) // after the snapshot
-	wrapped := buffer.Must(buffer.WrapBytes(all.Type(), buffer.Must(buffer.HostBytes(64)), 0, all.Dims()...))
-	for _, whole := range []*ints{all, buffer.Must(buffer.As[int32](wrapped))} {
-		from := func(i int) error {
-			return p.Run(t.Context(), in.Bind(buffer.Must(whole.Crop(0, i, 2))), out.Into(moved(blank[int32](2), i)))
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		in := lux.NewInput[int32]("in", 1)
+		in.Buffer().RequireAlignment(32)
+		out, all := over(in.At(x)), blank[int32](16)
+		p := compile(t, opts, out)
+		in.Buffer().RequireAlignment(64).RequireExtent(0, lux.I(1)) // after the snapshot
+		wrapped := buffer.Must(buffer.WrapBytes(all.Type(), buffer.Must(buffer.HostBytes(64)), 0, all.Dims()...))
+		for _, whole := range []*ints{all, buffer.Must(buffer.As[int32](wrapped))} {
+			from := func(i int) error {
+				return p.Run(t.Context(), in.Bind(buffer.Must(whole.Crop(0, i, 2))), out.Into(moved(blank[int32](2), i)))
+			}
+			check(t, from(8))
+			expectArgError(t, from(2), "in", "must be aligned to 32 bytes, but is aligned to 8")
 		}
-		check(t, from(8))
-		expectArgError(t, from(2), "in", "must be aligned to 32 bytes, but is aligned to 8")
-	}
+	})
 }
 
 func TestMistakesInRequirements(t *testing.T) {
@@ -80,34 +84,36 @@ func expectNeed(t *testing.T, needs lux.Needs, in *lux.Input[int32], want ...buf
 }
 
 func TestBoundsQuery(t *testing.T) {
-	shift := lux.NewParam[int32]("shift", 1)
-	out := lux.Define("out", lux.Vars{x, y}, image.At(x.MulK(2), y).Add(image.At(x.MulK(2), y.Add(shift)), lux.RepeatEdge(line).At(x)))
-	p, region := compile(t, evaluator, out), out.Buffer().Region(span(-2, 1<<20), span(5, 1<<20))
-	needs := buffer.Must(p.Bounds(region, line.Buffer().Sized(10), shift.Bind(-3)))
-	expectNeed(t, needs, image, span(-4, 2<<20-1), span(2, 1<<20+3))
-	expectNeed(t, needs, line, span(0, 10))
-	expectNeed(t, buffer.Must(p.Bounds(out.Buffer().Sized(0, 4))), image, span(0, 0), span(0, 0))
-	if p.Stats().Compiles != 0 {
-		t.Error("a query compiled")
-	}
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		shift := lux.NewParam[int32]("shift", 1)
+		out := lux.Define("out", lux.Vars{x, y}, image.At(x.MulK(2), y).Add(image.At(x.MulK(2), y.Add(shift)), lux.RepeatEdge(line).At(x)))
+		p, region := compile(t, opts, out), out.Buffer().Region(span(-2, 1<<20), span(5, 1<<20))
+		needs := buffer.Must(p.Bounds(region, line.Buffer().Sized(10), shift.Bind(-3)))
+		expectNeed(t, needs, image, span(-4, 2<<20-1), span(2, 1<<20+3))
+		expectNeed(t, needs, line, span(0, 10))
+		expectNeed(t, buffer.Must(p.Bounds(out.Buffer().Sized(0, 4))), image, span(0, 0), span(0, 0))
+		if p.Stats().Compiles != 0 {
+			t.Error("a query compiled")
+		}
 
-	dst, edge := out.Into(moved(blank[int32](3, 2), 1, 1)), lineOf(1)
-	needs = buffer.Must(p.Bounds(dst, edge))
-	src := buffer.Must(blank[int32](9, 9).CropBox(needs.Of(image)...))
-	run(t, p, dst, edge, image.Bind(src))
-	expectArgError(t, p.Run(t.Context(), dst, edge, image.Bind(buffer.Must(src.Crop(1, 1, 2)))), "image", "too small")
+		dst, edge := out.Into(moved(blank[int32](3, 2), 1, 1)), lineOf(1)
+		needs = buffer.Must(p.Bounds(dst, edge))
+		src := buffer.Must(blank[int32](9, 9).CropBox(needs.Of(image)...))
+		run(t, p, dst, edge, image.Bind(src))
+		expectArgError(t, p.Run(t.Context(), dst, edge, image.Bind(buffer.Must(src.Crop(1, 1, 2)))), "image", "too small")
 
-	for words, args := range map[string][]lux.Arg{
-		"line: what is needed of line depends on this input's shape": {region},
-		"out: this output has no buffer":                             {edge},
-		"out: it is given twice":                                     {region, dst},
-		"out: it has 2 dimensions, but the region has 1":             {out.Buffer().Sized(1)},
-		"an argument: it is not set":                                 {lux.BufferSpec{}.Sized()},
-	} {
-		_, err := p.Bounds(args...)
-		expectError(t, err, words)
-	}
-	expectArgError(t, p.Run(t.Context(), region, edge, image.Bind(src)), "out", "only in Bounds and Prepare")
+		for words, args := range map[string][]lux.Arg{
+			"line: what is needed of line depends on this input's shape": {region},
+			"out: this output has no buffer":                             {edge},
+			"out: it is given twice":                                     {region, dst},
+			"out: it has 2 dimensions, but the region has 1":             {out.Buffer().Sized(1)},
+			"an argument: it is not set":                                 {lux.BufferSpec{}.Sized()},
+		} {
+			_, err := p.Bounds(args...)
+			expectError(t, err, words)
+		}
+		expectArgError(t, p.Run(t.Context(), region, edge, image.Bind(src)), "out", "only in Bounds and Prepare")
+	})
 }
 
 func TestPrepareCompilesForEstimates(t *testing.T) {
@@ -138,29 +144,85 @@ func TestPrepareSaysWhichSizeItLacks(t *testing.T) {
 }
 
 func TestMetadataListsWhatWasDeclared(t *testing.T) {
-	in, gain := lux.NewInput[int32]("in", 1), lux.NewParam[int32]("gain", 1).Estimate(2).Within(0, 4)
-	in.Buffer().RequireAlignment(16).Texture().EstimateRegion(span(-1, 9)).Require(in.Extent(0).GtK(1), "it is long")
-	out := over(in.At(x).Mul(gain))
-	out.Buffer().RequireExtent(0, in.Extent(0))
-	p := compile(t, evaluator, out)
-	if i := p.Inputs()[0]; i.Alignment != 16 || !i.Texture || !slices.Equal(i.Estimate, []buffer.Range{span(-1, 9)}) || !slices.Equal(i.Requirements, []string{"it is long"}) {
-		t.Errorf("the input is %+v", i)
-	}
-	if o := p.Outputs()[0]; o.Alignment != 0 || o.Texture || o.Estimate != nil || !slices.Equal(o.Requirements, []string{"its extent in dimension 0 is in.extent0"}) {
-		t.Errorf("the output is %+v", o)
-	}
-	if k := p.Params()[0]; k.Default != "1" || k.Estimate != "2" || k.Max != "4" {
-		t.Errorf("the parameter is %+v", k)
-	}
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		in, gain := lux.NewInput[int32]("in", 1), lux.NewParam[int32]("gain", 1).Estimate(2).Within(0, 4)
+		in.Buffer().RequireAlignment(16).Texture().EstimateRegion(span(-1, 9)).Require(in.Extent(0).GtK(1), "it is long")
+		out := over(in.At(x).Mul(gain))
+		out.Buffer().RequireExtent(0, in.Extent(0))
+		p := compile(t, opts, out)
+		if i := p.Inputs()[0]; i.Alignment != 16 || !i.Texture || !slices.Equal(i.Estimate, []buffer.Range{span(-1, 9)}) || !slices.Equal(i.Requirements, []string{"it is long"}) {
+			t.Errorf("the input is %+v", i)
+		}
+		if o := p.Outputs()[0]; o.Alignment != 0 || o.Texture || o.Estimate != nil || !slices.Equal(o.Requirements, []string{"its extent in dimension 0 is in.extent0"}) {
+			t.Errorf("the output is %+v", o)
+		}
+		if k := p.Params()[0]; k.Default != "1" || k.Estimate != "2" || k.Max != "4" {
+			t.Errorf("the parameter is %+v", k)
+		}
+	})
 }
 
-func TestNewOutputsAreStoredAsRequired(t *testing.T) {
-	out := lux.Define("out", lux.Vars{x, y, z}, z).Sized(lux.I(2), lux.I(1), lux.I(3))
-	out.Buffer().RequireStride(2, lux.I(1)).RequireStride(0, out.Buffer().Extent(2))
-	p := compile(t, evaluator, out)
-	dst := buffer.Must(buffer.As[int32](buffer.Must(p.NewOutputs())[0]))
-	run(t, p, out.Into(dst))
-	expectValues(t, dst, 0, 0, 1, 1, 2, 2)
+func TestNewOutputsAreAsRequired(t *testing.T) {
+	w, h := image.Extent(0), image.Extent(1)
+	cases := map[string]func(out *lux.Func[int32], s lux.BufferSpec){
+		"[{0 5 3} {0 4 15} {0 3 1}]": func(out *lux.Func[int32], s lux.BufferSpec) {
+			out.Sized(w, h, lux.I(3)).Buffer().RequireStride(2, lux.I(1)).RequireStride(0, s.Extent(2))
+		},
+		"[{0 5 4} {0 4 24} {0 3 1}]": func(out *lux.Func[int32], s lux.BufferSpec) {
+			out.Sized(w, h, lux.I(3)).Buffer().RequireStride(2, lux.I(1)).RequireStride(0, lux.I(4)).RequireStride(1, s.Stride(0).Mul(w.AddK(1)))
+		},
+		"[{0 5 1} {0 4 -8} {0 2 100}]": func(out *lux.Func[int32], _ lux.BufferSpec) {
+			out.Sized(w, h, lux.I(2)).Buffer().RequireStride(1, lux.I(-8)).RequireStride(2, lux.I(100)).RequireStride(0, lux.I(1))
+		},
+		"[{0 5 8} {0 4 2} {0 2 40}]": func(out *lux.Func[int32], _ lux.BufferSpec) {
+			out.Sized(w, h, lux.I(2)).Buffer().RequireStride(0, lux.I(8)).RequireStride(1, lux.I(2)).RequireAlignment(4096)
+		},
+		"[{0 4 1} {-1 4 4} {0 2 16}]": func(out *lux.Func[int32], s lux.BufferSpec) {
+			out.Sized(w, h, h).Buffer().RequireExtent(0, s.Extent(0).DivK(2).MulK(2)).RequireMin(1, lux.I(-1)).RequireExtent(2, h.DivK(2))
+		},
+	}
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		for want, declare := range cases {
+			out := lux.Define("out", lux.Vars{x, y, z}, x.Add(y.MulK(10), z.MulK(100)))
+			declare(out, out.Buffer())
+			p, src := compile(t, opts, out), image.Bind(blank[int32](5, 4))
+			check(t, p.Prepare(src))
+			dst := buffer.Must(buffer.As[int32](buffer.Must(p.NewOutputs(src))[0]))
+			run(t, p, src, out.Into(dst))
+			expect(t, dst, func(at ...int) int32 { return int32(at[0] + 10*at[1] + 100*at[2]) })
+			if got := fmt.Sprint(dst.Dims()); got != want || p.Stats().Compiles != 1 {
+				t.Errorf("the output is %s after %d compiles, want %s after 1", got, p.Stats().Compiles, want)
+			}
+		}
+	})
+}
+
+func TestSizesFollowFromRequirements(t *testing.T) {
+	pixels := lux.NewInput[int32]("pixels", 2)
+	pixels.Buffer().RequireExtent(1, lux.I(3)).RequireMin(0, lux.I(0))
+	half, whole := over(x), over(pixels.At(x.AddK(2), lux.I(0))).Sized(lux.I(6))
+	half.Buffer().RequireExtent(0, whole.Buffer().Extent(0).DivK(2))
+	p := compile(t, evaluator, half, whole)
+	check(t, p.Prepare())
+	expectRegion(t, buffer.Must(p.NewOutputs(pixels.Bind(blank[int32](8, 3))))[0], span(0, 3))
+
+	crowded := lux.Define("crowded", lux.Vars{x, y}, x).Sized(lux.I(4), lux.I(4))
+	crowded.Buffer().RequireStride(0, lux.I(1)).RequireStride(1, lux.I(3))
+	_, err := compile(t, evaluator, crowded).NewOutputs()
+	expectArgError(t, err, "crowded", "dimension 1 has the stride 3, but the denser ones take 4 elements")
+}
+
+func TestBoundsCountsWhatAScheduleBounds(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		f := over(line.At(x).MulK(2))
+		out, dst := over(f.At(x)), blank[int32](3)
+		opts.Schedule = schedule.New()
+		opts.Schedule.Func(f).ComputeRoot().Bound(x, lux.I(-1), lux.I(8))
+		p := compile(t, opts, out)
+		expectNeed(t, buffer.Must(p.Bounds(out.Into(dst))), line, span(-1, 8))
+		check(t, p.Prepare(out.Into(dst)))
+		run(t, p, line.Bind(moved(blank[int32](8), -1)), out.Into(dst))
+	})
 }
 
 func TestEarlierSizesNeverMakeARunIllegal(t *testing.T) {

@@ -109,12 +109,15 @@ func TestBadInput(t *testing.T) {
 			failure(buffer.WrapStrided(six, math.MaxInt)), failure(buffer.WrapUnmanaged(&cell, -1, 0)),
 			failure(buffer.WrapBytes(ir.Int32, buffer.Must(buffer.HostBytes(9))[1:], 0)),
 			failure(b.Crop(0, 1, -1)), failure(b.Translate(0, math.MaxInt)), failure(b.WithMin(math.MinInt)),
+			failure(buffer.NewWith[uint8](buffer.Options{Strides: []int{2, 5}}, 3, 2)), failure(buffer.NewWith[uint8](buffer.Options{Strides: []int{-1}}, 1)),
+			failure(buffer.NewWith[uint8](buffer.Options{Strides: []int{1 << 50, 0}}, 2, 1<<20)),
 			b.CopyTo(six[:5]), buffer.Each(func([]int32) {}, b, broadcast),
 			buffer.Map(b, buffer.Must(b.Flip(0)), func(v int32) int32 { return v }),
 		},
 		buffer.ErrRank: {
 			failure(buffer.New[uint8](make([]int, 17)...)), failure(buffer.NewWith[uint8](buffer.Options{Order: []int{0, 0}}, 1, 1)),
 			failure(buffer.NewWith[uint8](buffer.Options{Mins: []int{0}}, 1, 1)), failure(b.Crop(2, 0, 1)), failure(b.Slice(-1, 0)),
+			failure(buffer.NewWith[uint8](buffer.Options{Strides: []int{1}}, 1, 1)),
 			failure(b.Permute(0)), failure(b.Embed(3, 0)), failure(b.At(0)), failure(b.ToInterleaved()), b.CopyFrom(broadcast),
 		},
 		buffer.ErrBounds: {

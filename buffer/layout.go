@@ -73,8 +73,12 @@ type layout struct {
 	rowRank int
 }
 
-// newLayout takes a nil order to mean dimension 0 densest, and nil mins to mean zeros.
-func newLayout(size int, extents, mins, order []int, pad bool) (layout, error) {
+// newLayout follows the order, the minimums and the strides of options.
+func newLayout(size int, extents []int, options Options, pad bool) (layout, error) {
+	mins, order, strides := options.Mins, options.Order, options.Strides
+	if strides != nil && len(strides) != len(extents) {
+		return layout{}, fmt.Errorf("%w: %d strides for %d extents", ErrRank, len(strides), len(extents))
+	}
 	if mins != nil && len(mins) != len(extents) {
 		return layout{}, fmt.Errorf("%w: %d minimums for %d extents", ErrRank, len(mins), len(extents))
 	}
@@ -83,6 +87,9 @@ func newLayout(size int, extents, mins, order []int, pad bool) (layout, error) {
 		l.dims[i].Extent, l.order[i] = extent, i
 		if mins != nil {
 			l.dims[i].Min = mins[i]
+		}
+		if strides != nil {
+			l.dims[i].Stride = strides[i]
 		}
 	}
 	if err := checkDims(l.dims, size); err != nil {
@@ -94,23 +101,34 @@ func newLayout(size int, extents, mins, order []int, pad bool) (layout, error) {
 		}
 		copy(l.order, order)
 	}
-	l.setStrides(size, pad)
-	return l, nil
+	err := l.setStrides(size, pad)
+	return l, err
 }
 
-func (l *layout) setStrides(size int, pad bool) {
+// setStrides fills in those that are 0.
+func (l *layout) setStrides(size int, pad bool) error {
 	rowRank := 1
 	if len(l.dims) > 2 && l.dims[l.order[0]].Extent <= pixelChannels {
 		rowRank = 2
 	}
 	l.bytes = size
 	for i, dim := range l.order {
-		if pad && i == rowRank && l.bytes >= paddedRow && l.bytes%rowAlign != 0 {
-			l.bytes, l.rowRank = roundUp(l.bytes, rowAlign), rowRank
+		d := &l.dims[dim]
+		if d.Stride == 0 {
+			if pad && i == rowRank && l.bytes >= paddedRow && l.bytes%rowAlign != 0 {
+				l.bytes, l.rowRank = roundUp(l.bytes, rowAlign), rowRank
+			}
+			d.Stride = l.bytes / size
 		}
-		l.dims[dim].Stride = l.bytes / size
-		l.bytes *= l.dims[dim].Extent
+		if d.Stride < 0 || d.Stride*size < l.bytes && d.Extent > 1 {
+			return fmt.Errorf("%w: dimension %d has the stride %d, but the denser ones take %d elements", ErrShape, dim, d.Stride, l.bytes/size)
+		}
+		var fits bool
+		if l.bytes, fits = product(max(d.Stride*size, l.bytes), d.Extent); !fits {
+			return fmt.Errorf("%w: dimension %d (extent %d, stride %d) overflows", ErrShape, dim, d.Extent, d.Stride)
+		}
 	}
+	return nil
 }
 
 // interleavedOrder makes dimension 2 the densest of rank dimensions.
@@ -122,13 +140,9 @@ func interleavedOrder(rank int) []int {
 	return order
 }
 
-// Layout gives the dimensions that [NewUntyped] would give a region, with order as in [Options].
-func Layout(t ir.Type, order []int, region ...Range) ([]Dim, error) {
-	mins, extents := make([]int, len(region)), make([]int, len(region))
-	for d, r := range region {
-		mins[d], extents[d] = r.Min, r.Extent
-	}
-	l, err := newLayout(max(t.Bytes(), 1), extents, mins, order, true)
+// Layout gives the dimensions that [NewUntyped] would give a buffer.
+func Layout(t ir.Type, options Options, extents ...int) ([]Dim, error) {
+	l, err := newLayout(max(t.Bytes(), 1), extents, options, true)
 	return l.dims, err
 }
 

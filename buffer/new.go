@@ -15,6 +15,9 @@ type Options struct {
 	Order []int
 	// Mins lists the first coordinate of each dimension.
 	Mins []int
+	// Strides lists the stride of each dimension, or 0 for the usual one. Each must
+	// leave room for the denser dimensions.
+	Strides []int
 	// Allocator supplies the host memory in place of Go's heap.
 	Allocator Allocator
 	// Device, if set, gets memory for the buffer at once.
@@ -76,7 +79,7 @@ func NewUntyped(t ir.Type, options Options, extents ...int) (*Untyped, error) {
 	if !isElement(t) {
 		return nil, fmt.Errorf("%w: a buffer cannot hold %v", ErrType, t)
 	}
-	l, err := newLayout(t.Bytes(), extents, options.Mins, options.Order, true)
+	l, err := newLayout(t.Bytes(), extents, options, true)
 	if err != nil {
 		return nil, err
 	}

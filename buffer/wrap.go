@@ -23,7 +23,7 @@ func WrapInterleaved[T Element](values []T, width, height, channels int) (*Buffe
 
 // WrapOrdered shares dense values. Order lists the dimensions from the densest.
 func WrapOrdered[T Element](values []T, order []int, extents ...int) (*Buffer[T], error) {
-	l, err := newLayout(sizeOf[T](), extents, nil, order, false)
+	l, err := newLayout(sizeOf[T](), extents, Options{Order: order}, false)
 	if err != nil {
 		return nil, err
 	}
