@@ -49,6 +49,8 @@ type source struct {
 	unit *unit
 	// boundary says that it takes any coordinate at all.
 	boundary, read bool
+	// plain says that Define made it, so that a run can name it.
+	plain bool
 }
 
 func (src *source) at(coords []*term) *term {
@@ -111,12 +113,13 @@ func (g *generator) declareVar(name string) string {
 
 // stages are the ways to add a Func.
 var stages = []way[*generator]{
-	{60, (*generator).pureStage},
-	{22, (*generator).updatedStage},
+	{50, (*generator).pureStage},
+	{45, (*generator).updatedStage},
 	{4, (*generator).boundedStage},
-	{4, (*generator).externStage},
+	{2, (*generator).externStage},
 	{2, (*generator).runningSum},
-	{6, (*generator).siblings},
+	{8, (*generator).siblings},
+	{5, (*generator).formulaStage},
 }
 
 func (g *generator) algorithm(inner int) {
@@ -135,7 +138,7 @@ func (g *generator) algorithm(inner int) {
 	if g.chance(12) {
 		g.addOutput()
 	}
-	if spare := filter(g.sources, func(src *source) bool { return !src.boundary && src.unit.defs != nil && !src.unit.defs[0].extern }); len(spare) > 0 && g.chance(6) {
+	if spare := filter(g.sources, func(src *source) bool { return src.plain }); len(spare) > 0 && g.chance(6) {
 		g.makeOutput(pick(g.dice, spare), 0)
 	}
 }
@@ -200,15 +203,35 @@ func (g *generator) define(s sort, rank int, formula func(*scope) *term) *source
 		term: newTerm(sort{}, fmt.Sprintf("lux.Define(%q, lux.Vars{%s}, ?)", name, strings.Join(vars, ", ")), body)})
 	u := &unit{name: name, rank: rank, defs: []*definition{def}, inlinable: true}
 	g.units = append(g.units, u)
-	return &source{name: name, sort: s, rank: rank, unit: u}
+	return &source{name: name, sort: s, rank: rank, unit: u, plain: true}
+}
+
+// nextSort is often like the last source's, which is then read with no cast.
+func (g *generator) nextSort() sort {
+	if len(g.sources) == 0 || g.chance(55) {
+		return g.anySort()
+	}
+	s := g.sources[len(g.sources)-1].sort
+	if s.bits > 0 {
+		s.bits = min(s.bits+6, precision(s.typ)-2)
+	}
+	return s
 }
 
 func (g *generator) pureFunc() *source {
-	s := g.anySort()
-	return g.define(s, g.pickRank(), func(sc *scope) *term { return sc.value(s, g.among(0, 1, 1, 1, 2, 2, 2, 3)) })
+	s := g.nextSort()
+	return g.define(s, g.pickRank(), func(sc *scope) *term { return sc.value(s, g.among(0, 1, 1, 1, 2, 2, 2, 2, 3, 3)) })
 }
 
 func (g *generator) pureStage() { g.sources = append(g.sources, g.pureFunc()) }
+
+// formulaStage adds a Func that reads nothing, as a lookup table does.
+func (g *generator) formulaStage() {
+	sources := g.sources
+	g.sources = nil
+	f := g.pureFunc()
+	g.sources = slices.Concat(sources, []*source{f})
+}
 
 // siblings adds two Funcs that do not read each other.
 func (g *generator) siblings() { g.sources = append(g.sources, g.pureFunc(), g.pureFunc()) }
@@ -225,18 +248,18 @@ func (g *generator) boundedStage() {
 
 func (g *generator) addOutput() {
 	switch kind := g.IntN(100); {
-	case kind < 6:
+	case kind < 8:
 		s := valueOf(g.pickType([]ir.Type{ir.Float32, ir.Float64}))
 		a := pick(g.dice, filter(approximations, func(a approximation) bool { return a.ulps > 0 }))
 		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term { return sc.slot(s, 2).approximate(a) }), a.ulps)
-	case kind < 8:
+	case kind < 10:
 		// Only here is it certain at which points a condition is tested.
 		s := g.anySort()
 		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term {
 			t := sc.slot(s, 2).expand(`lux.Require(<int32>.ModK(199).NeK(5), <T>, "is not 5")`)
 			return t.as(sort{})
 		}), 0)
-	case kind < 20:
+	case kind < 28:
 		g.updatedStage()
 		g.makeOutput(g.sources[len(g.sources)-1], 0)
 	default:

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/lux/lux/internal/luxtest"
 )
@@ -9,26 +10,35 @@ import (
 // Nearly all of a case's time goes on generating code, so cases are drawn until one
 // promises little. A few may be large, since some faults need many stages.
 const (
-	smallBudget  = 130
+	smallBudget  = 110
 	largeBudget  = 450
-	largePercent = 12
+	largePercent = 6
+	// largeSeeds is the first of the seeds that are all large.
+	largeSeeds = 1_000_000
 )
 
 // draw gives a seed's case. A later attempt is for when a schedule has been refused.
 func draw(target string, seed uint64, attempt int) testCase {
 	d := dice{rand.New(rand.NewPCG(seed, hash(target)+uint64(attempt)))}
-	budget := smallBudget
-	if d.chance(largePercent) {
-		budget = largeBudget
+	// These come first, or the budget would leave mostly dynamic cases of one pure stage.
+	budget, inner, dynamic, ranged := smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35)
+	if d.chance(largePercent) || seed >= largeSeeds {
+		budget, inner = largeBudget, d.between(2, 4)
 	}
-	// Otherwise the budget would leave mostly cases of one stage.
-	stages := d.among(0, 0, 1, 1, 1, 1, 2, 2, 3)
+	if target == luxtest.CPU {
+		budget = budget * 3 / 4
+	}
+	if !dynamic {
+		budget = budget * 3 / 4 // it is compiled twice
+	}
 	for ; ; budget++ {
 		g := &generator{dice: d}
-		g.algorithm(stages)
+		g.algorithm(inner)
 		p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU, channels: []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}}
-		p.schedule(attempt < maxAttempts && d.chance(95))
-		if dynamic := d.chance(60); p.cost(dynamic) <= budget {
+		if p.dropUnused(); (!g.usesAll(inner) || ranged && !p.canFactor()) && d.chance(97) {
+			continue
+		}
+		if p.schedule(attempt < maxAttempts && d.chance(96)); p.written <= budget {
 			c := g.testCase()
 			c.setup = p.setup(target, dynamic)
 			return c.pruned()
@@ -36,12 +46,16 @@ func draw(target string, seed uint64, attempt int) testCase {
 	}
 }
 
-// cost guesses the code that will be generated, in operations.
-func (p *planner) cost(dynamic bool) int {
-	if dynamic {
-		return p.written
-	}
-	return p.written * 2
+func (p *planner) canFactor() bool {
+	u, _ := p.pickUpdate(folding, searching, scanning)
+	return u != nil
+}
+
+// usesAll reports whether the outputs need an input, and as many other Funcs as were asked for.
+func (g *generator) usesAll(inner int) bool {
+	inputs := filter(g.units, func(u *unit) bool { return u.defs == nil })
+	extended := filter(g.inputs, func(in *input) bool { return !in.fit && slices.Contains(inputs, in.unit) })
+	return len(inputs) > 0 && len(g.units)-len(inputs)-len(extended) > inner
 }
 
 // cost guesses the code of one nest.

@@ -45,6 +45,7 @@ type goal struct{ group, name, key string }
 // exempt gives the reason that something is no goal.
 var exempt = map[string]string{
 	"OpMistake":      "Compile refuses it",
+	"OpExtern":       "the first pass makes an Evaluate of it",
 	"lux.Compile":    "every case uses it",
 	"Schedule.Clone": "it directs nothing",
 	"lux.Whole":      "it only spells a Span",

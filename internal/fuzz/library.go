@@ -127,7 +127,7 @@ func stockFloat[T lux.Float](s shelf) {
 	stockReductions[T](s)
 	s.stock(buffer.TypeOf[T](), entries{
 		"fuzz.NaN[T]": of(NaN[T]), "fuzz.Inf[T]": of(Inf[T]),
-		"lux.Log": of(lux.Log[T]), "lux.Pow": of(lux.Pow[T]), "lux.Hypot": of(lux.Hypot[T]), "lux.Atan2": of(lux.Atan2[T]),
+		"lux.Log": of(lux.Log[T]), "lux.Pow": of(lux.Pow[T]), "lux.Erf": of(lux.Erf[T]), "lux.Hypot": of(lux.Hypot[T]), "lux.Atan2": of(lux.Atan2[T]),
 		"lux.Sin": of(lux.Sin[T]), "lux.Cos": of(lux.Cos[T]), "lux.Tan": of(lux.Tan[T]),
 		"lux.Asin": of(lux.Asin[T]), "lux.Acos": of(lux.Acos[T]), "lux.Atan": of(lux.Atan[T]),
 		"lux.Sinh": of(lux.Sinh[T]), "lux.Cosh": of(lux.Cosh[T]), "lux.Tanh": of(lux.Tanh[T]),

@@ -106,7 +106,7 @@ func (n *nest) drawLoops() {
 	if n.def.unordered {
 		n.say("Reorder(%s)", names(n.loops))
 	}
-	for range n.among(0, 0, 1, 1, 2, 3) {
+	for range n.among(0, 0, 0, 0, 1, 1, 1, 2, 3) {
 		doOne(n.dice, reshapes, n)
 	}
 	doSome(n.dice, finishes, n)

@@ -34,6 +34,7 @@ var approximations = []approximation{
 	{"lux.Asinh(<T>)", 7},
 	{"lux.Acosh(<T>)", 9},
 	{"lux.Atanh(<T>.MulK(0.015625))", 7},
+	{"lux.Erf(<T>)", 5},
 	{"lux.FastExp(<T>)", 0},
 	{"lux.FastLog(<T>)", 0},
 	{"lux.FastPow(fuzz.Ordinary(<T>), <T>)", 0},

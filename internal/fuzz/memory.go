@@ -39,11 +39,11 @@ func (s Shape) layout(t ir.Type) (dims []buffer.Dim, first, size int) {
 		if len(s.Mins) > 0 {
 			dims[d].Min = s.Mins[d]
 		}
-		reach := stride * (s.Extents[d] - 1)
+		reach := stride * max(s.Extents[d]-1, 0)
 		if span += reach; s.Flips>>d&1 != 0 {
 			first, dims[d].Stride = first+reach, -stride
 		}
-		if stride *= s.Extents[d]; d == 0 {
+		if stride *= max(s.Extents[d], 1); d == 0 {
 			stride = align(stride + s.Pad)
 		}
 	}

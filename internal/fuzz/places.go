@@ -41,6 +41,17 @@ func (s site) usable() bool {
 	return s.loop.name != "" && !s.loop.closed && (i == 0 || kind != ir.GPUBlock && kind != ir.GPUThread || s.nest.loops[i-1].kind != kind)
 }
 
+// appeal favours the sites that have the most to go wrong: a workgroup, and a loop that a window can slide along.
+func (s site) appeal() int {
+	switch {
+	case s.loop.kind == ir.GPUBlock:
+		return 5
+	case s.loop.kind == ir.Serial && s.loop != s.nest.loops[0]:
+		return 3
+	}
+	return 2
+}
+
 // place writes where the nest's unit is computed and stored.
 func (n *nest) place() {
 	if n.at.isRoot() {

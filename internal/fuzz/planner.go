@@ -34,14 +34,14 @@ const maxInlined = 70
 
 // schedule draws the directives, if any are wanted.
 func (p *planner) schedule(wanted bool) {
-	if p.dropUnused(); !wanted {
+	if !wanted {
 		earlier := len(p.lines)
 		p.stages() // for its cost, as the default is much like any other
 		p.lines, p.nesting, p.launches = p.lines[:earlier], 0, false
 		return
 	}
 	doSome(p.dice, rewrites, p)
-	if p.chance(6) {
+	if p.chance(10) {
 		p.specialize()
 	}
 	p.stages()
@@ -138,7 +138,7 @@ func (p *planner) store(u *unit, open bool) {
 	var at site
 	rooted := u.output || slices.ContainsFunc(u.defs, func(def *definition) bool { return def.extern || def.rooted })
 	if sites := p.sitesFor(u); len(sites) > 0 && !rooted && p.chance(80) {
-		at = pick(p.dice, sites)
+		at = pickWeighted(p.dice, sites, site.appeal)
 		if p.gpu && p.far && at.within(ir.GPUBlock) && p.chance(60) {
 			at = site{} // its size there would seldom have a bound
 		}
@@ -181,6 +181,6 @@ func (p *planner) sitesFor(u *unit) []site {
 	}
 	return filter(pick(p.dice, readers).innermost().path(), func(s site) bool {
 		everywhere := !slices.ContainsFunc(readers, func(n *nest) bool { return !slices.Contains(n.innermost().path(), s) })
-		return everywhere && s.usable() || p.chance(1)
+		return everywhere && s.usable() || s.loop.name != "" && p.chance(1)
 	})
 }

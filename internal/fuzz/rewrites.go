@@ -9,7 +9,7 @@ import (
 // rewrites are the directives that change the graph. Their weights are percentages.
 var rewrites = []way[*planner]{
 	{10, (*planner).wrapper},
-	{12, (*planner).duplicate},
+	{7, (*planner).duplicate},
 	{40, (*planner).rfactor},
 	{50, (*planner).parallelScan},
 	{12, (*planner).bound},

@@ -31,6 +31,8 @@ type trial struct {
 	// everyPass checks the IR after each pass, and not only after the last.
 	everyPass bool
 	reached   map[string]bool
+	// lastSeen is the latest pass.
+	lastSeen string
 }
 
 // A refusal is a schedule that is illegal, or needs more than the device has.
@@ -45,11 +47,15 @@ func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
 	return opts, err
 }
 
+// observe notes the nodes after the first pass, and after each that is checked.
 func (t *trial) observe(pass string, program ir.Stmt) error {
-	if !t.everyPass && pass != lux.LastPass {
+	checked := t.everyPass || pass == lux.LastPass
+	if checked || t.lastSeen == "" || t.lastSeen == lux.LastPass {
+		noteNodes(t.reached, program)
+	}
+	if t.lastSeen = pass; !checked {
 		return nil
 	}
-	noteNodes(t.reached, program)
 	return ir.CheckStmt(program)
 }
 

@@ -111,6 +111,10 @@ func convert(t *term, to sort) *term {
 	switch {
 	case from.fits(to):
 		return t.as(to)
+	case booleans(to) && integers(from):
+		return newTerm(to, "?.AndK(2).NeK(0)", t) // a cast would nearly always be true
+	case booleans(to) && floats(from):
+		return newTerm(to, "?.GtK(1)", t)
 	case to.bits == 0 && reals(from) && from.bits == 0 && reals(to) && to.typ.Bits <= from.typ.Bits:
 		return newTerm(to, strings.Replace(cast, hole, "fuzz.Normal(?)", 1), t)
 	case to.bits == 0, from.typ.IsBool(), from.bits > 0 && from.bits <= to.bits, from.typ.IsInteger() && int(from.typ.Bits) <= to.bits:

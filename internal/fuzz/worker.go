@@ -70,7 +70,7 @@ func judge(r request) (v verdict) {
 	for _, name := range r.Outputs {
 		outputs = append(outputs, built.vars[name].Interface().(lux.Output))
 	}
-	t := trial{r.Setup, r.EveryPass, built.called}
+	t := trial{Setup: r.Setup, everyPass: r.EveryPass, reached: built.called}
 	if err := t.compare(built.vars[scheduleName].Interface().(*schedule.Schedule), outputs); err != nil {
 		_, refused := errors.AsType[refusal](err)
 		return verdict{Message: err.Error(), Refused: refused || errors.Is(err, errTooLarge)}
