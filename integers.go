@@ -26,18 +26,20 @@ func TrailingZeros[T Integer](v Value[T]) Expr[T] {
 	return PopCount(e.Not().And(e.SubK(1)))
 }
 
-// towardsZero is what to add to a so that Euclidean division by b truncates.
-func towardsZero[T Integer](a, b Value[T]) Expr[T] {
-	return Select(Expr[T]{node(a)}.LtK(0), Max(Abs(b).SubK(1), K[T](0)), K[T](0))
-}
+// slack is what to add to a negative number so that Euclidean division by b truncates.
+func slack[T Integer](b Value[T]) Expr[T] { return Max(Abs(b).SubK(1), K[T](0)) }
 
 // Quo is Go's a / b, which rounds towards zero. It gives 0 if b is 0.
-func Quo[T Integer](a, b Value[T]) Expr[T] { return towardsZero(a, b).Add(a).Div(b) }
+func Quo[T Integer](a, b Value[T]) Expr[T] {
+	// The numerator rises with a, so that as a coordinate it needs no more than it reaches.
+	return Max(a, Min(slack(b).Add(a), K[T](0))).Div(b)
+}
 
 // Rem is Go's a % b, which has the sign of a. It gives 0 if b is 0.
 func Rem[T Integer](a, b Value[T]) Expr[T] {
-	bias := towardsZero(a, b)
-	return bias.Add(a).Mod(b).Sub(bias)
+	bias := Select(Expr[T]{node(a)}.LtK(0), slack(b), K[T](0))
+	// The lower limit is only for the bounds of a coordinate.
+	return Max(bias.Add(a).Mod(b).Sub(bias), Min(a, K[T](0)))
 }
 
 // WideningAdd is a + b in type To, which must hold every sum of their types.

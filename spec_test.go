@@ -162,6 +162,14 @@ func TestMetadataListsWhatWasDeclared(t *testing.T) {
 	})
 }
 
+func TestAHalfParameterParsesOnlyWhatItHolds(t *testing.T) {
+	k := compile(t, evaluator, over(lux.NewParam("k", buffer.NewFloat16(1)))).Params()[0]
+	_, err := k.Parse("65504")
+	check(t, err)
+	_, err = k.Parse("65520")
+	expectArgError(t, err, "k", `"65520" is not a float16: value out of range`)
+}
+
 func TestNewOutputsAreAsRequired(t *testing.T) {
 	w, h := image.Extent(0), image.Extent(1)
 	cases := map[string]func(out *lux.Func[int32], s lux.BufferSpec){
@@ -241,5 +249,15 @@ func TestEarlierSizesNeverMakeARunIllegal(t *testing.T) {
 				t.Error("a known shape, or a run that was refused, compiled")
 			}
 		}
+	})
+}
+
+func TestTruncatedCoordinatesNeedOnlyWhatTheyReach(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		quo, rem := over(line.At(lux.Quo(x, lux.I(2)))), over(line.At(lux.Rem(x, lux.I(3))))
+		expectValues(t, realize(t, opts, quo, blank[int32](6), lineOf(1, 2, 3)), 1, 1, 2, 2, 3, 3)
+		expectValues(t, realize(t, opts, rem, blank[int32](6), lineOf(1, 2, 3)), 1, 2, 3, 1, 2, 3)
+		src := line.Bind(moved(buffer.Must(buffer.From([]int32{1, 2, 3})), -1))
+		expectValues(t, realize(t, opts, quo, moved(blank[int32](7), -3), src), 1, 1, 2, 2, 2, 3, 3)
 	})
 }

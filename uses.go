@@ -45,7 +45,7 @@ func (u uses) operands() (list []*ir.Expr) {
 	return append(list, u.scalars...)
 }
 
-// A Span is some consecutive coordinates of one dimension.
+// A Span is one or more consecutive coordinates of a dimension.
 type Span struct{ Min, Extent Value[int32] }
 
 // Only is the span of one coordinate.

@@ -111,6 +111,7 @@ func fromInteger[T lux.Integer]() []suite {
 	convert(c, "SaturatingCast", lux.SaturatingCast[uint32, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[uint64, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[lux.Float16, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[lux.BFloat16, T], 0)
 	convert(c, "ToUnit", lux.ToUnit[T], divisionULPs)
 	if buffer.TypeOf[T]().Bits <= 16 {
 		record(c, "FromUnit(ToUnit(a))", lux.FromUnit[T](lux.ToUnit(c.narrow.a)), 0)
@@ -122,7 +123,9 @@ func fromFloat[T lux.Float | lux.Half]() conversions[T] {
 	c, k := casts(numberOps[T]()), lux.Nearest[T]
 	convert(c, "SaturatingCast", lux.SaturatingCast[int8, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[lux.Float16, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[lux.BFloat16, T], 0)
 	convert(c, "SaturatingCast", lux.SaturatingCast[float32, T], 0)
+	convert(c, "SaturatingCast", lux.SaturatingCast[float64, T], 0)
 	// A known range drops some of a cast's tests.
 	convert(c, "Cast of Clamp", func(v lux.Value[T]) lux.Expr[uint8] { return lux.Cast[uint8](lux.Clamp(v, k(-0.5), k(255.5))) }, 0)
 	convert(c, "Cast of Min", func(v lux.Value[T]) lux.Expr[int8] { return lux.Cast[int8](lux.Min(v, k(128))) }, 0)
