@@ -261,3 +261,24 @@ func TestTruncatedCoordinatesNeedOnlyWhatTheyReach(t *testing.T) {
 		expectValues(t, realize(t, opts, quo, moved(blank[int32](7), -3), src), 1, 1, 2, 2, 2, 3, 3)
 	})
 }
+
+func TestARunWritesPartOfABufferWithGaps(t *testing.T) {
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		out := lux.Define("out", lux.Vars{x, y}, image.At(x, y).Neg())
+		p := compile(t, opts, out)
+		for _, strides := range [][]int{{3, 0}, {2, 150}} {
+			gapped := func() *ints {
+				return noisy(buffer.Must(buffer.NewWith[int32](buffer.Options{Strides: strides}, 70, 4)))
+			}
+			dst := gapped()
+			run(t, p, image.Bind(gapped()), out.Into(buffer.Must(dst.CropBox(span(1, 3), span(0, 2)))))
+			run(t, p, image.Bind(gapped()), out.Into(buffer.Must(dst.Crop(1, 3, 1))))
+			expect(t, dst, func(at ...int) int32 {
+				if at[1] == 3 || at[0] >= 1 && at[0] < 4 && at[1] < 2 {
+					return -noise(at...)
+				}
+				return noise(at...)
+			})
+		}
+	})
+}
