@@ -22,6 +22,8 @@ type unit struct {
 	tied bool
 }
 
+func isInput(u *unit) bool { return u.defs == nil }
+
 // A definition is a stage, as far as a schedule needs to know it.
 type definition struct {
 	// ref names it in Go.
@@ -250,8 +252,8 @@ func (g *generator) addOutput() {
 	switch kind := g.IntN(100); {
 	case kind < 8:
 		s := valueOf(g.pickType([]ir.Type{ir.Float32, ir.Float64}))
-		a := pick(g.dice, filter(approximations, func(a approximation) bool { return a.ulps > 0 }))
-		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term { return sc.slot(s, 2).approximate(a) }), a.ulps)
+		a := pick(g.dice, filter(approximations, func(a approximation) bool { return a.tolerance(s.typ) > 0 }))
+		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term { return sc.slot(s, 2).approximate(a) }), a.tolerance(s.typ))
 	case kind < 10:
 		// Only here is it certain at which points a condition is tested.
 		s := g.anySort()

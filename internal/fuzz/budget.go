@@ -53,7 +53,7 @@ func (p *planner) canFactor() bool {
 
 // usesAll reports whether the outputs need an input, and as many other Funcs as were asked for.
 func (g *generator) usesAll(inner int) bool {
-	inputs := filter(g.units, func(u *unit) bool { return u.defs == nil })
+	inputs := filter(g.units, isInput)
 	extended := filter(g.inputs, func(in *input) bool { return !in.fit && slices.Contains(inputs, in.unit) })
 	return len(inputs) > 0 && len(g.units)-len(inputs)-len(extended) > inner
 }

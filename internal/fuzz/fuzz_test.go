@@ -5,15 +5,17 @@ import (
 	"testing"
 
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/ir"
 )
 
 func TestMain(m *testing.M) {
+	library().stock(ir.Int32, misdeeds)
 	ServeIfWorker()
 	os.Exit(m.Run())
 }
 
 // shortSet is the number of seeds that always run on each target.
-var shortSet = map[string]uint64{luxtest.CPU: 300, luxtest.Vulkan: 120, luxtest.Minimum: 100}
+var shortSet = map[string]uint64{luxtest.CPU: 300, luxtest.Vulkan: 160, luxtest.Minimum: 120}
 
 func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
 	for _, target := range Targets {

@@ -87,16 +87,20 @@ func (b *block) get(i int) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
+func (b *block) set(i int, bits uint64) {
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], bits)
+	copy(b.bytes[i*b.typ.Bytes():], word[:b.typ.Bytes()])
+}
+
 // fill sets all of the memory, gaps included.
 func (b *block) fill(rng *rand.Rand) {
 	next := numbers(rng, b.typ)
 	if b.shape.Whole {
 		next = func() uint64 { return wholeNumber(rng, b.typ, inputBits) }
 	}
-	var word [8]byte
-	for i, size := 0, b.typ.Bytes(); i < b.len(); i++ {
-		binary.LittleEndian.PutUint64(word[:], next())
-		copy(b.bytes[i*size:][:size], word[:])
+	for i := range b.len() {
+		b.set(i, next())
 	}
 }
 

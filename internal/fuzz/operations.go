@@ -120,6 +120,7 @@ var operations = []operation{
 	{4, loose, "fuzz.Normal(lux.Strict(<T>.Div(fuzz.Ordinary(<T>))))"},
 	{2, loose, "fuzz.Normal(lux.Strict(<T>.DivK(3)))"},
 	{1, loose, "fuzz.Normal(lux.Strict(<T>.Mod(<T>)))"},
+	{2, loose, "lux.Cast[$T](lux.Strict(lux.ToUnit(<uint8>)))"},
 	{25, loose, "<maths>"},
 	{6, halves, "fuzz.Normal(<T>.Add(<T>))"},
 	{3, halves, "fuzz.Normal(<T>.Sub(<T>))"},

@@ -123,9 +123,11 @@ func (p *planner) parallelScan() {
 	def.vars, def.unordered, def.shape, def.rooted = append(slices.Clone(def.vars), block), true, ordered, true
 }
 
-// bound fixes a region that is known to be enough.
+// bound fixes a region that is known to be enough, where boundary conditions make any region legal.
 func (p *planner) bound() {
-	units := filter(p.units, func(u *unit) bool { return u.defs != nil && !u.tied && !u.defs[0].extern && len(u.defs[0].vars) > 0 })
+	units := filter(p.units, func(u *unit) bool {
+		return u.defs != nil && !u.tied && !u.defs[0].extern && len(u.defs[0].vars) > 0 && !slices.ContainsFunc(u.reads(), isInput)
+	})
 	if len(units) == 0 || slices.ContainsFunc(p.inputs, func(in *input) bool { return in.fit }) {
 		return
 	}

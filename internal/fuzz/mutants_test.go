@@ -1,0 +1,95 @@
+package fuzz
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/lux/lux/internal/fixtures"
+	"github.com/lux/lux/internal/luxtest"
+)
+
+var plant = flag.Bool("mutants", false, "build the fuzzer with each planted bug, and require that it finds it")
+
+// A mutant is a bug to plant: one edit of one file.
+type mutant struct{ name, target, file, right, wrong string }
+
+var mutants = []mutant{
+	{"simplifier rule", luxtest.CPU, "ir/simplify/rules.go", `=> max(x, max(c, d))"`, `=> max(x, d)"`},
+	{"simplifier sum", luxtest.CPU, "ir/simplify/linear.go", "x[0].coef + scale*y[0].coef", "x[0].coef + max(scale, -1)*y[0].coef"},
+	{"bounds of a difference", luxtest.CPU, "ir/bounds/arithmetic.go", "both(ir.OpSub, a.Min, b.Max)", "both(ir.OpSub, a.Min, b.Min)"},
+	{"bounds of a choice", luxtest.CPU, "ir/bounds/arithmetic.go", "Union(sc.Of(e.Args[1]), sc.Of(e.Args[2]))", "sc.Of(e.Args[1])"},
+	{"LLVM maximum", luxtest.CPU, "hostcodegen/expr.go", `"smax", "umax"`, `"smax", "smax"`},
+	{"LLVM comparison", luxtest.CPU, "hostcodegen/expr.go", `"fcmp olt"`, `"fcmp ult"`},
+	{"SPIR-V shift", luxtest.Vulkan, "spirv/expr.go", "opShiftRightArithmetic, opShiftRightLogical", "opShiftRightLogical, opShiftRightLogical"},
+	{"SPIR-V that is invalid", luxtest.Vulkan, "spirv/expr.go", "opBitwiseOr, opBitwiseOr, opLogicalOr", "opBitwiseOr, opBitwiseOr, opBitwiseOr"},
+	{"missing barrier", luxtest.Vulkan, "internal/lower/threads.go", "return ir.Seq(c, ir.Barrier{})", "return c"},
+}
+
+// apply gives the path of the mutant's file, and its text with the bug.
+func (m mutant) apply(t *testing.T) (path, text string) {
+	t.Helper()
+	path = filepath.Join(fixtures.ModuleRoot(t), m.file)
+	source, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(string(source), m.right); n != 1 {
+		t.Fatalf("%s has %q %d times, not once; plant this bug in another way", m.file, m.right, n)
+	}
+	return path, strings.Replace(string(source), m.right, m.wrong, 1)
+}
+
+func TestMutantsStillApply(t *testing.T) {
+	for _, m := range mutants {
+		m.apply(t)
+	}
+}
+
+// goWith runs the go command as if the file at path held the text.
+func goWith(t *testing.T, path, text, verb string, args ...string) {
+	t.Helper()
+	file, overlay := filepath.Join(t.TempDir(), "file.go"), filepath.Join(t.TempDir(), "overlay.json")
+	listing, _ := json.Marshal(map[string]map[string]string{"Replace": {path: file}})
+	for name, content := range map[string][]byte{file: []byte(text), overlay: listing} {
+		if err := os.WriteFile(name, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if out, err := exec.Command("go", append([]string{verb, "-overlay", overlay}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("go %s: %v\n%s", verb, err, out)
+	}
+}
+
+var firstFailure = regexp.MustCompile(`seed (\d+): (.*)`)
+
+func TestPlantedBugsAreFound(t *testing.T) {
+	if !*plant {
+		t.Skip("it takes minutes; pass -mutants")
+	}
+	for _, m := range mutants {
+		t.Run(m.name, func(t *testing.T) {
+			path, text := m.apply(t)
+			program := filepath.Join(t.TempDir(), "luxfuzz.exe")
+			// The fuzzer's many generic instances build much sooner unoptimized.
+			goWith(t, path, text, "build", "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program, "./luxfuzz")
+			out, _ := exec.Command(program, "-targets", m.target, "-seeds", "0:3000", "-failures", "1", "-shrinks", "0", "-jobs", "1",
+				"-source", fixtures.ModuleRoot(t)).CombinedOutput()
+			found := firstFailure.FindSubmatch(out)
+			if found == nil {
+				t.Fatalf("the bug was not found:\n%s", out)
+			}
+			seed, _ := strconv.ParseUint(string(found[1]), 10, 64)
+			if s := (Campaign{Target: m.target, First: seed, Count: 1}).Run(); s.Passed != 1 {
+				t.Fatalf("the seed fails without the bug too: %v", s.Failures)
+			}
+			t.Logf("%s: %s", m.target, found[0])
+		})
+	}
+}
