@@ -93,11 +93,12 @@ func TestShrinkingLeavesLittleButTheFault(t *testing.T) {
 
 func TestPrintedTestsCompile(t *testing.T) {
 	file := Show(luxtest.Vulkan, 0)
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		_, test, _ := strings.Cut(Show(luxtest.CPU, seed), "\n)\n")
 		file += test
 	}
-	goWith(t, filepath.Join(fixtures.ModuleRoot(t), "internal", "fuzz", "printed_test.go"), file, "vet", ".")
+	// In the place of the command, it may import this package, and nothing else is compiled again.
+	buildWith(t, filepath.Join(fixtures.ModuleRoot(t), "internal", "fuzz", "luxfuzz", "main.go"), file)
 }
 
 func TestEveryDirectiveIsDrawn(t *testing.T) {

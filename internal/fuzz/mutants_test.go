@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,8 +53,8 @@ func TestMutantsStillApply(t *testing.T) {
 	}
 }
 
-// goWith runs the go command as if the file at path held the text.
-func goWith(t *testing.T, path, text, verb string, args ...string) {
+// buildWith builds the command as if the file at path held the text.
+func buildWith(t *testing.T, path, text string, flags ...string) {
 	t.Helper()
 	file, overlay := filepath.Join(t.TempDir(), "file.go"), filepath.Join(t.TempDir(), "overlay.json")
 	listing, _ := json.Marshal(map[string]map[string]string{"Replace": {path: file}})
@@ -62,8 +63,8 @@ func goWith(t *testing.T, path, text, verb string, args ...string) {
 			t.Fatal(err)
 		}
 	}
-	if out, err := exec.Command("go", append([]string{verb, "-overlay", overlay}, args...)...).CombinedOutput(); err != nil {
-		t.Fatalf("go %s: %v\n%s", verb, err, out)
+	if out, err := exec.Command("go", slices.Concat([]string{"build", "-overlay", overlay}, flags, []string{"./luxfuzz"})...).CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
 	}
 }
 
@@ -78,7 +79,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 			path, text := m.apply(t)
 			program := filepath.Join(t.TempDir(), "luxfuzz.exe")
 			// The fuzzer's many generic instances build much sooner unoptimized.
-			goWith(t, path, text, "build", "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program, "./luxfuzz")
+			buildWith(t, path, text, "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program)
 			out, _ := exec.Command(program, "-targets", m.target, "-seeds", "0:3000", "-failures", "1", "-shrinks", "0", "-jobs", "1",
 				"-source", fixtures.ModuleRoot(t)).CombinedOutput()
 			found := firstFailure.FindSubmatch(out)
