@@ -39,8 +39,9 @@ func draw(target string, seed uint64, attempt int) testCase {
 			continue
 		}
 		if p.schedule(attempt < maxAttempts && d.chance(96)); p.written <= budget {
+			setup := p.setup(target, dynamic)
 			c := g.testCase()
-			c.setup = p.setup(target, dynamic)
+			c.setup = setup
 			return c.pruned()
 		}
 	}

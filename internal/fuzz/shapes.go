@@ -1,44 +1,100 @@
 package fuzz
 
-import "slices"
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
 
-// runs is how many times each case is run, each time with other sizes, minima and strides.
-const runs = 4
+// sizes is how many times each case is run with other sizes, minima and strides.
+const sizes = 4
 
-// setup draws the runs. Each buffer mostly keeps its way of storing pixels, and its
-// alignment, since every change of those costs a compile.
+// A staging is the runs of a case being drawn. Each buffer mostly keeps its way of
+// storing pixels, and its alignment, since every change of those costs a compile.
+type staging struct {
+	*planner
+	aligned, restless bool
+	layouts           map[string]Shape
+}
+
 func (p *planner) setup(target string, dynamic bool) Setup {
 	s := Setup{Target: target, Device: pick(p.dice, standIns[target]), Dynamic: dynamic}
-	aligned, layouts := p.chance(45), map[string]Shape{}
-	restless := p.chance(3)
-	for i := range runs {
-		run := Run{map[string]Shape{}, map[string]string{}, uint64(p.IntN(1000))}
-		frame := p.frame()
-		place := func(name string, rank int, shape func(*Shape)) {
-			if _, ok := layouts[name]; !ok || restless && p.chance(30) {
-				layouts[name] = p.layout(rank, aligned)
-			}
-			s := p.view(layouts[name], frame, rank)
-			if i == 1 {
-				s = p.unlike(s)
-			}
-			shape(&s)
-			run.Shapes[name] = s
-		}
-		for _, in := range p.inputs {
-			place(in.name, in.rank, func(s *Shape) { in.shape(s) })
-		}
-		for _, out := range p.outputs {
-			place(out.name, out.rank, func(s *Shape) { s.Ulps = out.ulps })
-		}
-		for _, param := range p.params {
-			if p.chance(85) {
-				run.Params[param.name] = param.draw(p.dice)
-			}
-		}
-		s.Runs = append(s.Runs, run)
+	st := staging{p, p.chance(45), p.chance(3), map[string]Shape{}}
+	for i := range sizes {
+		s.Runs = append(s.Runs, p.withValues(Run{Shapes: st.shapes(i)}, 85))
+	}
+	// The last has only new values, so it uses what the run before it has left.
+	s.Runs = append(s.Runs, p.withValues(s.Runs[sizes-1], 50))
+	if !st.restless {
+		st.constrain()
 	}
 	return s
+}
+
+// withValues gives the run new data, and new values for some of its parameters.
+func (p *planner) withValues(old Run, percent int) Run {
+	run := Run{maps.Clone(old.Shapes), map[string]string{}, uint64(p.IntN(1000))}
+	maps.Copy(run.Params, old.Params)
+	for _, param := range p.params {
+		if p.chance(percent) {
+			run.Params[param.name] = param.draw(p.dice)
+		}
+	}
+	return run
+}
+
+func (st staging) shapes(run int) map[string]Shape {
+	shapes, frame, offset := map[string]Shape{}, st.frame(), st.offset()
+	next := func(name string, rank int) Shape {
+		if _, ok := st.layouts[name]; !ok || st.restless && st.chance(30) {
+			st.layouts[name] = st.layout(rank, st.aligned)
+		}
+		s := st.view(st.layouts[name], frame, rank)
+		if run == 1 {
+			s = st.unlike(s)
+		}
+		for d := range min(rank, 2) {
+			s.Mins[d] += offset
+		}
+		return s
+	}
+	for _, in := range st.inputs {
+		s := next(in.name, in.rank)
+		in.shape(&s)
+		shapes[in.name] = s
+	}
+	for _, out := range st.outputs {
+		s := next(out.name, out.rank)
+		s.Ulps = out.ulps
+		shapes[out.name] = s
+	}
+	return shapes
+}
+
+// offset sometimes moves all of a run far from the origin, if nothing is read near there.
+func (p *planner) offset() int {
+	if p.far || slices.ContainsFunc(p.units, func(u *unit) bool { return u.rank != p.rank }) || p.chance(80) {
+		return 0
+	}
+	return p.among(-500_000_000, -70_000, 250, 40_000, 1<<24+1, 500_000_000)
+}
+
+// constrain sometimes tells the compiler what all the runs' inputs have in common.
+func (st staging) constrain() {
+	for _, in := range st.inputs {
+		s, facts := st.layouts[in.name], []string{}
+		if in.rank > 0 && s.Order == nil && s.Flips&1 == 0 {
+			facts = append(facts, fmt.Sprintf("RequireStride(0, lux.I(%d))", 1+s.Gap))
+		}
+		if in.rank > 2 && !in.fit {
+			facts = append(facts, "RequireMin(2, lux.I(0))", fmt.Sprintf("RequireExtent(2, lux.I(%d))", st.channels[2]))
+		}
+		for _, fact := range facts {
+			if st.chance(12) {
+				st.lines = append(st.lines, line{term: text("%s.Buffer().%s", in.name, fact), about: []string{in.name}})
+			}
+		}
+	}
 }
 
 func (in *input) shape(s *Shape) {
@@ -101,7 +157,7 @@ func (p *planner) view(s, frame Shape, rank int) Shape {
 	if p.chance(40) {
 		frame = p.frame()
 	}
-	s.Mins, s.Extents = frame.Mins[:rank], frame.Extents[:rank]
+	s.Mins, s.Extents = slices.Clone(frame.Mins[:rank]), frame.Extents[:rank]
 	s.Pad, s.Margin, s.GuardStart = p.among(0, 0, 1, 3, 16), p.among(0, 0, 1, 5, 16), p.chance(35)
 	return s
 }
@@ -109,8 +165,7 @@ func (p *planner) view(s, frame Shape, rank int) Shape {
 // unlike makes the second run differ from the first in every way, so that its code serves the rest.
 func (p *planner) unlike(s Shape) Shape {
 	if len(s.Mins) > 0 {
-		s.Mins, s.Pad, s.Margin = slices.Clone(s.Mins), s.Pad|1, s.Margin|1
-		s.Mins[0] = p.among(-11, -10, 10, 11)
+		s.Mins[0], s.Pad, s.Margin = p.among(-11, -10, 10, 11), s.Pad|1, s.Margin|1
 	}
 	return s
 }
