@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/bounds"
 )
 
 // carryValues keeps in registers what each step of an update reads back from the
@@ -12,7 +13,7 @@ func carryValues(l *lowering, launch *ir.Launch) {
 	var visit func(ir.Stmt) ir.Stmt
 	visit = func(s ir.Stmt) ir.Stmt {
 		if r := l.newRecurrence(s); r != nil {
-			return r.carried()
+			return r.versions()
 		}
 		return ir.MapChildren(s, visit)
 	}
@@ -119,6 +120,34 @@ func (r *recurrence) always(now, before *ir.Expr, related func(a, b *ir.Expr) *i
 		}
 	}
 	return true
+}
+
+// versions gives a whole tile a nest of its own, with no test of its points in the
+// loops and so no need to index its registers.
+func (r *recurrence) versions() ir.Stmt {
+	moves, tile := ir.Uses(varsOf(r.steps)...), bounds.Over(r.s, varsOf(r.tile)...)
+	whole, full, assume := *r, ir.True, ir.Substitution()
+	whole.guards = slices.DeleteFunc(slices.Clone(r.guards), func(g *ir.Expr) bool {
+		if moves(g) || g.Op != ir.OpLt || g.Args[0].Type != ir.Index {
+			return false
+		}
+		worst := tile.Of(r.s.Expr(g.Args[0].Sub(g.Args[1]))).Max
+		if worst != nil {
+			full = full.And(worst.Lt(ir.Coord(0)))
+			assume.Replace(g, ir.True)
+		}
+		return worst != nil
+	})
+	whole.nest = ir.Transform(r.nest, func(s ir.Stmt) ir.Stmt {
+		if guard, ok := s.(*ir.If); ok {
+			return assume.Own(guard)
+		}
+		return s
+	})
+	if full = r.s.Expr(full); full.Op == ir.OpConst {
+		return r.carried()
+	}
+	return &ir.If{Cond: ir.New(ir.OpLikely, full), Then: whole.carried(), Else: r.carried()}
 }
 
 // carried is the nest with a private copy of each point's latest value.

@@ -88,20 +88,22 @@ func (l *lowering) extends(run []*ir.Store, s *ir.Store) bool {
 	return !slices.ContainsFunc(run, func(earlier *ir.Store) bool { return !l.apart(earlier.Index, s.Index) })
 }
 
-// apart reports whether two indices are known to have no lane in common.
+// apart reports whether the indices of two plain stores are known to have no lane in common.
 func (l *lowering) apart(a, b *ir.Expr) bool {
-	stride, lanes := int64(1), int64(a.Type.Lanes)
-	if a.Op == ir.OpRamp && b.Op == ir.OpRamp && a.Type == b.Type {
-		if stride, _ = a.Args[1].AsInt(); stride == 0 || !b.Args[1].IsInt(stride) {
-			return false
-		}
-		a, b = a.Args[0], b.Args[0]
+	step, lanes := ir.Coord(1), int64(a.Type.Lanes)
+	if a.Op == ir.OpRamp && b.Op == ir.OpRamp && a.Type == b.Type && l.s.Proves(a.Args[1].Eq(b.Args[1])) {
+		step, a, b = a.Args[1], a.Args[0], b.Args[0]
 	}
 	if a.Type.IsVector() || b.Type.IsVector() {
 		return false
 	}
 	d, known := l.constant(a.Sub(b))
-	return known && (d%stride != 0 || max(d/stride, -d/stride) >= lanes)
+	stride, fixed := l.constant(step)
+	if !fixed {
+		// The lanes run along a dimension of run-time stride, so a constant distance lies along others.
+		return known && d != 0
+	}
+	return known && stride != 0 && (d%stride != 0 || max(d/stride, -d/stride) >= lanes)
 }
 
 // isWrittenOnce reports whether memory belongs to a Func with no updates.

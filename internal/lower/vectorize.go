@@ -61,8 +61,23 @@ func (v *vectorizer) index(f *ir.Func, e *ir.Expr) *ir.Expr {
 	}
 	if whole := v.withoutRemainders(e); v.isAffine(whole) {
 		e = whole
+	} else if ramp := v.stridedBy(e); ramp != nil {
+		return ramp
 	}
 	return v.exprs.Expr(e)
+}
+
+// stridedBy gives index as a ramp, if its lanes are a run-time distance apart. Otherwise it is nil.
+func (v *vectorizer) stridedBy(index *ir.Expr) *ir.Expr {
+	moving, base := v.s.Separate(index, ir.Uses(v.lane))
+	if ir.ReadsMemory()(moving) {
+		return nil
+	}
+	step := v.s.Expr(ir.Substitute(v.lane, ir.Coord(1)).Expr(moving))
+	if !v.s.Proves(moving.Eq(step.Mul(v.lane.Expr()))) || v.exprs.Expr(base).Type.IsVector() || v.exprs.Expr(step).Type.IsVector() {
+		return nil
+	}
+	return ir.Ramp(base, step, v.lanes)
 }
 
 // withoutRemainders writes x % k as x - k*(x/k). In an index, that cancels the
