@@ -158,7 +158,7 @@ func TestWrongResultFailsBench(t *testing.T) {
 		return lux.Program{Outputs: []lux.Output{lux.Define("out", lux.Vars{lux.NewVar("x")}, lux.I(built)).Sized(lux.I(4))}}
 	}}
 	r := command(t.Context(), fickle, "bench --target eval --json -")
-	if r.status != 1 || !strings.Contains(r.stderr, "fickle on eval: wrong result: a value in the patch at [0] is off by 1") {
+	if r.status != 1 || !strings.Contains(r.stderr, "fickle on eval: wrong result: the value at [0] is off by 1") {
 		t.Errorf("%+v", r)
 	}
 	if !strings.Contains(r.stdout, `"correct": false`) || strings.Contains(r.stdout, `"ms"`) {

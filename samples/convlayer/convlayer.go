@@ -22,6 +22,8 @@ type Pipeline struct {
 func New() *Pipeline {
 	co, x, y, n := lux.NewVar("co"), lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("n")
 	in, filter, bias := lux.NewInput[float32]("in", 4), lux.NewInput[float32]("filter", 4), lux.NewInput[float32]("bias", 1)
+	filter.Buffer().RequireExtent(1, lux.I(taps)).RequireExtent(2, lux.I(taps)).RequireExtent(3, in.Extent(0))
+	bias.Buffer().RequireExtent(0, filter.Extent(0))
 	ci, i, j := lux.Range("ci", lux.I(0), in.Extent(0)), lux.Range("i", lux.I(0), lux.I(taps)), lux.Range("j", lux.I(0), lux.I(taps))
 	products := lux.Sum(in.At(ci, x.Add(i), y.Add(j), n).Mul(filter.At(co, i, j, ci)), ci, i, j)
 	out := lux.Define("out", lux.Vars{co, x, y, n}, lux.Max(products.Add(bias.At(co)), lux.F(0))).
@@ -36,7 +38,7 @@ func New() *Pipeline {
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s, channel := schedule.New(), lux.NewVar("ci")
-		block := common.Block{Across: co, Down: x, Terms: ci, Width: 2 * m.VectorBytes / 4, Height: 5, Depth: 4}
+		block := common.Block{Across: co, Down: x, Terms: ci, Width: 2 * m.VectorBytes / 4, Height: 5, Depth: 1}
 		block.Shape(s.Func(out)).Tail(x, schedule.ShiftInwards).Reorder(x, y, co, n).Parallel(co, n)
 		block.Sum(s, products, out, x)
 		// A block's weights are copied together, in the order in which it reads them.

@@ -23,6 +23,7 @@ func New() *Pipeline {
 	rgb := lux.Define("rgb", lux.Vars{x, y, c}, lux.Cast[float32](in.At(x, y, c)))
 	luma := common.Luma(rgb, x, y)
 	cr, cb := rgb.At(x, y, lux.I(0)).Sub(luma).MulK(0.713), rgb.At(x, y, lux.I(2)).Sub(luma).MulK(0.564)
+	// The casts to uint8 clamp and truncate.
 	bin := lux.Define("bin", lux.Vars{x, y}, lux.Cast[uint8](luma))
 
 	rx, ry := lux.Range("rx", in.Min(0), in.Extent(0)), lux.Range("ry", in.Min(1), in.Extent(1))
@@ -38,6 +39,7 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
+		// A workgroup counts 16,384 pixels in its own copy of the histogram.
 		rows := lux.NewVar("rows")
 		s.Update(count).Atomic().Vectorize(rx, 16).Split(ry, ry, rows, 8).GPUTile(rx, ry, x, y, 32, 4).Reorder(rows, x, y, rx, ry)
 		s.Func(curve).ComputeRoot()
@@ -47,10 +49,10 @@ func New() *Pipeline {
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
 		s.Update(count).Atomic().Unroll(rx, 4).Parallel(ry)
-		s.Func(bin).Vectorize(x, 32)
+		s.Func(bin).Vectorize(x, m.VectorBytes)
 		common.Strips(s, bin, y, 32)
 		s.Func(curve).ComputeRoot()
-		s.Func(out).Vectorize(x, 32).Unroll(c, 3)
+		s.Func(out).Vectorize(x, m.VectorBytes).Unroll(c, 3)
 		common.Strips(s, out, y, 32)
 		return s
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/samples/internal/common"
-	"github.com/lux/lux/schedule"
 )
 
 const (
@@ -41,8 +40,8 @@ type Pipeline struct {
 	remap         plane
 	// The pyramids, finest layer first. Those of processed have a level k before x and y.
 	processed, gray, result [layers]plane
-	// Each layer but the first, when it has been halved along y only.
-	processedRows, grayRows [layers]plane
+	// processedRows holds each layer but the first, when it has been halved along y only.
+	processedRows [layers]plane
 }
 
 // down halves the dimension along which f runs.
@@ -92,7 +91,7 @@ func New() *Pipeline {
 	p.processed[0] = lux.Define("processed0", lux.Vars{k, x, y}, p.Beta.Mul(g.Sub(level)).Add(level, p.remap.At(k, p.step.At(x, y))))
 	for j := 1; j < layers; j++ {
 		p.processedRows[j], p.processed[j] = p.halve(fmt.Sprint("processed", j), p.processed[j-1], k)
-		p.grayRows[j], p.gray[j] = p.halve(fmt.Sprint("gray", j), p.gray[j-1])
+		_, p.gray[j] = p.halve(fmt.Sprint("gray", j), p.gray[j-1])
 	}
 	for j := layers - 1; j >= 0; j-- {
 		p.result[j] = p.collapse(j, top)
@@ -121,45 +120,4 @@ func (p *Pipeline) collapse(j int, top expr) plane {
 		value = value.Add(p.up(func(x, y coord) expr { return p.result[j+1].At(x, y) }))
 	}
 	return lux.Define(fmt.Sprint("result", j), lux.Vars{x, y}, value)
-}
-
-// padLevels gives the Funcs a whole number of vectors of levels.
-func (p *Pipeline) padLevels(s *schedule.Schedule, lanes int, funcs ...plane) {
-	for _, f := range funcs {
-		s.Func(f).Bound(p.k, lux.I(0), common.RoundUp(p.Levels.Expr, lanes)).Vectorize(p.k, lanes)
-	}
-}
-
-func (p *Pipeline) gpu(m schedule.Machine) *schedule.Schedule {
-	s, x, y := schedule.New(), p.x, p.y
-	p.padLevels(s, 4, p.remap)
-	p.padLevels(s, 4, p.processed[1:]...)
-	s.Func(p.remap).GPUSplit(p.i, x, 64)
-	common.Workgroups(s.Func(p.gray[0]).Vectorize(x, 8), m, x, y)
-	for j := 1; j < layers; j++ {
-		common.Workgroups(s.Func(p.processed[j]), m, x, y)
-		common.Workgroups(s.Func(p.gray[j]), m, x, y)
-		common.Workgroups(s.Func(p.result[j]), m, x, y)
-	}
-	common.Workgroups(s.Func(p.Out).Vectorize(x, 4).Unroll(p.c, 3), m, x, y)
-	return s
-}
-
-func (p *Pipeline) cpu(m schedule.Machine) *schedule.Schedule {
-	s, x, y, k, lanes := schedule.New(), p.x, p.y, p.k, m.VectorBytes/4
-	p.padLevels(s, 8, p.remap)
-	s.Func(p.gray[0]).Vectorize(x, lanes).Parallel(y)
-	for j := 1; j < layers; j++ {
-		p.padLevels(s, 8, p.processed[j], p.processedRows[j])
-		s.Func(p.processed[j]).Reorder(x, k).Parallel(y)
-		s.Func(p.processedRows[j]).ComputeAt(p.processed[j], y).Reorder(x, k)
-		s.Func(p.gray[j]).Vectorize(x, lanes).Parallel(y)
-		s.Func(p.result[j]).Vectorize(x, lanes).Parallel(y)
-	}
-	s.Func(p.processed[1]).Unroll(y, 2)
-	s.Func(p.processedRows[1]).Unroll(y, 2)
-	finest := s.Duplicate(p.processed[0]).For(p.processedRows[1])
-	s.Func(s.Duplicate(p.step).For(finest)).ComputeAt(p.processed[1], y).Vectorize(x, lanes)
-	s.Func(p.Out).Vectorize(x, lanes).Unroll(p.c, 3).Parallel(y)
-	return s
 }

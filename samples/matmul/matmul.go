@@ -19,6 +19,7 @@ type Pipeline struct {
 func New() *Pipeline {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
 	a, b := lux.NewInput[float32]("a", 2), lux.NewInput[float32]("b", 2)
+	b.Buffer().Require(b.Extent(1).Eq(a.Extent(0)), "b must have as many rows as a has columns", b.Extent(1), a.Extent(0))
 	k := lux.Range("k", a.Min(0), a.Extent(0))
 	product := lux.Sum(a.At(k, y).Mul(b.At(x, k)), k)
 	out := lux.Define("out", lux.Vars{x, y}, product).
@@ -33,7 +34,7 @@ func New() *Pipeline {
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		block := common.Block{Across: x, Down: y, Terms: k, Width: 2 * m.VectorBytes / 4, Height: 6, Depth: 4}
+		block := common.Block{Across: x, Down: y, Terms: k, Width: 2 * m.VectorBytes / 4, Height: 6, Depth: 1}
 		block.Shape(s.Func(out)).Tail(y, schedule.ShiftInwards).Reorder(y, x).Parallel(x)
 		block.Sum(s, product, out, y)
 		// The columns of b that a block needs are a page apart, until they are copied together.

@@ -93,8 +93,12 @@ func TestEveryEntryIsCorrectInBench(t *testing.T) {
 	if len(report.Results) != len(entries()) {
 		t.Fatalf("%d results", len(report.Results))
 	}
-	for _, r := range report.Results {
-		if !r.Correct || r.Schedule != bench.Manual || r.Size != [2]int{101, 59} || len(r.Peers) != 0 {
+	for i, r := range report.Results {
+		size := [2]int{101, 59}
+		if own := entries()[i].Bench; own.Fixed {
+			size = [2]int{own.Size.Width, own.Size.Height}
+		}
+		if !r.Correct || r.Schedule != bench.Manual || r.Size != size || len(r.Peers) != 0 {
 			t.Errorf("%+v", r)
 		}
 	}

@@ -20,6 +20,7 @@ func enterFolder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	writeArray(t, "wide.npy", make([]float32, 6), 3, 2)
 	frame := dng.Frame{
 		Width: 96, Height: 64, Samples: make([]uint16, 96*64), Pattern: "GRBG", White: 1023,
 		Neutral: [3]float64{1, 1, 1}, XYZToCamera: [9]float64{1, 0, 0, 0, 1, 0, 0, 0, 1},
@@ -80,6 +81,8 @@ func TestBadInput(t *testing.T) {
 		"run blur in.png -o out.png --target vulkan:99":      `no device matches "99"`,
 		"run blur in.png -o in.png":                          "would replace the input",
 		"run blur in.png -o link.png":                        "would replace the input",
+		"run nl_means in.png -o out.png --set patch=4":       "must be odd",
+		"run matmul wide.npy wide.npy -o out.npy":            "as many rows as a has columns",
 		"bench blur blurr":                                   `no pipeline "blurr"`,
 		"bench --target gpu":                                 `no target "gpu"`,
 		"bench --json gone/r.json":                           "cannot write gone/r.json",

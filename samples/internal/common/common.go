@@ -58,7 +58,7 @@ func (b Block) Shape(st *schedule.Stage) *schedule.Stage {
 // Sum computes one block of a [lux.Sum] in each iteration of out's loop at.
 func (b Block) Sum(s *schedule.Schedule, sum lux.Expr[float32], out schedule.Definition, at lux.Var) {
 	f, update := lux.Reduction(sum)
-	b.Shape(s.Func(f).ComputeAt(out, at))
+	b.Shape(s.Func(f).ComputeAt(out, at).ReorderStorage(b.Across, b.Down))
 	b.Shape(s.Update(update).Unroll(b.Terms, b.Depth))
 }
 
