@@ -8,7 +8,7 @@ export CGO_ENABLED := 0
 override FILE := $(value FILE)
 export FILE
 
-.PHONY: build demo test lint cross peers clean
+.PHONY: build demo test fuzz lint cross peers clean
 
 build:
 	go build -o build/lux ./tools/lux
@@ -25,6 +25,11 @@ test:
 	@sh tools/setup/packages.sh test
 	go test ./...
 	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
+
+SEEDS ?= 0:10000
+fuzz:
+	@sh tools/setup/packages.sh test
+	go run ./internal/fuzz/luxfuzz -targets cpu,vulkan,minimum -seeds $(SEEDS)
 
 lint:
 	go vet ./...

@@ -237,3 +237,65 @@ func TestRunsThatDirectivesCannotServeAreRefused(t *testing.T) {
 	s.Func(out).Split(y, y, yi, 64)
 	refuses(s.Func(rows).ComputeAt(out, y).StoreIn(schedule.Stack), s, luxtest.CPU, "StoreIn of rows: its size there has no constant bound of 65536 bytes or less")
 }
+
+func TestABoundOnAFuncThatOnlyItsUpdateReads(t *testing.T) {
+	r := lux.Range("r", lux.I(0), lux.I(8))
+	least, at := lux.ArgMin(image.At(x.Add(r), lux.I(0)), r)
+	f, _ := lux.Reduction(least)
+	opts := luxtest.Options(t, luxtest.CPU)
+	opts.Schedule = schedule.New()
+	opts.Schedule.Func(f).Bound(x, lux.I(0), lux.I(4))
+	agree(t, opts, noisy(blank[int32](20, 1)), lux.Define("out", lux.Vars{x}, at[0]).Sized(lux.I(3)))
+}
+
+func TestACoordinateFromNaNReadsOneCellUnderAnySchedule(t *testing.T) {
+	lut := lux.Define("lut", lux.Vars{x}, x.MulK(10))
+	nan := lux.Sqrt(lux.Cast[float32](image.At(x, y)).Neg().SubK(1))
+	out := lux.Define("out", lux.Vars{x, y}, lut.At(lux.Cast[int32](lux.Sin(nan).MulK(2).Add(lux.Cast[float32](x.AddK(10)))))).SizedLike(image)
+	opts := luxtest.Options(t, luxtest.CPU)
+	opts.Schedule = schedule.New()
+	opts.Schedule.Func(lut).ComputeAt(out, x)
+	agree(t, opts, noisy(blank[int32](9, 2)), out)
+}
+
+func TestADuplicateHasTheUpdatesThatCameAfterIt(t *testing.T) {
+	r := lux.Range("r", lux.I(0), lux.I(3))
+	sum := lux.Sum(image.At(x.Add(r), lux.I(0)), r)
+	f, _ := lux.Reduction(sum)
+	out, opts := lux.Define("out", lux.Vars{x}, sum).Sized(lux.I(5)), luxtest.Options(t, luxtest.CPU)
+	opts.Schedule = schedule.New()
+	opts.Schedule.Duplicate(f).For(out)
+	lux.Update("more", nil, f.Cell(x).Add(lux.I(1)))
+	agree(t, opts, noisy(blank[int32](9, 1)), out)
+}
+
+func TestACaseCanMoveAFuncAndTestTheOutput(t *testing.T) {
+	rows, out := blur()
+	s := schedule.New()
+	s.Func(rows).ComputeRoot()
+	s.Func(out).Split(x, x, xi, 8).Tail(xi, schedule.Predicate).Vectorize(xi, 8)
+	s.Specialize(out.Buffer().Extent(0).GtK(10)).Func(rows).ComputeAt(out, y)
+	opts, passes := traced(luxtest.Options(t, luxtest.CPU), s)
+	runBlur(t, compile(t, opts, out), out, 21, 4)
+	passes.shows(t, lux.LastPass, " where mask", "in private")
+}
+
+func TestATileStoresOnlyWhatItReads(t *testing.T) {
+	radius := lux.NewParam[int32]("radius", 1)
+	rows, _ := blur()
+	r := lux.Range("r", lux.I(0), radius)
+	out := lux.Define("out", lux.Vars{x, y}, lux.Sum(rows.At(x.Add(r), y), r)).SizedLike(image)
+	s := schedule.New()
+	s.Func(out).Split(x, x, xi, 8).Fuse(x, y, z).Split(z, z, yi, 3).Parallel(z)
+	s.Func(rows).ComputeAt(out, z)
+	opts, passes := traced(luxtest.Options(t, luxtest.CPU), s)
+	agree(t, opts, noisy(blank[int32](40, 500)), out)
+	passes.shows(t, "nest", "/ 5)")
+
+	s = schedule.New()
+	s.Func(out).Split(x, x, xi, 8).Parallel(y)
+	s.Func(rows).ComputeAt(out, x)
+	opts, passes = traced(opts, s)
+	agree(t, opts, noisy(blank[int32](40, 5)), out)
+	passes.shows(t, "flatten", "index(radius) + 7")
+}

@@ -7,7 +7,7 @@ func (e Expr[T]) IRExpr() *ir.Expr { return e.node }
 
 // If is Select, but evaluates only the side that it takes. That saves time where one
 // side is costly and rare, and a [Require] in the other side is not checked. Both still
-// count towards the region of input that is needed, and stored Funcs are computed for both.
+// count towards the region of input that is needed, and Sums and stored Funcs are computed for both.
 func If[T Scalar](cond Value[bool], a, b Value[T]) Expr[T] {
 	return Expr[T]{ir.New(ir.OpIf, node(cond), node(a), node(b))}
 }

@@ -252,3 +252,32 @@ func TestALongSumInTheUsersLoopsDoesNotStall(t *testing.T) {
 		}
 	})
 }
+
+func TestFoldsThatAreWrittenWithSelect(t *testing.T) {
+	rx, ry := wholeImage()
+	v, s := image.At(rx, ry), schedule.New()
+	bins := lux.Define("bins", lux.Vars{x}, lux.I(100)).Sized(lux.I(8))
+	old := bins.At(rx.ModK(8))
+	count := lux.Update("count", lux.Over{rx, ry}, bins.Cell(rx.ModK(8)).Set(lux.Select(v.GtK(99), old, old.AddK(1))))
+	s.Update(s.Update(count).RFactor(ry).Update()).GPUBlocks(ry)
+	s.Update(count).GPUSplit(x, xi, 4)
+	raise := lux.Update("raise", lux.Over{rx, ry}, bins.Cell(rx.ModK(8)).Set(lux.Select(old.Lt(v.DivK(2)), v.DivK(2), old)))
+	s.Update(raise).Atomic().GPUTile(rx, ry, xi, yi, 8, 8)
+	each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
+		opts.Schedule = s
+		agree(t, opts, noisy(blank[int32](37, 11)), bins)
+	})
+}
+
+func TestASubgroupOfNaNsChangesNoMinimum(t *testing.T) {
+	rx, ry := wholeImage()
+	least := lux.Define("least", lux.Vars{x}, lux.F(float32(math.NaN()))).Sized(lux.I(2))
+	nan := lux.Sqrt(lux.Cast[float32](image.At(rx, ry)).Neg().SubK(1))
+	step := lux.Update("lower", lux.Over{rx, ry}, least.Cell(ry.ModK(2)).Set(lux.Min(least.At(ry.ModK(2)), nan)))
+	out, s := lux.Define("out", lux.Vars{x}, lux.IsNaN(least.At(x))).SizedLike(least), schedule.New()
+	s.Update(step).Atomic().GPUSplit(rx, xi, 32).GPUBlocks(ry).GPULanes(xi)
+	each(t, onDevice, func(t *testing.T, opts lux.Options) {
+		opts.Schedule = s
+		agree(t, opts, noisy(blank[int32](64, 4)), out)
+	})
+}

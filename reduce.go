@@ -1,6 +1,8 @@
 package lux
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/lux/lux/ir"
@@ -34,7 +36,7 @@ func Maximum[T Number | Half](value Value[T], ranges ...RVar) Expr[T] {
 }
 
 // ArgMin gives the [Minimum], and the value of each range at the first point that has it.
-// If no point has, those are the ranges' first values.
+// If no value is below the type's greatest, those are the ranges' first values.
 func ArgMin[T Number | Half](value Value[T], ranges ...RVar) (least Expr[T], at []Expr[int32]) {
 	return search("argmin", ir.Greatest(typeOf[T]()), Expr[T].Lt, value, ranges)
 }
@@ -54,7 +56,7 @@ type folding struct {
 
 func foldingOf(term *ir.Expr, ranges Over) (f folding) {
 	rename := ir.Substitution()
-	for _, e := range ir.Find(ir.OpVar, term) {
+	for _, e := range densestFirst(term) {
 		free := e.Var.Role == ir.Pure || e.Var.Role == ir.Ranged && !slices.ContainsFunc(ranges, func(r RVar) bool { return r.r.Var == e.Var })
 		if !free {
 			continue
@@ -68,6 +70,23 @@ func foldingOf(term *ir.Expr, ranges Over) (f folding) {
 	}
 	f.term = rename.Expr(term)
 	return f
+}
+
+// densestFirst lists the variables of e by the lowest dimension in which they are read.
+func densestFirst(e *ir.Expr) []*ir.Expr {
+	vars, calls := ir.Find(ir.OpVar, e), ir.Find(ir.OpCall, e)
+	lowest := map[*ir.Expr]int{}
+	for _, v := range vars {
+		uses := ir.Uses(v.Var)
+		lowest[v] = math.MaxInt
+		for _, call := range calls {
+			if d := slices.IndexFunc(call.Args, uses); d >= 0 {
+				lowest[v] = min(lowest[v], d)
+			}
+		}
+	}
+	slices.SortStableFunc(vars, func(a, b *ir.Expr) int { return cmp.Compare(lowest[a], lowest[b]) })
+	return vars
 }
 
 // reduce makes a Func whose one update folds value into identity.
@@ -101,7 +120,8 @@ func search[T Number | Half](name string, worst *ir.Expr, beats func(Expr[T], Va
 
 // Reduction gives the Func and the update behind a result of [Sum], [Product], [Minimum],
 // [Maximum], [ArgMin] or [ArgMax], so that they can be scheduled. The Func's Vars are
-// those that the value uses. Both are nil for any other expression.
+// those that the value uses. Both are nil for any other expression, such as a Sum of
+// 16-bit floats, which is a Cast of one of float32.
 func Reduction[T Number | Half](result Expr[T]) (*Func[T], *Step) {
 	if result.node == nil || result.node.Func == nil || !result.node.Func.Reduction {
 		return nil, nil
@@ -113,7 +133,7 @@ func Reduction[T Number | Half](result Expr[T]) (*Func[T], *Step) {
 // RunningSum gives the Func whose value at each point of src's region is the sum of src
 // up to and including that point along one dimension. Along that dimension it is 0
 // outside the region. The other two results are its update and that update's range.
-func RunningSum[T Number | Half](src Source[T], dim int) (*Func[T], *Step, RVar) {
+func RunningSum[T Number](src Source[T], dim int) (*Func[T], *Step, RVar) {
 	if isNil(src) {
 		src = &Func[T]{}
 	}

@@ -39,6 +39,12 @@ var chainSchedules = map[string]func(s *schedule.Schedule, funcs []*lux.Func[int
 			}
 		}
 	},
+	"pairs": func(s *schedule.Schedule, funcs []*lux.Func[int32]) {
+		for pair := range slices.Chunk(funcs, 2) {
+			s.Func(pair[0]).ComputeAt(pair[1], y)
+			s.Func(pair[1]).ComputeRoot()
+		}
+	},
 	"lines": func(s *schedule.Schedule, funcs []*lux.Func[int32]) {
 		out := funcs[len(funcs)-1]
 		s.Func(out).Split(y, z, y, 64).Parallel(z).Vectorize(x, 8)
@@ -94,7 +100,7 @@ func TestCompilingGrowsLinearly(t *testing.T) {
 				return map[string]error{lux.LastPass: errors.ErrUnsupported}[pass] // the rest is LLVM's
 			}}
 			allocations[i] = testing.AllocsPerRun(1, func() {
-				err := compile(t, opts, funcs[stages-1]).Prepare(image.Bind(blank[int32](64, 48)), funcs[stages-1].Into(blank[int32](64, 48)))
+				err := compile(t, opts, funcs[stages-1]).Prepare(image.Bind(blank[int32](640, 480)), funcs[stages-1].Into(blank[int32](640, 480)))
 				if !errors.Is(err, errors.ErrUnsupported) {
 					t.Fatal(err)
 				}

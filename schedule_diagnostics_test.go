@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/schedule"
 )
@@ -35,10 +36,19 @@ func TestMistakesInLoopsAndStorage(t *testing.T) {
 	illegal(s.Func(out).GPUTile(x, y, xi, yi, 4, 4).GPULanes(yi), "out's loop yi is given to GPULanes, but the thread loop xi is inside it; reorder them")
 	illegal(s.Func(blank).Parallel(x), "Parallel of blank: the first definition of blank is undefined, so it has no loops; direct its updates")
 
+	illegal(s.Func(out).Unroll(x, 2).Tail(x, schedule.Guard).Tail(x, schedule.RoundUp), "the split that made x has another tail already; keep one of the two")
+	illegal(s.Func(out).GPUTile(x, y, xi, yi, 1<<16, 1<<16), "out has over 1048576 threads in a workgroup; use smaller tiles")
+	illegal(s.Func(out).GPUTile(x, y, xi, yi, 4, 4).GPUSingleThread(), "GPUSingleThread of out: it has GPU loops of its own or around it; remove this")
+	illegal(s.Func(rows).ComputeAt(out, x).StoreAt(out, y).StoreRoot(), "StoreRoot of rows: it is already stored elsewhere")
+	illegal(s.Func(s.Wrapper(image, x, y)).ComputeAt(out, x).ComputeRoot(), "ComputeRoot of image.wrapper: it is already computed elsewhere")
+	illegal(s.Func(rows).StoreIn(schedule.Heap).StoreIn(schedule.Texture), "an earlier directive has settled that; keep one of the two")
+	illegal(s.Func(rows).AlignStorage(x, 1<<20), "AlignStorage of rows: 1048576 is over the limit of 4096; pad to less")
+	illegal(s.Func(out).Parallel(x).Prefetch(image, y, 1), "out's loop y is outside the parallel loops, on no core in particular")
+
 	illegal(s.Func(rows).Bound(z, lux.I(0), lux.I(1)), "Bound of rows: z is not one of the Vars that define it")
 	illegal(s.Func(rows).Bound(x, nil, lux.I(1)), "Bound of rows: an expression is not set; give it a value")
 	illegal(s.Func(rows).Bound(x, lux.F(0), lux.I(1)), "its type must be int32, not float32; convert it with lux.Cast")
-	illegal(s.Func(rows).Bound(x, y, lux.I(1)), "it may use only constants, parameters and the shapes of inputs")
+	illegal(s.Func(rows).Bound(x, y, lux.I(1)), "it may use only constants, parameters and the shapes of buffers")
 	illegal(s.Func(rows).Bound(x, stranger, lux.I(1)), "it uses stranger, which the algorithm does not")
 	illegal(s.Func(rows).Bound(x, image.Min(7), lux.I(1)), "Bound of rows: image has 2 dimensions, counted from 0, so there is no dimension 7")
 	illegal(s.Func(rows).Bound(x, lux.I(0), lux.I(1)).Bound(x, lux.I(0), lux.I(2)), "x has a bound already; keep one of the two")
@@ -69,7 +79,7 @@ func TestMistakesInLoopsAndStorage(t *testing.T) {
 
 	illegal(s.Specialize(nil), "Specialize: an expression is not set")
 	illegal(s.Specialize(lux.I(1)), "Specialize: its type must be bool, not int32")
-	illegal(s.Specialize(image.At(lux.I(0), lux.I(0)).GtK(0)), "Specialize: it may use only constants, parameters and the shapes of inputs")
+	illegal(s.Specialize(image.At(lux.I(0), lux.I(0)).GtK(0)), "Specialize: it may use only constants, parameters and the shapes of buffers")
 	illegal(s.Specialize(image.Min(0).GtK(0)).Func(out).Parallel(z), "Parallel of out: out has no loop z")
 
 	illegal(s.Wrapper(nil), "Wrapper: its source is not set")
@@ -124,9 +134,12 @@ func TestMistakesInParallelReductions(t *testing.T) {
 	tied, last := update(f.Cell(lux.I(0)).Add(g.At(rx))), update(f.Cell(lux.I(0)).Set(rx))
 	scan, rounding := update(f.Cell(rx).Add(f.At(rx.SubK(1)))), update(half.Cell(x).Add(lux.Cast[lux.Float16](rx)))
 	flip, drop := update(f.Cell(x).Set(rx.Sub(f.At(x)))), update(f.Cell(x).Set(rx.Sub(x)))
-	s, illegal := refusing(t, lux.Define("out", lux.Vars{x}, total.Add(least, f.At(x), lux.Cast[int32](half.At(x)))))
+	strict := lux.Strict(lux.Sum(lux.Cast[float32](rx), rx))
+	_, inOrder := lux.Reduction(strict)
+	s, illegal := refusing(t, lux.Define("out", lux.Vars{x}, total.Add(least, lux.Cast[int32](strict), f.At(x), lux.Cast[int32](half.At(x)))))
 
-	illegal(s.Update(seek).Atomic(), "Atomic of argmin: its cells change together, which no one write can do; use RFactor")
+	illegal(s.Update(seek).Atomic(), "Atomic of argmin: it keeps the first least or greatest value by a test, which no one write can do; use RFactor")
+	illegal(s.Update(inOrder).Atomic().Parallel(rx), "Atomic of sum: it is Strict, which forbids another order")
 	illegal(s.Update(twice).Atomic(), "it writes f twice; use an update for each write")
 	illegal(s.Update(scan).Atomic(), "it reads f while writing it, so its result depends on the order of its points; keep its ranges serial")
 	illegal(s.Update(flip).Atomic(), "its write to f does not combine the cell with one value")
@@ -147,6 +160,21 @@ func TestMistakesInParallelReductions(t *testing.T) {
 	illegal(s.Update(scan).ParallelScan(ry, z, 2), "its range is rx, not ry")
 	illegal(s.Update(scan).ParallelScan(rx, rx, 2), "rx already names another of its loops")
 	illegal(s.Update(scan).ParallelScan(rx, z, -1), "the factor for rx is -1")
+}
+
+func TestMistakesAroundExternsAndUpdates(t *testing.T) {
+	r, feed := lux.Range("r", lux.I(0), lux.I(4)), lux.Define("feed", lux.Vars{x}, x)
+	outside := lux.Extern("outside", lux.Vars{x}, func(*lux.Call, *buffer.Buffer[int32]) error { return nil }, lux.Reads(feed, lux.Only(x)))
+	after, late := lux.Define("after", lux.Vars{x}, outside.At(x)), lux.Define("late", lux.Vars{x}, x)
+	sum := lux.Define("sum", lux.Vars{x}, after.At(x))
+	lux.Update("add", lux.Over{r}, sum.Cell(x).Add(late.At(r)))
+	out := lux.Define("out", lux.Vars{x}, sum.At(x))
+	s, illegal := refusing(t, out)
+	illegal(s.Func(outside).Parallel(x), "Parallel of outside: outside is an extern stage, whose loops are its own; remove this")
+	illegal(s.Func(outside).ComputeAt(out, x), "an extern stage is computed and stored at the root; remove this")
+	illegal(s.Func(feed).Inline(), "feed is inlined, but the extern stage outside reads it from memory; use ComputeRoot")
+	illegal(s.Func(after).Memoize(), "it depends on outside, which calls Go or reports, as it must in every run")
+	illegal(s.Func(late).ComputeAt(sum, x), "but add reads it outside that loop; compute it further out, or at a loop of add, if only that reads it")
 }
 
 func TestUnsetSchedulesDoNotPanic(t *testing.T) {

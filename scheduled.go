@@ -32,7 +32,7 @@ func (s scheduled) check() error {
 }
 
 func (s scheduled) checkSchedule() error {
-	_, _, err := s.complete(nil, false)
+	_, err := s.complete(nil, false)
 	if err != nil {
 		return err // the cases would repeat it
 	}
@@ -43,7 +43,7 @@ func (s scheduled) checkSchedule() error {
 	return err
 }
 
-func (s scheduled) complete(known map[*ir.Var]*ir.Expr, compensate bool) (*ir.Graph, *schedule.Resolved, error) {
+func (s scheduled) complete(known map[*ir.Var]*ir.Expr, compensate bool) (*auto.Result, error) {
 	t := auto.Target{Machine: s.target.machine(), StorageBuffers: s.target.storageBuffers(), Known: known, Compensate: compensate}
 	if t.StorageBuffers > 0 && len(s.graph.Reports()) > 0 {
 		t.StorageBuffers-- // for their log
@@ -89,11 +89,11 @@ func (s scheduled) lowerOne(known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stm
 		return lower.Lower(lower.Config{Graph: g, Known: known})
 	}
 	return branch(auto.NeedsCompensation(s.graph, s.given, known), func(long bool) (ir.Stmt, error) {
-		g, resolved, err := s.complete(known, long)
+		r, err := s.complete(known, long)
 		if err != nil {
 			return nil, err
 		}
-		return lower.Lower(lower.Config{Graph: g, Schedule: resolved, Known: known, Device: s.target.capabilities(), Observe: s.observe})
+		return lower.Lower(lower.Config{Graph: r.Graph, Schedule: r.Schedule, Known: known, Device: s.target.capabilities(), Observe: s.observe})
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -50,11 +51,14 @@ func (t target) storageBuffers() int {
 }
 
 func (t target) machine() schedule.Machine {
+	m := schedule.Machine{VectorBytes: 16, Cores: runtime.GOMAXPROCS(0)}
 	if t.host != nil {
-		return schedule.Machine{VectorBytes: t.host.VectorBytes()}
+		m.VectorBytes = t.host.VectorBytes()
 	}
-	caps := t.capabilities()
-	return schedule.Machine{GPU: caps != nil, Software: caps != nil && caps.Class == plan.Software, VectorBytes: 16}
+	if caps := t.capabilities(); caps != nil {
+		m.GPU, m.Software, m.Integrated = true, caps.Class == plan.Software, caps.Class == plan.Integrated
+	}
+	return m
 }
 
 // compile generates a kernel's code. LLVM is loaded only if some kernel needs it.

@@ -21,7 +21,7 @@ func CheckAtomic(s *ir.Stage) error {
 		return err
 	}
 	if f.Ops == nil {
-		return errors.New("its cells change together, which no one write can do; use RFactor")
+		return errors.New("it keeps the first least or greatest value by a test, which no one write can do; use RFactor, or Min or Max")
 	}
 	for _, w := range s.Writes {
 		if t := w.Func.Type; t.IsHalf() {

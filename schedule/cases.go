@@ -16,11 +16,19 @@ type Case struct {
 }
 
 // Specialize returns a second schedule, for the runs in which cond is true and no earlier
-// condition is. It starts with the directives that s has so far. Each is compiled with
-// what its condition implies, so a Select on it, or a parameter that it equates with
+// condition is. It starts with the directives that s has so far, of which it may replace the
+// places and kinds of memory. In it a Select on cond, or a parameter that cond equates with
 // a constant, costs nothing. All are compiled at once, so no run waits for one.
 func (s *Schedule) Specialize(cond Expr) *Schedule {
 	special := s.Clone()
+	for _, st := range special.stages {
+		for i := range st.directives {
+			st.directives[i].inherited = true
+		}
+	}
+	for i, c := range special.copies {
+		c.stages = s.copies[i].stages // so that Of gives the same stages in both
+	}
 	if special.cases = nil; s != nil {
 		s.cases = append(s.cases, Case{exprOf(cond), special, ir.Caller()})
 	}

@@ -89,6 +89,8 @@ func (r *resolver) prefetch(n *Nest, d directive) error {
 		return fmt.Errorf("the distance is %d; it must be from 1 to %d", d.number, maxDistance)
 	case !slices.ContainsFunc(upstream(r.g, []*ir.Stage{n.stage}, inside), func(s *ir.Stage) bool { return reads(s, d.source) }):
 		return fmt.Errorf("%s is not read inside %v; name what is", d.source.Name, site)
+	case !slices.ContainsFunc(r.Path(site), func(s Site) bool { return s.Loop.Kind.Concurrent() }) && r.spreadsWithin(site):
+		return fmt.Errorf("%v is outside the parallel loops, on no core in particular; prefetch at one of those, or further in", site)
 	case u != nil && inside(u):
 		return fmt.Errorf("%s is not in memory before %v reads it; compute it further out, or prefetch what it reads", d.source.Name, site)
 	}

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/lux/lux/ir"
 )
@@ -69,6 +70,17 @@ func (v verb) phase() phase {
 	return detailPhase
 }
 
+// family gives one verb for all those that settle the same thing about a Func, or else v.
+func (v verb) family() verb {
+	switch v {
+	case inline, computeRoot:
+		return computeAt
+	case storeRoot:
+		return storeAt
+	}
+	return v
+}
+
 type directive struct {
 	verb verb
 	// name is the method that the user called.
@@ -82,6 +94,8 @@ type directive struct {
 	source   *ir.Func
 	exprs    []*ir.Expr
 	partial  Partial
+	// inherited marks one that a Case started with.
+	inherited bool
 }
 
 func (st *Stage) add(name string, d directive, vars ...Var) *Stage {
@@ -89,6 +103,9 @@ func (st *Stage) add(name string, d directive, vars ...Var) *Stage {
 		return nil
 	}
 	d.name, d.pos, d.vars = name, ir.Caller(), varsOf(vars)
+	if family := d.verb.family(); family == computeAt || family == storeAt || family == storeIn {
+		st.directives = slices.DeleteFunc(st.directives, func(old directive) bool { return old.inherited && old.verb.family() == family })
+	}
 	st.directives = append(st.directives, d)
 	return st
 }

@@ -38,7 +38,13 @@ func FoldOf(s *ir.Stage) (*Fold, error) {
 		}
 		cells, others = append(cells, same.Expr(w.Cell())), append(others, w.Args...)
 	}
+	if slices.ContainsFunc(s.Writes, func(w ir.Write) bool { return w.Value.Op == ir.OpStrict }) {
+		return nil, errors.New("it is Strict, which forbids another order; keep its ranges serial, or remove the Strict")
+	}
 	f := search(s, cells)
+	if f != nil && len(cells) == 1 && cells[0].Type.IsInteger() {
+		f.Ops = []ir.Op{map[bool]ir.Op{true: ir.OpMin, false: ir.OpMax}[f.least]}
+	}
 	if f == nil {
 		f = &Fold{Where: s.Where}
 		for i, w := range s.Writes {
@@ -61,6 +67,16 @@ func FoldOf(s *ir.Stage) (*Fold, error) {
 // combination writes e as op(cell, term), for an op that is associative and commutes. If it cannot, term is nil.
 func combination(e, cell *ir.Expr) (op ir.Op, term *ir.Expr) {
 	uses := ir.Contains(func(e *ir.Expr) bool { return e == cell })
+	if e.Op == ir.OpSelect && !uses(e.Args[0]) && slices.Contains(e.Args[1:], cell) {
+		cond, changed := e.Args[0], e.Args[1]
+		if changed == cell {
+			cond, changed = cond.Not(), e.Args[2]
+		}
+		if op, term = combination(changed, cell); term != nil {
+			term = cond.Select(term, ir.Identity(op, term.Type))
+		}
+		return op, term
+	}
 	for op = ir.Plain; e != cell; {
 		if e.Op == ir.OpSub && uses(e.Args[0]) {
 			e = e.Args[0].Add(e.K(0).Sub(e.Args[1]))

@@ -47,11 +47,15 @@ func (r *resolver) checkPlaces() {
 
 func (r *resolver) checkReaders(u *ir.Unit, place *Place, readers []*Nest) {
 	for _, n := range readers {
-		if !r.Encloses(place.Compute, Site{n, n.Loops[0]}) {
-			r.fail(place.pos, "%s is computed at %v, but %s reads it outside that loop; compute it further out, or compute %s there too",
-				u.Name(), place.Compute, n.stage.Name, n.stage.Name)
-			return
+		if r.Encloses(place.Compute, Site{n, n.Loops[0]}) {
+			continue
 		}
+		remedy := "compute " + n.stage.Name + " there too"
+		if r.placeOf(n) == r.placeOf(place.Compute.Nest) {
+			remedy = "at a loop of " + n.stage.Name + ", if only that reads it"
+		}
+		r.fail(place.pos, "%s is computed at %v, but %s reads it outside that loop; compute it further out, or %s", u.Name(), place.Compute, n.stage.Name, remedy)
+		return
 	}
 }
 
@@ -107,11 +111,24 @@ func (r *resolver) checkGridIsWhole(u *ir.Unit, site Site, pos ir.Pos) {
 }
 
 func (r *resolver) checkNesting(n *Nest) {
-	copies := 1
+	all := n.Loops[len(n.Loops)-1]
+	if n.single && slices.ContainsFunc(r.Path(Site{n, n.Loops[0]}), func(s Site) bool {
+		return s.Loop != all && (s.Loop.Kind == ir.GPUBlock || s.Loop.Kind == ir.GPUThread)
+	}) {
+		r.fail(all.pos, "GPUSingleThread of %s: it has GPU loops of its own or around it; remove this, as a stage with no thread loops takes one thread", n.stage.Name)
+		return
+	}
+	copies, threads := 1, 1
 	for i, d := range n.Loops {
 		if inner := slices.IndexFunc(n.Loops, func(d *Dim) bool { return d.Kind == ir.GPUThread }); d.Lanes && inner != i {
 			r.fail(d.pos, "%v is given to GPULanes, but the thread loop %s is inside it; reorder them", Site{n, d}, n.Loops[inner].Name)
 			return
+		}
+		if d.Kind == ir.GPUThread {
+			if threads *= max(n.Bound(d), 1); threads > maxThreads {
+				r.fail(d.pos, "%s has over %d threads in a workgroup; use smaller tiles", n.stage.Name, maxThreads)
+				return
+			}
 		}
 		if d.Kind == ir.Vectorized || d.Kind == ir.Unrolled {
 			if copies *= n.Bound(d); copies > MaxCopies {

@@ -56,11 +56,14 @@ type Nest struct {
 	// ranged is the order in which the loops over ranges must stay.
 	ranged  []*Dim
 	withPos ir.Pos
+	// single says that GPUSingleThread was given.
+	single bool
 }
 
 // Limits on the factors of directives.
 const (
-	maxFactor = 1 << 24
+	maxFactor  = 1 << 24
+	maxThreads = 1 << 20
 	// MaxCopies is the most points that one stage may vectorize and unroll together.
 	MaxCopies = 1024
 )
@@ -122,7 +125,7 @@ func (n *Nest) apply(d directive) error {
 		return n.rename(d.vars[0], d.vars[1])
 	case singleThread:
 		all := n.Loops[len(n.Loops)-1]
-		all.Kind, all.pos = ir.GPUBlock, d.pos
+		all.Kind, all.pos, n.single = ir.GPUBlock, d.pos, true
 		return nil
 	}
 	dims, err := n.loops(d.vars)
@@ -168,6 +171,8 @@ func (n *Nest) tail(dim *Dim, t Tail) error {
 		return fmt.Errorf("%s does not come from a split; split it first", dim.Name)
 	case t > RoundUp:
 		return fmt.Errorf("there is no tail %d; use Guard, Predicate, ShiftInwards or RoundUp", t)
+	case n.Steps[i].Tail != 0 && n.Steps[i].Tail != t:
+		return fmt.Errorf("the split that made %s has another tail already; keep one of the two", dim.Name)
 	case t > Predicate && n.stage.Update:
 		return errors.New("that tail computes some points twice, which would change an update's result; use Guard")
 	}
@@ -266,9 +271,15 @@ func (n *Nest) sink(dim *Dim) {
 	n.Loops = slices.Insert(n.Loops, at, dim)
 }
 
-// IsMasked reports whether d is a vector whose tail is Predicate.
+// IsMasked reports whether d is a vector that comes from a split whose tail is Predicate.
 func (n *Nest) IsMasked(d *Dim) bool {
-	return d.Kind == ir.Vectorized && slices.ContainsFunc(n.Steps, func(s Step) bool { return s.Inner == d && s.Tail == Predicate })
+	masked := false
+	for part, i := d, len(n.Steps)-1; i >= 0; i-- {
+		if s := n.Steps[i]; s.Factor > 0 && (s.Inner == part || s.Outer == part) {
+			part, masked = s.Whole, masked || s.Tail == Predicate
+		}
+	}
+	return masked && d.Kind == ir.Vectorized
 }
 
 // Has reports whether one of the loops is of the given kind.

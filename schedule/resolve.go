@@ -24,7 +24,16 @@ type Place struct {
 	Async, Memoize bool
 
 	pos, storePos ir.Pos
-	stored        bool // a directive gave Store
+	// computed and stored say that a directive gave Compute and Store.
+	computed, stored bool
+}
+
+// Pos is the line that settled where the unit is stored.
+func (p *Place) Pos() ir.Pos {
+	if p.stored {
+		return p.storePos
+	}
+	return p.pos
 }
 
 // Resolved is a legal schedule for one graph, and for copies of it.
@@ -48,7 +57,7 @@ func (r *Resolved) placeOf(n *Nest) *Place { return r.places[n.stage.Writes[0].F
 func (r *Resolved) Path(site Site) []Site {
 	var path []Site
 	// The second condition ends a circle of misplaced Funcs, which Resolve reports.
-	for !site.IsRoot() && !slices.Contains(path, site) {
+	for depth := 0; !site.IsRoot() && depth < len(r.nests); depth++ {
 		loops := site.Nest.Loops
 		for _, d := range loops[slices.Index(loops, site.Loop):] {
 			path = append(path, Site{site.Nest, d})
@@ -60,13 +69,17 @@ func (r *Resolved) Path(site Site) []Site {
 
 // Encloses reports whether inner is at or within outer.
 func (r *Resolved) Encloses(outer, inner Site) bool {
-	return outer.IsRoot() || slices.Contains(r.Path(inner), outer)
+	for depth := 0; inner.Nest != outer.Nest && !inner.IsRoot() && depth < len(r.nests); depth++ {
+		inner = r.placeOf(inner.Nest).Compute
+	}
+	return outer.IsRoot() || inner.Nest == outer.Nest && slices.Index(inner.Nest.Loops, inner.Loop) <= slices.Index(outer.Nest.Loops, outer.Loop)
 }
 
 type resolver struct {
 	*Resolved
-	g    *ir.Graph
-	errs []error
+	g      *ir.Graph
+	errs   []error
+	failed map[*Stage]bool
 }
 
 func (r *resolver) fail(pos ir.Pos, format string, args ...any) {
@@ -75,7 +88,7 @@ func (r *resolver) fail(pos ir.Pos, format string, args ...any) {
 
 // Resolve applies s to g, both as Rewrite left them, and reports every directive that is illegal there.
 func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
-	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}, map[*ir.Func]*Storage{}, map[Site][][]*Nest{}}, g: g}
+	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}, map[*ir.Func]*Storage{}, map[Site][][]*Nest{}}, g: g, failed: map[*Stage]bool{}}
 	for _, u := range g.Units {
 		place := &Place{Inline: s.Inlines(g, u), pos: u.Funcs[0].Pos}
 		for _, f := range u.Funcs {
@@ -89,7 +102,9 @@ func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
 	apply := func(phases ...phase) {
 		for _, p := range phases {
 			for _, st := range stages {
-				r.directives(st, p)
+				if !r.failed[st] { // what follows a mistake would fail because of it
+					r.directives(st, p)
+				}
 			}
 		}
 	}
@@ -156,7 +171,8 @@ func (r *resolver) directives(st *Stage, p phase) {
 		}
 		if err != nil {
 			r.errs = append(r.errs, d.blame(st.def, err))
-			return // what follows would fail because of this
+			r.failed[st] = true
+			return
 		}
 	}
 }
@@ -178,12 +194,14 @@ func (r *resolver) place(def *ir.Stage, d directive) error {
 		return errors.New("an output is computed and stored at the root; remove this")
 	case !site.IsRoot() && isExtern(u):
 		return errors.New("an extern stage is computed and stored at the root; remove this")
-	case d.verb == storeAt || d.verb == storeRoot:
+	case d.verb.family() == storeAt && place.stored && place.Store != site:
+		return fmt.Errorf("it is already stored elsewhere, by %v; keep one of the two", place.storePos)
+	case d.verb.family() == storeAt:
 		place.Store, place.storePos, place.stored = site, d.pos, true
-	case place.pos != u.Funcs[0].Pos && place.Compute != site:
+	case place.computed && place.Compute != site:
 		return fmt.Errorf("it is already computed elsewhere, by %v; keep one of the two", place.pos)
 	default:
-		place.Compute, place.pos = site, d.pos
+		place.Compute, place.pos, place.computed = site, d.pos, true
 	}
 	if !place.stored {
 		place.Store = place.Compute

@@ -103,7 +103,8 @@ func (w *rewriter) directives(st *Stage) (applied bool, err error) {
 }
 
 // Bound fixes the region of the Func along v, so that its loops and storage have a known
-// size. A run that needs more than that is refused, as is an output's buffer that differs.
+// size. A run that needs more than that is refused, as is a smaller buffer for an output
+// that nothing reads or updates.
 // Unlike any other directive, it can raise the amount of input that is needed.
 func (st *Stage) Bound(v Var, min, extent Expr) *Stage {
 	return st.add("Bound", directive{verb: bound, exprs: []*ir.Expr{exprOf(min), exprOf(extent)}}, v)
@@ -149,10 +150,11 @@ func checkFixed(g *ir.Graph, e *ir.Expr, t ir.Type) error {
 	case e.Type != t:
 		return fmt.Errorf("its type must be %v, not %v; convert it with lux.Cast", t, e.Type)
 	case ir.Varies()(e):
-		return errors.New("it may use only constants, parameters and the shapes of inputs; leave the rest to the algorithm")
+		return errors.New("it may use only constants, parameters and the shapes of buffers; leave the rest to the algorithm")
 	}
 	for _, v := range ir.Find(ir.OpVar, e) {
-		if !slices.Contains(g.Params, v.Var) && !slices.Contains(g.Inputs, v.Var.Owner) {
+		owns := func(f *ir.Func) bool { return f == v.Var.Owner || f.Copies != nil && f.Copies == v.Var.Owner }
+		if !slices.Contains(g.Params, v.Var) && !slices.ContainsFunc(slices.Concat(g.Inputs, g.Outputs), owns) {
 			return fmt.Errorf("it uses %s, which the algorithm does not; use only the pipeline's own arguments", v.Var.Name)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // A Partial is the Func of partial results that RFactor adds. Its Vars are those
-// of the update and then the kept ranges. It is scheduled like the Func behind a Sum.
+// of the Func that is updated and then the kept ranges. It is scheduled like the Func behind a Sum.
 type Partial struct{ first, update *ir.Stage }
 
 // IRStage implements Definition.
@@ -92,7 +92,8 @@ func (w *rewriter) rfactor(at slot, d directive) error {
 	if err := checkSeparable(at); err != nil {
 		return err
 	}
-	u, merge := factored(s, fold, kept, d.partial)
+	first := at.Stages[slices.IndexFunc(at.Stages, func(o *ir.Stage) bool { return o.Sets(s.Writes[0].Func) })]
+	u, merge := factored(s, first.Vars, fold, kept, d.partial)
 	u.Stages[len(u.Stages)-1].Ranges = rest
 	at.Stages[at.index] = merge
 	w.units = slices.Insert(w.units, slices.Index(w.units, at.Unit), u)
@@ -147,8 +148,8 @@ func checkSeparable(at slot) error {
 }
 
 // factored gives the unit of s's partial results, whose update still lacks its ranges,
-// and the stage that merges them.
-func factored(s *ir.Stage, fold *Fold, kept []ir.Range, p Partial) (*ir.Unit, *ir.Stage) {
+// and the stage that merges them. Own are the Vars that define the Func that s updates.
+func factored(s *ir.Stage, own []*ir.Var, fold *Fold, kept []ir.Range, p Partial) (*ir.Unit, *ir.Stage) {
 	var keptVars, cellVars []*ir.Var
 	for _, r := range kept {
 		keptVars = append(keptVars, r.Var)
@@ -160,7 +161,9 @@ func factored(s *ir.Stage, fold *Fold, kept []ir.Range, p Partial) (*ir.Unit, *i
 			args[d] = arg.AddK(0) // alone, it would be taken for the kept range's own dimension
 		}
 		if !slices.Contains(s.Vars, v) || slices.Contains(cellVars, v) {
-			v = ir.NewVar(fmt.Sprint("d", d), ir.Index, ir.Pure)
+			if v = own[d]; slices.Contains(cellVars, v) || slices.Contains(s.Vars, v) || slices.ContainsFunc(s.Ranges, func(r ir.Range) bool { return r.Var == v }) {
+				v = ir.NewVar(fmt.Sprint("d", d), ir.Index, ir.Pure)
+			}
 		}
 		cellVars = append(cellVars, v)
 	}

@@ -20,7 +20,7 @@ type Definition interface{ IRStage() *ir.Stage }
 // A Source is a Func, an input or a table.
 type Source interface{ IRFunc() *ir.Func }
 
-// An Expr is a lux.Expr of constants, parameters and the shapes of inputs.
+// An Expr is a lux.Expr of constants, parameters and the shapes of buffers.
 type Expr interface{ IRExpr() *ir.Expr }
 
 // Machine describes what a schedule will run on.
@@ -29,6 +29,10 @@ type Machine struct {
 	GPU bool
 	// Software says that this device is a processor's emulation of one.
 	Software bool
+	// Integrated says that it shares the processor's memory.
+	Integrated bool
+	// Cores is how many of the processor's may be used.
+	Cores int
 	// VectorBytes is the width of the widest efficient access: a processor's
 	// vector register, or 16 on a GPU.
 	VectorBytes int
@@ -112,7 +116,7 @@ func (s *Schedule) Clone() *Schedule {
 }
 
 // Empty reports whether s mentions nothing.
-func (s *Schedule) Empty() bool { return len(s.stages) == 0 }
+func (s *Schedule) Empty() bool { return s == nil || len(s.stages) == 0 }
 
 func (s *Schedule) has(def *ir.Stage, match func(verb) bool) bool {
 	st := s.find(def)
@@ -144,9 +148,9 @@ func (s *Schedule) Nested(u *ir.Unit) bool {
 	})
 }
 
-// Hosts reports whether s computes some Func at one of def's loops.
+// Hosts reports whether s computes or prefetches some Func at one of def's loops.
 func (s *Schedule) Hosts(def *ir.Stage) bool {
-	return slices.ContainsFunc(s.stages, func(st *Stage) bool {
+	return s.has(def, func(v verb) bool { return v == prefetch }) || slices.ContainsFunc(s.stages, func(st *Stage) bool {
 		return slices.ContainsFunc(st.directives, func(d directive) bool { return d.consumer == def })
 	})
 }
@@ -162,7 +166,8 @@ func (s *Schedule) Inlines(g *ir.Graph, u *ir.Unit) bool {
 }
 
 func canInline(g *ir.Graph, u *ir.Unit) bool {
-	folds := !slices.ContainsFunc(u.Funcs, func(f *ir.Func) bool { return !f.Reduction })
+	updates := len(slices.DeleteFunc(slices.Clone(u.Stages), func(s *ir.Stage) bool { return !s.Update }))
+	folds := updates == 1 && !slices.ContainsFunc(u.Funcs, func(f *ir.Func) bool { return !f.Reduction })
 	return !g.HasOutput(u) && (u.IsPure() || folds) && !isExtern(u)
 }
 

@@ -25,6 +25,8 @@ const (
 	Texture
 )
 
+const maxAlign = 1 << 12
+
 // Storage says how a Func is laid out in memory.
 type Storage struct {
 	Memory Memory
@@ -85,6 +87,9 @@ func (r *resolver) storage(s *ir.Stage, d directive) error {
 		return errors.New("an output is stored in the buffer that a run gives it; make that buffer as you want it")
 	}
 	st, place := r.Storage(f), r.places[f]
+	if d.verb == storeIn && st.Memory != 0 || d.verb == alignStorage && st.Align[dims[0]] != 0 || d.verb == foldStorage && st.Fold[dims[0]] != 0 {
+		return errors.New("an earlier directive has settled that; keep one of the two")
+	}
 	switch r.storages[f] = st; d.verb {
 	case storeIn:
 		st.Memory, st.MemoryPos = Memory(d.number), d.pos
@@ -93,6 +98,9 @@ func (r *resolver) storage(s *ir.Stage, d directive) error {
 		st.Order = reordered(st.Order, dims)
 		return nil
 	case alignStorage:
+		if d.number > maxAlign {
+			return fmt.Errorf("%d is over the limit of %d; pad to less", d.number, maxAlign)
+		}
 		st.Align[dims[0]] = d.number
 	default:
 		if place.Store == place.Compute || !r.g.Unit(f).IsPure() {

@@ -20,7 +20,7 @@ func (l *lowering) isNative(op ir.Op, t ir.Type, device bool) bool {
 
 // lacksAtomics reports whether the device has no way to make some write of body indivisible.
 func (l *lowering) lacksAtomics(body ir.Stmt) bool {
-	return !(l.Device.Int64 && l.Device.Atomics64) &&
+	return (!l.Device.Int64 || !l.Device.Atomics64) &&
 		slices.ContainsFunc(ir.All[*ir.Store](body), func(s *ir.Store) bool { return s.Atomic != ir.Plain && s.Value.Type.Bits == 64 })
 }
 
@@ -106,7 +106,11 @@ func (a atomizer) store(f *ir.Func, op ir.Op, index, value *ir.Expr) ir.Stmt {
 		})
 	case a.k.Lanes && a.Device.SubgroupArithmetic && t.Bits == 32:
 		total := ir.NewVar("total", t, ir.Local)
-		return &ir.Combine{Var: total, Op: op, Key: index, Value: value, Body: a.indivisibly(f, op, index, total.Expr())}
+		combine := &ir.Combine{Var: total, Op: op, Key: index, Value: value, Body: a.indivisibly(f, op, index, total.Expr())}
+		if t.IsFloat() && (op == ir.OpMin || op == ir.OpMax) {
+			return &ir.If{Cond: value.Eq(value), Then: combine} // a subgroup's extreme of NaNs alone is undefined
+		}
+		return combine
 	}
 	return a.indivisibly(f, op, index, value)
 }

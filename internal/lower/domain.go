@@ -71,9 +71,12 @@ func (d *domain) positions() (map[*schedule.Dim]ir.Interval, []guard) {
 	var guards []guard
 	for _, step := range slices.Backward(d.nest.Steps) {
 		if step.Factor == 0 {
+			fused, width := span[step.Whole], d.extent[step.Inner]
 			span[step.Inner], span[step.Outer] = whole(step.Inner), whole(step.Outer)
-			if fused := span[step.Whole]; fused.Min == fused.Max {
-				span[step.Inner], span[step.Outer] = ir.Point(fused.Min.Mod(d.extent[step.Inner])), ir.Point(fused.Min.Div(d.extent[step.Inner]))
+			if fused.Min == fused.Max {
+				span[step.Inner], span[step.Outer] = ir.Point(fused.Min.Mod(width)), ir.Point(fused.Min.Div(width))
+			} else if fused != d.s.Interval(whole(step.Whole)) {
+				span[step.Outer] = d.s.Interval(fused.Map(func(end *ir.Expr) *ir.Expr { return end.Div(width) }))
 			}
 			continue
 		}

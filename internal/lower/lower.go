@@ -6,6 +6,7 @@ package lower
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
@@ -104,7 +105,10 @@ type lowering struct {
 }
 
 func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
-	l.errs = append(l.errs, ir.Errorf(pos, format, args...))
+	err := ir.Errorf(pos, format, args...)
+	if !slices.ContainsFunc(l.errs, func(old error) bool { return old.Error() == err.Error() }) {
+		l.errs = append(l.errs, err)
+	}
 }
 
 // Lower runs the passes.

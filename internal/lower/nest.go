@@ -14,6 +14,7 @@ type nester struct {
 	computed, stored map[schedule.Site][]*ir.Unit
 	// within lists the units that may be computed at or inside a site, consumers first.
 	within map[schedule.Site][]*ir.Unit
+	order  map[*ir.Unit]int
 	folds  map[*ir.Func]fold
 }
 
@@ -26,10 +27,11 @@ type fold struct {
 func nest(l *lowering, _ ir.Stmt) ir.Stmt {
 	n := &nester{
 		lowering: l, computed: map[schedule.Site][]*ir.Unit{}, stored: map[schedule.Site][]*ir.Unit{},
-		within: map[schedule.Site][]*ir.Unit{}, folds: map[*ir.Func]fold{},
+		within: map[schedule.Site][]*ir.Unit{}, order: map[*ir.Unit]int{}, folds: map[*ir.Func]fold{},
 	}
 	var checks ir.Block
-	for _, u := range l.Graph.Units {
+	for i, u := range l.Graph.Units {
+		n.order[u] = i
 		for _, s := range u.Stages {
 			checks = append(checks, l.newDomain(s, l.regions.Stages[s], false).checkFusions())
 		}
@@ -42,13 +44,17 @@ func nest(l *lowering, _ ir.Stmt) ir.Stmt {
 	return ir.Seq(checks, n.realize(root, l.regions, n.produceAll(root, l.regions)))
 }
 
-func (n *nester) unitsWithin(site schedule.Site) []*ir.Unit {
+func (n *nester) unitsWithin(site schedule.Site, reader *ir.Stage) []*ir.Unit {
 	if n.within[site] == nil {
-		for _, u := range slices.Backward(n.Graph.Units) {
-			if place := n.Schedule.Place(u); place.Inline || n.Schedule.Encloses(site, place.Compute) {
-				n.within[site] = append(n.within[site], u)
+		seen := map[*ir.Unit]bool{}
+		for stages := []*ir.Stage{reader}; len(stages) > 0; stages = stages[1:] {
+			for _, u := range n.Graph.Producers(stages[0]) {
+				if place := n.Schedule.Place(u); !seen[u] && (place.Inline || n.Schedule.Encloses(site, place.Compute)) {
+					seen[u], stages, n.within[site] = true, append(stages, u.Stages...), append(n.within[site], u)
+				}
 			}
 		}
+		slices.SortFunc(n.within[site], func(a, b *ir.Unit) int { return n.order[b] - n.order[a] })
 	}
 	return n.within[site]
 }
@@ -58,7 +64,7 @@ func (n *nester) unitsWithin(site schedule.Site) []*ir.Unit {
 func (n *nester) regionsAt(site schedule.Site, d *domain, outer *bounds.Regions, narrow func(*ir.Unit, *bounds.Regions)) *bounds.Regions {
 	r := n.analysis.Regions(outer)
 	r.Access(d.stage, d.variables())
-	for _, u := range n.unitsWithin(site) {
+	for _, u := range n.unitsWithin(site, d.stage) {
 		if narrow != nil {
 			narrow(u, r)
 		}

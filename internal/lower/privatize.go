@@ -142,11 +142,9 @@ func (c *privateCopy) clear(kind ir.LoopKind) ir.Stmt {
 // flush skips the cells that still hold the identity, among which are all that the original lacks.
 func (c *privateCopy) flush(kind ir.LoopKind) ir.Stmt {
 	return c.each(kind, func(i *ir.Expr) ir.Stmt {
-		value := ir.Load(c.f.Type, c.f, i)
-		changed := value.Ne(ir.Identity(c.op, c.f.Type))
-		if c.f.Type.IsFloat() && (c.op == ir.OpMin || c.op == ir.OpMax) {
-			changed = value.Eq(value)
-		}
+		// Bits are compared, as the identity may be NaN.
+		value, bits := ir.Load(c.f.Type, c.f, i), c.f.Type.WithKind(ir.KindUint)
+		changed := ir.Reinterpret(bits, value).Ne(ir.Const(bits, ir.Identity(c.op, c.f.Type).Bits))
 		return &ir.If{Cond: changed, Then: &ir.Store{Func: c.of, Index: c.first.Add(i), Value: value, Atomic: c.op}}
 	})
 }

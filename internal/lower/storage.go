@@ -45,7 +45,7 @@ func (n *nester) storage(f *ir.Func, box ir.Box, root bool, body ir.Stmt) ir.Stm
 		extent := n.s.Expr(whole.Extent().Max(ir.Coord(0)))
 		if most := n.s.Range(span.Extent()).Max; !root && most < min(smallExtent, n.s.Range(extent).Max) {
 			extent = ir.Coord(max(most, 1))
-		} else if n.s.Range(span.Min.Sub(whole.Min)).Min < 0 {
+		} else if extent = n.tileExtent(span, extent); n.s.Range(span.Min.Sub(whole.Min)).Min < 0 {
 			// While a sliding loop warms up, its box starts before anything that is computed.
 			s.Box[d].Min = n.s.Expr(span.Min.Max(whole.Min))
 		}
@@ -55,6 +55,16 @@ func (n *nester) storage(f *ir.Func, box ir.Box, root bool, body ir.Stmt) ir.Stm
 		s.Extents = append(s.Extents, extent)
 	}
 	return s
+}
+
+// tileExtent narrows an extent that is enough for span, if span's is a constant
+// plus something that is the same for a whole run, such as a radius.
+func (n *nester) tileExtent(span ir.Interval, enough *ir.Expr) *ir.Expr {
+	moving, fixed := n.s.Separate(span.Extent(), ir.Contains(func(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var.Role == ir.Local }))
+	if most := n.s.Range(moving).Max; most < smallExtent {
+		return n.s.Expr(enough.Min(fixed.AddK(most).Max(ir.Coord(1))))
+	}
+	return enough
 }
 
 // memories gives the first guess at each kind of memory. Scratch leaves the choice to placeMemory.

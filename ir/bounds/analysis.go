@@ -86,9 +86,10 @@ func Normalize(g *ir.Graph) *ir.Graph {
 	}
 	return g.Map(func(s *ir.Stage) *ir.Stage {
 		c := coordinates{a.Scope(nil), map[*ir.Expr]*ir.Expr{}}
+		place := func(e *ir.Expr) *ir.Expr { return a.steadied(c.of(e), c.scope) }
 		n := s.Map(ir.BottomUp(func(e *ir.Expr) *ir.Expr {
 			if e.Op == ir.OpCall {
-				return e.With(ir.MapExprs(e.Args, c.of)...)
+				return e.With(ir.MapExprs(e.Args, place)...)
 			}
 			return e
 		}).Expr)
@@ -96,13 +97,28 @@ func Normalize(g *ir.Graph) *ir.Graph {
 			n.Ranges[i].Min, n.Ranges[i].Extent = c.of(r.Min), c.of(r.Extent)
 		}
 		for i, w := range n.Writes {
-			n.Writes[i].Args = ir.MapExprs(w.Args, c.of)
+			n.Writes[i].Args = ir.MapExprs(w.Args, place)
 		}
 		if g.Unit(n.Writes[0].Func).IsPure() {
 			a.define(n)
 		}
 		return n
 	})
+}
+
+// steadied limits a coordinate that a NaN in the data could turn to 0 to the interval that it has
+// otherwise. Left to the clamp to its region, the cell that it reads would depend on the schedule.
+func (a *Analysis) steadied(e *ir.Expr, scope *Scope) *ir.Expr {
+	if !a.FromFloats(e) {
+		return e
+	}
+	mayBeNaN := ir.Contains(func(e *ir.Expr) bool {
+		return a.floaty[e.Func] || e.Op == ir.OpCast && e.Type.IsInteger() && e.Args[0].Type.IsFloat() && scope.varies(e) && a.s.FloatRange(e.Args[0]).NaN
+	})
+	if i := scope.Of(e); mayBeNaN(e) && i.Bounded() {
+		return e.Clamp(i.Min, i.Max)
+	}
+	return e
 }
 
 // Coordinate converts an int32 expression of parameters and extents to an exact one.

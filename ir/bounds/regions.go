@@ -88,23 +88,33 @@ func (r *Regions) Unit(u *ir.Unit) {
 	}
 }
 
-// fix puts the bounds that a schedule gave u's Funcs in the place of what is wanted of them.
+// fix applies the bounds that a schedule gave u's Funcs, so that their updates cover them too.
 func (r *Regions) fix(u *ir.Unit) {
-	for _, s := range u.Stages {
-		f := s.Writes[0].Func
-		if s.Bounds == nil || r.Funcs[f] == nil {
-			continue
-		}
-		r.Wanted[f] = slices.Clone(r.Funcs[f])
-		for d, span := range s.Bounds {
-			if span.Bounded() {
-				r.Funcs[f][d] = r.a.s.Interval(span)
-			}
-		}
+	for _, s := range u.Stages[:len(u.Stages)-1] {
+		r.fixFirst(s)
 	}
 }
 
+// fixFirst puts the bounds of a first definition, if it has any, in the place of what is wanted of its Func so far.
+func (r *Regions) fixFirst(s *ir.Stage) {
+	f := s.Writes[0].Func
+	if s.Bounds == nil || r.Funcs[f] == nil {
+		return
+	}
+	wanted := slices.Clone(r.Funcs[f])
+	for d, span := range s.Bounds {
+		if earlier := r.Wanted[f]; earlier != nil {
+			wanted[d] = r.a.s.Interval(Union(earlier[d], wanted[d]))
+		}
+		if span.Bounded() {
+			r.Funcs[f][d] = r.a.s.Interval(span)
+		}
+	}
+	r.Wanted[f] = wanted
+}
+
 func (r *Regions) stage(s *ir.Stage) {
+	r.fixFirst(s)
 	var box ir.Box
 	for _, w := range s.Writes {
 		wanted, ok := r.Funcs[w.Func]

@@ -1,8 +1,9 @@
-// Package auto fills in what a schedule leaves open. Its choices are simple ones
-// that are always legal, and keep every stage on the GPU if there is one.
+// Package auto fills in what a schedule leaves open. An analytic model of each kind of
+// machine guides its choices, which are always legal and keep every stage on the GPU if there is one.
 package auto
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,41 +18,91 @@ type Target struct {
 	schedule.Machine
 	// StorageBuffers is the most that a kernel may use, or 0 for any number.
 	StorageBuffers int
-	// Known gives what is known of the shapes.
+	// Known gives what is known of the shapes. If it is nil, given is only checked.
 	Known map[*ir.Var]*ir.Expr
 	// Compensate keeps long float Sums accurate in the loops that the user gave them, at a price.
 	Compensate bool
+	// Choices override the model's.
+	Choices []Choice
 }
 
-// Complete resolves a schedule for a normalized graph that keeps all that given, which
-// may be nil, has fixed. It returns the graph too, as directives may add to that. Only if given
-// is empty does it store pure Funcs for speed; otherwise, those that a device's limits call for.
-func Complete(g *ir.Graph, given *schedule.Schedule, t Target) (*ir.Graph, *schedule.Resolved, error) {
-	g, shapes := g.Specialize(t.Known)
+// A Result is a complete schedule.
+type Result struct {
+	// Graph has the definitions that directives added.
+	Graph    *ir.Graph
+	Schedule *schedule.Resolved
+
+	model   *model
+	written *ir.Graph
+	given   *schedule.Schedule
+}
+
+// Complete resolves a schedule for a normalized graph that keeps all that given, which may be nil, has fixed.
+func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, error) {
+	g, shapes := written.Specialize(t.Known)
 	g, s, err := given.Rewrite(g)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if t.Compensate {
 		g = compensate(g, s)
 	}
-	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}}
-	forSpeed := s.Empty()
+	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}, reasons: map[*ir.Unit]string{}}
 	storeForExterns(g, s)
 	if err := p.spreadReductions(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	p.s = spreadHosts(p.g, p.s)
-	for _, u := range stored(p.g, p.s, forSpeed, t.StorageBuffers) {
-		p.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot()
-	}
-	for _, stage := range openStages(p.g, p.s) {
-		if !p.s.Hosts(stage.Source) {
-			p.loops(stage)
+	r := &Result{Graph: p.g, written: written, given: given}
+	if s = p.s; t.Known != nil {
+		r.model = p.newModel()
+		if r.Graph, s, err = r.model.choose(); err != nil {
+			return nil, err
 		}
 	}
-	r, err := p.s.Resolve(p.g)
-	return p.g, r, err
+	r.Schedule, err = s.Resolve(r.Graph)
+	return r, err
+}
+
+// choose adds the places and the loops that the schedule leaves open, and gives it with its graph.
+func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
+	if err := m.pin(); err != nil {
+		return nil, nil, err
+	}
+	c := m.newChooser()
+	m.movable = maps.Clone(c.free)
+	for _, u := range m.g.Units {
+		if c.free[u] && m.isPartOfItsReader(u) {
+			c.free[u], m.reasons[u] = false, "as it is read once, at its own point"
+		}
+		if place := m.pinned[u.Stages[0]].Place; place != "" && m.movable[u] {
+			c.free[u], c.stored[u], m.reasons[u] = false, place != Inline, "as tuning found"
+		}
+	}
+	m.place(c.free, c.stored)
+	for _, u := range m.g.Units {
+		c.stored[u] = !m.inlined[u]
+	}
+	if c.free = m.movable; m.StorageBuffers > 0 {
+		c.fitBuffers(m.StorageBuffers)
+	}
+	// Now that all is known of what each stage inlines, its tile and its group can be settled.
+	m.place(nil, c.stored)
+	unplaced := slices.DeleteFunc(slices.Clone(m.g.Units), func(u *ir.Unit) bool { return !m.s.Inlines(m.g, u) })
+	for _, plan := range m.plans {
+		m.direct(plan)
+	}
+	for _, u := range unplaced {
+		switch first := (schedule.GraphStage{Stage: u.Stages[0]}); {
+		case m.s.Nested(u):
+		case c.stored[u]:
+			m.s.Func(first).ComputeRoot()
+		case m.movable[u]:
+			m.s.Func(first).Inline()
+		}
+	}
+	g, _, err := m.packing.Rewrite(m.g)
+	return g, m.s, err
 }
 
 // A planner completes one schedule.
@@ -65,6 +116,9 @@ type planner struct {
 	regions *bounds.Regions
 	// lanes marks the variables that step through neighbouring terms of a reduction.
 	lanes map[*ir.Var]bool
+	// rewrites are the schedules that have changed g, and reasons say why units are where no model put them.
+	rewrites []*schedule.Schedule
+	reasons  map[*ir.Unit]string
 }
 
 // Check reports the mistakes in given. Unlike Complete it reads no formulas, so g may
@@ -99,12 +153,17 @@ func storeForExterns(g *ir.Graph, s *schedule.Schedule) {
 func openStages(g *ir.Graph, s *schedule.Schedule) (open []*ir.Stage) {
 	for _, u := range g.Units {
 		for _, stage := range u.Stages {
-			if !s.Inlines(g, u) && !s.Nested(u) && !s.HasLoops(stage.Source) && stage.Routine == nil && !stage.Undefined {
+			if !s.Inlines(g, u) && isOpen(s, u, stage) {
 				open = append(open, stage)
 			}
 		}
 	}
 	return open
+}
+
+// isOpen reports whether s says nothing of the loops that a stage of u has if it is stored.
+func isOpen(s *schedule.Schedule, u *ir.Unit, stage *ir.Stage) bool {
+	return !s.Nested(u) && !s.HasLoops(stage.Source) && stage.Routine == nil && !stage.Undefined
 }
 
 // spreadHosts deals with the open stages at whose loops the user computes a Func.
@@ -113,18 +172,29 @@ func openStages(g *ir.Graph, s *schedule.Schedule) (open []*ir.Stage) {
 // same on every target, so that all accept the same schedules.
 func spreadHosts(g *ir.Graph, s *schedule.Schedule) *schedule.Schedule {
 	spreads := []func(*schedule.Stage, ...schedule.Var) *schedule.Stage{(*schedule.Stage).Parallel, (*schedule.Stage).GPUBlocks}
-	for _, stage := range openStages(g, s) {
-		if len(stage.Vars) == 0 || !s.Hosts(stage.Source) {
-			continue
-		}
+	// Halving the list finds the few that are unlike the others in few tries.
+	var spreadAll func(stages []*ir.Stage)
+	spreadAll = func(stages []*ir.Stage) {
 		for _, spread := range spreads {
 			tried := s.Clone()
-			spread(tried.Func(schedule.GraphStage{Stage: stage}), schedule.Loop{Var: stage.Vars[len(stage.Vars)-1]})
+			for _, stage := range stages {
+				spread(tried.Func(schedule.GraphStage{Stage: stage}), schedule.Loop{Var: stage.Vars[len(stage.Vars)-1]})
+			}
 			if noWorse(g, tried, s) {
 				s = tried
-				break
+				return
+			}
+			if len(stages) > 1 {
+				break // a grid is only for a stage that needs one
 			}
 		}
+		if len(stages) > 1 {
+			spreadAll(stages[:len(stages)/2])
+			spreadAll(stages[len(stages)/2:])
+		}
+	}
+	if hosts := slices.DeleteFunc(openStages(g, s), func(stage *ir.Stage) bool { return len(stage.Vars) == 0 || !s.Hosts(stage.Source) }); len(hosts) > 0 {
+		spreadAll(hosts)
 	}
 	return s
 }

@@ -29,6 +29,9 @@ func (c *chooser) improve(limit, excess int) int {
 			pair := slices.Compact([]*ir.Unit{free[i], free[i+gap]})
 			c.flip(pair)
 			if left := c.excess(limit); left < excess {
+				for _, u := range pair {
+					c.reasons[u] = "to fit the device's limit on buffers"
+				}
 				return left
 			}
 			c.flip(pair)
@@ -59,7 +62,7 @@ func (c *chooser) excess(limit int) (total int) {
 					buffers[cell.Func] = true
 				}
 			}
-			if c.stored[u] || !c.s.Inlines(c.g, u) && !c.s.Nested(u) {
+			if c.stored[u] && !c.s.Nested(u) {
 				total += max(len(buffers)-limit, 0)
 				continue
 			}

@@ -12,8 +12,8 @@ const (
 	// blockTerms is how many terms make one partial result. Five levels of that keep
 	// a float32 sum of any length within 1e-5.
 	blockTerms = 64
-	// plainTerms is the longest reduction or scan that is left as it is written.
-	plainTerms = 1024
+	// plainTerms is the longest reduction or scan that is not spread, and plainSum the longest Sum that is not cut for accuracy.
+	plainTerms, plainSum = 1024, 4096
 	// fewPoints is the size of a stage below which its own loops leave a machine idle.
 	fewPoints = 256
 	// scanBlock and scanLevels leave a serial part of at most 2¹⁴ steps in any scan.
@@ -47,7 +47,7 @@ func (p *planner) spreadReductions() error {
 		if err != nil {
 			return err
 		}
-		p.g, p.regions = g, nil
+		p.g, p.regions, p.rewrites = g, nil, append(p.rewrites, rewrites)
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ type span struct {
 // factor turns a fold into a tree of short ones. If spread, each level is stored, and so computed in parallel.
 func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, spread bool) {
 	fold, f := schedule.Factorable(u, s), s.Writes[0].Func
-	if fold == nil || scatters(s) || !spread && !(f.Reduction && f.Type.IsFloat() && slices.Equal(fold.Ops, []ir.Op{ir.OpAdd})) {
+	if fold == nil || scatters(s) || !spread && !(p.terms(s) > plainSum && f.Reduction && f.Type.IsFloat() && slices.Equal(fold.Ops, []ir.Op{ir.OpAdd})) {
 		return
 	}
 	st := rewrites.Update(schedule.GraphStage{Stage: s})
@@ -74,7 +74,7 @@ func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, s
 		lanes = []span{cut(st, &spans[0], blockTerms)}
 		p.lanes[lanes[0].v.Var] = true
 	}
-	for ; product(lanes)*product(spans) > blockTerms; lanes = nil {
+	for ; termsIn(lanes)*termsIn(spans) > blockTerms; lanes = nil {
 		spans = append(lanes, foldBlock(st, spans)...)
 		var kept []schedule.Var
 		for _, r := range spans {
@@ -87,6 +87,13 @@ func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, s
 	if spread && !p.s.Mentions(u) {
 		p.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot()
 	}
+}
+
+func loopsOf(vars []*ir.Var) (loops []schedule.Var) {
+	for _, v := range vars {
+		loops = append(loops, schedule.Loop{Var: v})
+	}
+	return loops
 }
 
 // cut splits a range, and gives the inner part.
@@ -109,7 +116,7 @@ func foldBlock(st *schedule.Stage, spans []span) []span {
 	return spans
 }
 
-func product(spans []span) int64 {
+func termsIn(spans []span) int64 {
 	n := int64(1)
 	for _, r := range spans {
 		n = times(n, r.extent)

@@ -1,0 +1,152 @@
+package auto
+
+import (
+	"math"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/eval"
+	"github.com/lux/lux/schedule"
+)
+
+// A class holds the prices, in nanoseconds on one processor, of a kind of machine.
+// A processor is a core, or one lane of a GPU.
+type class struct {
+	// scalarLanes says that a vector is so many scalars, which share work, rather than one register.
+	scalarLanes bool
+	// op is an addition. A load or a store moves a register, or up to 16 bytes on a GPU.
+	op, load, store float64
+	// word is what each further word of a store adds, and reload the price of each word that
+	// is loaded from a buffer that the kernel also writes.
+	word, reload float64
+	// lane is what each lane of a gather or a scatter adds, and apart each access for
+	// which neighbouring invocations are not neighbours in memory.
+	lane, apart float64
+	// tile is the overhead of one, and latency the least time for a step of a reduction.
+	tile, latency float64
+	// processors work at once, and occupancy tiles for each keep them busy.
+	processors, occupancy float64
+	// registers hold a tile's accumulators, and code is the size at which a tile runs half as fast.
+	registers, code float64
+
+	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
+	launch, cachedByte, byte, cacheBytes float64
+	// compile is what a node of code adds to each of a thousand runs.
+	compile float64
+	// threads is the shape of a workgroup.
+	threads [2]int
+}
+
+// classOf gives the prices for m. Those of processors and of software Vulkan are fitted to
+// measurements; those of real GPUs follow from their published rates.
+func classOf(m schedule.Machine) class {
+	cores := float64(max(m.Cores, 1))
+	switch {
+	case !m.GPU:
+		return class{
+			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, latency: 1.3, processors: cores, occupancy: 1,
+			registers: float64(m.VectorBytes/64+1) * 13, code: 4000,
+			launch: 3000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 30,
+		}
+	case m.Software:
+		return class{
+			scalarLanes: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
+			registers: 64, code: 20000,
+			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 100, threads: [2]int{8, 4},
+		}
+	}
+	c := class{
+		scalarLanes: true, op: 0.6, load: 4, store: 4, word: 0.5, reload: 1, apart: 12, tile: 15, processors: 8192, occupancy: 6,
+		registers: 64, code: 8000,
+		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, compile: 0.3, threads: [2]int{32, 4},
+	}
+	if m.Integrated {
+		c.op, c.processors, c.launch, c.cachedByte, c.byte, c.cacheBytes = 0.8, 768, 8000, 0.005, 0.02, 2<<20
+	}
+	return c
+}
+
+// traffic is the time to move so many bytes of a buffer of the given size.
+func (c *class) traffic(bytes, size float64) float64 {
+	const hog = 256 << 20 // past which the memory itself is worth saving
+	switch {
+	case size <= c.cacheBytes:
+		return bytes * c.cachedByte
+	case size > hog:
+		return 4 * bytes * c.byte
+	}
+	return bytes * c.byte
+}
+
+// registers is how many hold a value of type t.
+func (tr *trial) registers(t ir.Type, s symbol) float64 {
+	if tr.class.scalarLanes || !s.movesAlong(alongLanes) {
+		return 1
+	}
+	return max(1, float64(tr.tile.lanes*t.Bytes())/float64(tr.VectorBytes))
+}
+
+// access pays for a load or a store of f at the given coordinates.
+func (tr *trial) access(f *ir.Func, coords []symbol, store bool) {
+	layout := tr.layoutOf(f)
+	index := counter(mix(tr.number(&ir.Expr{Func: f}), 2), 0, 0, alongOthers, 0)
+	for d, c := range coords {
+		index = index.plus(c.plus(constant(-layout[d].min)).times(layout[d].stride))
+	}
+	if store {
+		index.id, index.wild = index.id+2, index.wild|1<<alongOthers
+	} else if !tr.plan.stage.Sets(f) {
+		tr.reachOf(f).add(coords, tr.repeats(index), index)
+	}
+	if tr.class.scalarLanes {
+		tr.accessWords(f, index, store)
+	} else {
+		tr.accessVector(f, index, store)
+	}
+}
+
+func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
+	const maxSpread = 4 // as in lowering
+	price, registers := tr.class.load, tr.registers(f.Type, index)
+	if store {
+		price = tr.class.store
+	}
+	switch step := math.Abs(float64(index.step[alongLanes])); {
+	case !index.movesAlong(alongLanes) || tr.tile.lanes == 1:
+		tr.pay(index, price, 1)
+	case tr.plan.walksRows() && math.Abs(float64(index.step[alongRanges])) == 1 && index.wild&(1<<alongLanes) == 0:
+		tr.pay(index, 2*price+4*tr.class.op, registers) // several steps are transposed together
+	case index.wild&(1<<alongLanes) != 0 || step > maxSpread:
+		tr.pay(index, tr.class.lane, float64(tr.tile.lanes))
+	case index.step[alongLanes] == 1:
+		tr.pay(index, price, registers)
+	default:
+		tr.pay(index, price+2*tr.class.op*max(step, 1), registers)
+	}
+}
+
+// accessWords pays once for each quad, or else each word, that the tile touches.
+func (tr *trial) accessWords(f *ir.Func, index symbol, store bool) {
+	c, perWord := &tr.class, int64(max(4/f.Type.Bytes(), 1))
+	word, quad := index, index
+	if index.unit%perWord == 0 || !store {
+		word.off = eval.Div(index.off, perWord)
+	}
+	if quad.off = word.off; index.unit%(4*perWord) == 0 {
+		quad.off = eval.Div(word.off, 4)
+	}
+	price, each := c.load, 0.0
+	if store {
+		price, each = c.store, c.word
+	} else if tr.plan.stage.Sets(f) {
+		each = c.reload
+	}
+	if step := math.Abs(float64(index.step[alongLanes])) * float64(tr.tile.lanes*f.Type.Bytes()); step > 32 || index.wild&(1<<alongLanes) != 0 {
+		price += c.apart
+	}
+	word.id, index.id = word.id+4, index.id+8
+	tr.pay(quad, price, 1)
+	tr.pay(word, each, 1)
+	if perWord > 1 {
+		tr.pay(index, c.op, 2)
+	}
+}

@@ -1,0 +1,94 @@
+package auto
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
+)
+
+const (
+	// Terms that are farBytes apart or more are copied together, if a block has minPacked of them
+	// and at least minReuse tiles read each block.
+	farBytes, minPacked, minReuse = 256, 64, 8
+	// maxPackedBytes keeps the copy within a core's cache.
+	maxPackedBytes = 256 << 10
+	// depth is how many neighbouring terms, or steps of a scan, are taken at once: 16 bytes of floats.
+	depth = 4
+)
+
+// product gives the Sum, or the like, that is at the heart of a stage such as a matrix product: its
+// one long inlined reduction, which it alone reads, at its own point. It is nil if there is none.
+func (m *model) product(p *stagePlan) *ir.Unit {
+	sums := slices.DeleteFunc(m.g.Producers(p.stage), func(u *ir.Unit) bool { return !m.inlined[u] || u.IsPure() })
+	if len(sums) != 1 || p.inside || p.hasMembers() || p.tally == nil || len(p.axes) < 2 {
+		return nil
+	}
+	u := sums[0]
+	if len(u.Funcs) > 1 || !m.movable[u] || !m.isPartOfItsReader(u) {
+		return nil
+	}
+	if ranges := m.rangesOf(u.Stages[1]); len(ranges) == 0 || volume(ranges) != p.chain || !ranges[0].exact || ranges[0].extent%depth != 0 {
+		return nil
+	}
+	return u
+}
+
+// sumAt computes a product's Sum for one tile at a time, in the loop at, several terms in each step.
+func (l looper) sumAt(u *ir.Unit, at schedule.Var) {
+	first, update := schedule.GraphStage{Stage: u.Stages[0]}, schedule.GraphStage{Stage: u.Stages[1]}
+	l.shape(l.s.Func(first).ComputeAt(schedule.GraphStage{Stage: l.stage}, at))
+	l.shape(l.s.Update(update).Unroll(schedule.Loop{Var: u.Stages[1].Ranges[0].Var}, depth))
+}
+
+// farOperand gives what a product reads across its lanes with terms that are far apart, if anything.
+func (l looper) farOperand(u *ir.Unit) *ir.Func {
+	for _, r := range l.reaches {
+		bytes := float64(r.f.Type.Bytes())
+		direct := slices.ContainsFunc(u.Stages[1].Reads(), func(call *ir.Expr) bool { return call.Func == r.f })
+		if direct && r.index.moves() == 1<<alongLanes|1<<alongTerms && r.index.wild == 0 && r.index.step[alongLanes] == 1 &&
+			math.Abs(float64(r.index.step[alongTerms]))*bytes >= farBytes && r.loads >= minPacked && r.loads*bytes*float64(l.tile.lanes) <= maxPackedBytes &&
+			l.tiles(l.tile) >= minReuse*float64(l.count(l.tile.vector)) && l.count(l.tile.vector) >= 2*int64(l.class.processors) && r.dims[0].first.step[alongLanes] == 1 {
+			return r.f
+		}
+	}
+	return nil
+}
+
+// productOnCores gives each core columns of tiles, if those share an operand that is worth copying.
+func (l looper) productOnCores(u *ir.Unit) {
+	for i, v := range l.loops {
+		if l.tile.copies(i) > 1 && i != l.tile.vector {
+			l.st.Tail(v, schedule.ShiftInwards)
+		}
+	}
+	f, column := l.farOperand(u), l.loops[l.tile.vector]
+	if f == nil {
+		l.st.Parallel(l.loops[1:]...)
+		l.sumAt(u, l.loops[0])
+		return
+	}
+	others := slices.Delete(slices.Clone(l.loops), l.tile.vector, l.tile.vector+1)
+	l.st.Reorder(append(others, column)...).Parallel(column)
+	l.sumAt(u, others[0])
+	var vars []schedule.Var
+	for d := range f.Rank() {
+		vars = append(vars, schedule.NewLoop(fmt.Sprint("d", d)))
+	}
+	c := l.packing.Wrapper(schedule.GraphSource{Func: f}, vars...).For(schedule.GraphStage{Stage: u.Stages[1]})
+	l.s.Func(c).ComputeAt(schedule.GraphStage{Stage: l.stage}, column).Vectorize(vars[0], l.tile.lanes).ReorderStorage(inReadingOrder(u.Stages[1], f, vars)...)
+	l.packed = append(l.packed, c)
+}
+
+// inReadingOrder sorts the dimensions of f, but the first, by how soon the ranges of update move along them.
+func inReadingOrder(update *ir.Stage, f *ir.Func, vars []schedule.Var) []schedule.Var {
+	reads := update.Reads()
+	call := reads[slices.IndexFunc(reads, func(call *ir.Expr) bool { return call.Func == f })]
+	rank := func(v schedule.Var) int {
+		arg := call.Args[slices.Index(vars, v)]
+		return slices.IndexFunc(update.Ranges, func(r ir.Range) bool { return ir.Uses(r.Var)(arg) })
+	}
+	return slices.SortedStableFunc(slices.Values(vars[1:]), func(a, b schedule.Var) int { return rank(a) - rank(b) })
+}

@@ -1,0 +1,99 @@
+package auto
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+)
+
+// A reach sums up the loads that one tile makes of a stored Func.
+type reach struct {
+	f     *ir.Func
+	loads float64
+	dims  []sweep
+	// index moves as the first load does.
+	index symbol
+}
+
+// A sweep is the coordinates of those loads in one dimension.
+type sweep struct {
+	// first is that of the first load. Uneven says that some other moves differently.
+	first  symbol
+	uneven bool
+	lo, hi int64
+}
+
+func (t *tally) find(f *ir.Func) *reach {
+	if i := slices.IndexFunc(t.reaches, func(r *reach) bool { return r.f == f }); i >= 0 {
+		return t.reaches[i]
+	}
+	return nil
+}
+
+func (t *tally) reachOf(f *ir.Func) *reach {
+	if t.find(f) == nil {
+		t.reaches = append(t.reaches, &reach{f: f})
+	}
+	return t.find(f)
+}
+
+func (r *reach) add(coords []symbol, times float64, index symbol) {
+	if r.loads == 0 {
+		r.index = index
+		for _, c := range coords {
+			r.dims = append(r.dims, sweep{first: c, lo: c.off, hi: c.off})
+		}
+	}
+	r.loads += times
+	for d, c := range coords {
+		s := &r.dims[d]
+		s.uneven = s.uneven || c.bent || c.step[alongRows] != s.first.step[alongRows] || c.step[alongRanges] != s.first.step[alongRanges]
+		s.first.wild, s.lo, s.hi = s.first.wild|c.wild, min(s.lo, c.off), max(s.hi, c.off)
+	}
+}
+
+// slide gives the one dimension that moves forwards, evenly, as the tile goes down its rows, or -1.
+// A dimension that data picks is needed whole, and so stays put if it is short.
+func (r *reach) slide(layout []side) int {
+	dim := -1
+	for d, s := range r.dims {
+		switch step := s.first.step[alongRows]; {
+		case s.first.wild != 0 && layout[d].most <= maxTable && step == 0:
+		case s.uneven, s.first.wild != 0, step < 0, step > 0 && (dim >= 0 || s.first.movesAlong(alongLanes)):
+			return -1
+		case step > 0:
+			dim = d
+		}
+	}
+	return dim
+}
+
+// stepped marks the dimensions that only the stage's ranges move. It is nil unless there
+// are some, and the other dimensions follow the tile, so that no other tile needs the same values.
+func (r *reach) stepped() []bool {
+	marks, moves := make([]bool, len(r.dims)), uint8(0)
+	for d, s := range r.dims {
+		if s.uneven || s.first.wild != 0 {
+			return nil
+		}
+		marks[d], moves = s.first.moves() == 1<<alongRanges, moves|s.first.moves()
+	}
+	if follows := uint8(1<<alongLanes | 1<<alongRows); !slices.Contains(marks, true) || moves&follows != follows {
+		return nil
+	}
+	return marks
+}
+
+// maxTable is the most points that are stored for reads that may touch few of them.
+const maxTable = 1 << 17
+
+// isSparse reports whether the region that holds the loads could be far larger than their number.
+func (r *reach) isSparse(layout []side) bool {
+	points := 1.0
+	for d, s := range r.dims {
+		if s.first.wild != 0 {
+			points *= float64(layout[d].most)
+		}
+	}
+	return points > maxTable
+}

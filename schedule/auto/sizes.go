@@ -1,0 +1,136 @@
+package auto
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/eval"
+)
+
+// A side is the model's estimate of one dimension of a region.
+type side struct {
+	min, extent, stride int64
+	// most bounds the extent in any run, and exact says that it is always that.
+	most  int64
+	exact bool
+}
+
+// An axis is a variable of a stage, with the values that it takes.
+type axis struct {
+	v *ir.Var
+	side
+}
+
+func volume(axes []axis) float64 {
+	n := 1.0
+	for _, a := range axes {
+		n *= float64(a.extent)
+	}
+	return n
+}
+
+// product yields every list of offsets that are below size for each of the axes, the first fastest.
+func product(axes []axis, size func(axis) int64) iter.Seq[[]int64] {
+	return func(yield func([]int64) bool) {
+		offsets := make([]int64, len(axes))
+		for yield(offsets) {
+			d := 0
+			for ; d < len(axes) && offsets[d]+1 >= size(axes[d]); d++ {
+				offsets[d] = 0
+			}
+			if d == len(axes) {
+				return
+			}
+			offsets[d]++
+		}
+	}
+}
+
+// The size of an image whose shape is left open.
+const likelySide, likelyChannels = 1536, 3
+
+// guess gives an Env in which the parameters have their estimates, and the open shapes likely values.
+func guess(g *ir.Graph) *eval.Env {
+	env := eval.NewEnv()
+	for _, v := range g.Params {
+		env.Set(v, cmp.Or(v.Estimate, v.Default).Bits)
+	}
+	for _, f := range slices.Concat(g.Inputs, g.Outputs) {
+		stride := uint64(1)
+		env.Set(f.Origin, 0)
+		for d, dim := range f.Dims {
+			size := uint64(likelySide)
+			if d >= 2 {
+				size = likelyChannels
+			}
+			env.Set(dim.Min, 0)
+			env.Set(dim.Extent, size)
+			env.Set(dim.Stride, stride)
+			stride *= size
+		}
+	}
+	return env
+}
+
+func (m *model) estimate(span ir.Interval) side {
+	r := m.simplifier.Range(span.Extent())
+	return side{min: m.env.Int(span.Min), extent: max(m.env.Int(span.Extent()), 1), most: max(r.Max, 1), exact: r.Min == r.Max}
+}
+
+func (m *model) rangesOf(s *ir.Stage) []axis {
+	axes, ok := m.ranges[s]
+	if !ok {
+		for _, r := range s.Ranges {
+			axes = append(axes, axis{r.Var, m.estimate(ir.Sized(r.Min, r.Extent))})
+		}
+		m.ranges[s] = axes
+	}
+	return axes
+}
+
+// layoutOf estimates the region of f that is used, and its strides.
+func (m *model) layoutOf(f *ir.Func) []side {
+	layout, ok := m.layouts[f]
+	if ok {
+		return layout
+	}
+	for _, span := range m.regionsOf().Funcs[f] {
+		layout = append(layout, m.estimate(span))
+	}
+	stride := int64(1)
+	for i, d := range m.storageOrder(f) {
+		layout[d].stride, stride = stride, stride*min(layout[d].extent, math.MaxInt32/stride)
+		if i == 0 && stride > 64 {
+			stride = (stride + 15) &^ 15 // rows are padded
+		}
+	}
+	if buffer := m.callers[f]; buffer != nil {
+		for d, dim := range buffer.Dims {
+			layout[d].min, layout[d].stride = m.env.Int(m.shapes.Expr(dim.Min.Expr())), m.env.Int(m.shapes.Expr(dim.Stride.Expr()))
+		}
+	}
+	m.layouts[f] = layout
+	return layout
+}
+
+// storageOrder lists f's dimensions, densest first.
+func (m *model) storageOrder(f *ir.Func) (order []int) {
+	u := m.g.Unit(f)
+	for d := range f.Rank() {
+		if order = append(order, d); u != nil && u.Funcs[0] == f && m.lanes[u.Stages[0].Vars[d]] {
+			order = append([]int{d}, order[:d]...)
+		}
+	}
+	return order
+}
+
+func (m *model) bytesOf(f *ir.Func) float64 {
+	bytes := float64(f.Type.Bytes())
+	for _, e := range m.layoutOf(f) {
+		bytes *= float64(e.extent)
+	}
+	return bytes
+}

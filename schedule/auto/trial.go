@@ -1,0 +1,241 @@
+package auto
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/eval"
+)
+
+const (
+	// maxVisits bounds the time of one trial, and so the size of a kernel's code.
+	maxVisits = 1 << 15
+	// shortTerms is the longest reduction that is taken to be written out.
+	shortTerms = 64
+)
+
+// A trial runs one tile of a stage on symbols, to count what its code would do.
+type trial struct {
+	*model
+	plan *stagePlan
+	tile tile
+	// carried says that this point has yet to read the cell that the step before left in a register.
+	carried bool
+	// budget is the time past which the tile is of no interest.
+	budget float64
+	// terms is how often the loops of inlined reductions run what is now evaluated, and mostTerms bounds that.
+	terms, mostTerms float64
+	visits           int
+	tally
+}
+
+// A tally is the cost of one tile.
+type tally struct {
+	// time is in nanoseconds, and nodes is the size of the code.
+	time, nodes float64
+	// chain is the most steps of an inlined reduction in a row, and accumulators the registers that all update.
+	chain, accumulators float64
+	// trips bounds the iterations of their loops, were none shared.
+	trips float64
+	// reaches says how each stored Func is read, in the order of their first reads.
+	reaches []*reach
+}
+
+// try counts the cost of a tile. It gives nil if the tile is too large to consider, or past the budget.
+func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
+	m.done.clear()
+	m.cells, m.stack, m.tooLarge = m.cells[:0], m.stack[:0], true
+	tr := &trial{model: m, plan: p, tile: t, budget: budget, terms: 1, mostTerms: 1}
+	f := m.formulaOf(p.stage)
+	for point := range p.points(t, m.class.scalarLanes) {
+		at, roots := tr.activate(f, point), f.roots
+		tr.carried = p.rangePoints > 1 && len(p.stage.Writes) == 1
+		at.all()
+		for _, w := range p.stage.Writes {
+			tr.access(w.Func, at.operands(roots[:len(w.Args)], nil), true)
+			roots = roots[len(w.Args)+1:]
+		}
+		if at.release(); tr.isOver() {
+			m.tooLarge = tr.visits > maxVisits
+			return nil
+		}
+	}
+	return &tr.tally
+}
+
+func (tr *trial) isOver() bool { return tr.visits > maxVisits || tr.time > tr.budget }
+
+// An activation is a formula at one point.
+type activation struct {
+	*trial
+	*formula
+	point []symbol
+	// frame is where the values of its nodes are on the model's stack.
+	frame int
+}
+
+func (tr *trial) activate(f *formula, point []symbol) activation {
+	a := activation{tr, f, point, len(tr.stack)}
+	tr.stack = append(tr.stack, make([]symbol, len(f.nodes))...)
+	return a
+}
+
+func (a *activation) release() { a.stack = a.stack[:a.frame] }
+
+func (a *activation) value(i int) symbol {
+	if !a.stack[a.frame+i].known && !a.isOver() {
+		a.visits++
+		s := a.evaluate(&a.formula.nodes[i])
+		s.known = true
+		a.stack[a.frame+i] = s
+	}
+	return a.stack[a.frame+i]
+}
+
+// all evaluates the whole formula, and gives its last root.
+func (a *activation) all() (last symbol) {
+	for _, root := range a.roots {
+		last = a.value(root)
+	}
+	return last
+}
+
+func (a *activation) operands(nodes []int, list []symbol) []symbol {
+	for _, i := range nodes {
+		list = append(list, a.value(i))
+	}
+	return list
+}
+
+func (a *activation) evaluate(n *node) symbol {
+	switch {
+	case n.variable >= 0:
+		return a.point[n.variable]
+	case n.Op == ir.OpConst && !n.Type.IsFloat():
+		return constant(int64(n.Bits))
+	case n.Op == ir.OpLikely:
+		return symbol{off: 1, bent: true}
+	case n.Op == ir.OpSelect || n.Op == ir.OpIf:
+		if cond := a.value(n.args[0]); cond.id == 0 {
+			chosen := a.value(n.args[2-cond.off&1])
+			chosen.bent = chosen.bent || cond.bent
+			return chosen
+		}
+	}
+	args := a.operands(n.args, make([]symbol, 0, 4))
+	if n.Op == ir.OpCall {
+		return a.call(n, args)
+	}
+	if s, ok := free(n, args); ok {
+		return s
+	}
+	s := opaque(n.id, args...)
+	registers := a.registers(n.widest, s)
+	a.pay(s, a.class.op*n.weight, registers)
+	return s
+}
+
+// free gives the value of a node that costs nothing when the kernel runs.
+func free(n *node, args []symbol) (symbol, bool) {
+	switch {
+	case len(args) == 0, len(args) > 2, n.Type.IsFloat(), n.Args[0].Type.IsFloat(), !n.Op.IsLanewise():
+		return symbol{}, false
+	case args[0].id == 0 && args[len(args)-1].id == 0:
+		if s, ok := exactly(n.Op, args[0], args[len(args)-1]); ok && n.Type.IsIndex() {
+			return s, true
+		}
+		folded := *n.Expr
+		folded.Args = nil
+		for i, a := range args {
+			folded.Args = append(folded.Args, ir.Const(n.Args[i].Type, uint64(a.off)))
+		}
+		return symbol{off: int64(eval.Fold(&folded)), bent: args[0].bent}, true
+	case n.Op == ir.OpCast && (n.Type.IsIndex() || n.Args[0].Type.IsIndex()):
+		return args[0], true
+	case n.Type.IsIndex() && len(args) == 2:
+		return exactly(n.Op, args[0], args[1])
+	}
+	return symbol{}, false
+}
+
+// pay counts the instructions that yield s, unless the tile has that already.
+func (tr *trial) pay(s symbol, price, instructions float64) {
+	if s.moves() == 0 {
+		return
+	}
+	if _, paid := tr.done.slot(s.hash()); !paid {
+		tr.time, tr.nodes = tr.time+price*instructions*tr.repeats(s), tr.nodes+instructions
+	}
+}
+
+// repeats is how often one tile computes s.
+func (tr *trial) repeats(s symbol) float64 {
+	n := 1.0
+	if s.movesAlong(alongRanges) {
+		n = tr.plan.rangePoints
+	}
+	if s.movesAlong(alongTerms) {
+		n *= tr.terms
+	}
+	return n
+}
+
+func (a *activation) call(n *node, args []symbol) symbol {
+	s := opaque(n.id, args...)
+	if n.own && a.stage != a.plan.stage {
+		s.wild |= 1 << alongTerms // an inlined reduction's cell, which is in a register
+		return s
+	}
+	cell, seen := a.done.slot(s.id)
+	if seen {
+		return a.cells[*cell]
+	}
+	if u := a.g.Unit(n.Func); a.inlined[u] {
+		s = a.inline(u, slices.Clone(args), s)
+	} else if n.own && a.carried && !slices.ContainsFunc(args, func(c symbol) bool { return c.wild != 0 }) {
+		a.carried = false
+	} else {
+		a.access(n.Func, args, false)
+	}
+	*cell, a.cells = uint32(len(a.cells)), append(a.cells, s)
+	return s
+}
+
+// inline evaluates the last definition of u, whose result is called s if it is a reduction.
+func (tr *trial) inline(u *ir.Unit, args []symbol, s symbol) symbol {
+	stage := u.Stages[len(u.Stages)-1]
+	f, ranges := tr.formulaOf(stage), tr.rangesOf(stage)
+	// An update lists its Vars in the order of its cell's coordinates.
+	run := func(point []symbol) symbol {
+		at := tr.activate(f, append(args, point...))
+		defer at.release()
+		return at.all()
+	}
+	if u.IsPure() {
+		return run(nil)
+	}
+	if volume(ranges) <= shortTerms && !slices.ContainsFunc(ranges, func(r axis) bool { return !r.exact }) {
+		for offsets := range product(ranges, func(r axis) int64 { return r.extent }) {
+			var point []symbol
+			for i, r := range ranges {
+				point = append(point, constant(r.min+offsets[i]))
+			}
+			run(point)
+		}
+		return s
+	}
+	var point []symbol
+	for _, r := range ranges {
+		point = append(point, counter(mix(tr.number(r.v.Expr()), 1), r.min, 1, alongTerms, 1))
+	}
+	terms, most := tr.terms, tr.mostTerms
+	for _, r := range ranges {
+		tr.terms, tr.mostTerms = tr.terms*float64(r.extent), tr.mostTerms*float64(r.most+1)
+	}
+	run(point)
+	if tr.chain, tr.trips = max(tr.chain, tr.terms), tr.trips+tr.mostTerms; terms == 1 {
+		tr.accumulators += tr.registers(u.Funcs[0].Type, s)
+	}
+	tr.terms, tr.mostTerms = terms, most
+	return s
+}
