@@ -134,3 +134,12 @@ func TestALongFloatSumDoesNotStall(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmptyRangeNeedsNoInput(t *testing.T) {
+	n := lux.NewParam[int32]("n", 0)
+	r := lux.Range("r", lux.I(-7), n)
+	f := lux.Define("f", lux.Vars{x}, lux.Sum(image.At(r, x), r).AddK(1))
+	each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
+		expectValues(t, realize(t, opts, f, blank[int32](2), image.Bind(blank[int32](0, 0))), 1, 1)
+	})
+}

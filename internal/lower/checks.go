@@ -103,15 +103,16 @@ func (l *lowering) checkCovers(f *ir.Func, have ir.Box, what string) ir.Stmt {
 	if len(need) == 0 {
 		return nil
 	}
-	covered := ir.True
+	covered, empty := ir.True, ir.False
 	var haveEnds, needEnds []*ir.Expr
 	for d, n := range need {
 		covered = covered.And(have[d].Min.Le(n.Min)).And(n.Max.Le(have[d].Max))
+		empty = empty.Or(n.Max.Lt(n.Min))
 		haveEnds, needEnds = append(haveEnds, have[d].Min, have[d].Max), append(needEnds, n.Min, n.Max)
 	}
 	box := "[" + strings.Repeat(", %d..%d", len(need))[2:] + "]"
 	return &ir.Assert{
-		Cond: covered, About: f.Name, Args: append(haveEnds, needEnds...),
+		Cond: covered.Or(empty), About: f.Name, Args: append(haveEnds, needEnds...),
 		Format: what + " is too small: it covers " + box + ", but " + box + " is needed; crop the output, or add a boundary condition such as lux.RepeatEdge",
 	}
 }
