@@ -10,36 +10,51 @@ import (
 // Nearly all of a case's time goes on generating code, so cases are drawn until one
 // promises little. A few may be large, since some faults need many stages.
 const (
-	smallBudget  = 110
-	largeBudget  = 450
-	largePercent = 6
-	// largeSeeds is the first of the seeds that are all large.
-	largeSeeds = 1_000_000
+	smallBudget = 110
+	largeBudget = 450
 )
+
+// Some seeds are large, and some leave the schedule to lux. From these on, all of them do.
+const (
+	largeSeeds = 1_000_000
+	openSeeds  = 2_000_000
+)
+
+// A brief is what is settled before a case is drawn. Otherwise the budget would
+// leave mostly dynamic cases of one pure stage.
+type brief struct {
+	budget, inner int
+	// ranged asks for an update that can be factored, and open for few directives or none.
+	dynamic, ranged, open bool
+}
+
+func (d dice) brief(target string, seed uint64) brief {
+	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(8) || seed >= openSeeds}
+	if d.chance(6) || seed >= largeSeeds {
+		b.budget, b.inner = largeBudget, d.between(2, 4)
+	}
+	if target == luxtest.CPU {
+		b.budget = b.budget * 3 / 4
+	}
+	if !b.dynamic {
+		b.budget = b.budget * 3 / 4 // it is compiled twice
+	}
+	return b
+}
 
 // draw gives a seed's case. A later attempt is for when a schedule has been refused.
 func draw(target string, seed uint64, attempt int) testCase {
 	d := dice{rand.New(rand.NewPCG(seed, hash(target)+uint64(attempt)))}
-	// These come first, or the budget would leave mostly dynamic cases of one pure stage.
-	budget, inner, dynamic, ranged := smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35)
-	if d.chance(largePercent) || seed >= largeSeeds {
-		budget, inner = largeBudget, d.between(2, 4)
-	}
-	if target == luxtest.CPU {
-		budget = budget * 3 / 4
-	}
-	if !dynamic {
-		budget = budget * 3 / 4 // it is compiled twice
-	}
-	for ; ; budget++ {
+	for b := d.brief(target, seed); ; b.budget++ {
 		g := &generator{dice: d}
-		g.algorithm(inner)
-		p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU, channels: []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}}
-		if p.dropUnused(); (!g.usesAll(inner) || ranged && !p.canFactor()) && d.chance(97) {
+		g.algorithm(b.inner)
+		p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU, open: b.open}
+		p.channels = []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}
+		if p.dropUnused(); (!g.usesAll(b.inner) || b.ranged && !p.canFactor()) && d.chance(97) {
 			continue
 		}
-		if p.schedule(attempt < maxAttempts && d.chance(96)); p.written <= budget {
-			setup := p.setup(target, dynamic)
+		if p.schedule(attempt < maxAttempts && (!b.open || d.chance(30))); p.written <= b.budget {
+			setup := p.setup(target, b.dynamic)
 			c := g.testCase()
 			c.setup = setup
 			return c.pruned()

@@ -41,8 +41,7 @@ const (
 	maxAttempts = 8
 	// One seed in thoroughEvery has its IR checked after every pass.
 	thoroughEvery = 4
-	// One seed in optimizedEvery has lavapipe optimize its shaders, which takes longer, and use its
-	// own size of subgroup.
+	// One seed in optimizedEvery has lavapipe optimize its shaders, which takes longer.
 	optimizedEvery = 7
 	progressEvery  = 1000
 )
@@ -60,7 +59,7 @@ func (c Campaign) Run() *Summary {
 
 func (s *Summary) work() {
 	patience := cmp.Or(s.Patience, 2*time.Minute)
-	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt", "LP_NATIVE_VECTOR_WIDTH=128"}, patience: patience}, &worker{patience: patience}
+	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}, patience: patience}, &worker{patience: patience}
 	for seed, ok := s.nextSeed(); ok; seed, ok = s.nextSeed() {
 		if devices[s.Target] != nil && seed%optimizedEvery != 0 {
 			s.try(seed, quick)

@@ -23,6 +23,8 @@ type planner struct {
 	// nesting counts the Funcs that are computed more than once, and launches says that a host loop launches kernels.
 	nesting  int
 	launches bool
+	// open leaves nearly all loops to lux.
+	open bool
 	// written is the cost of all the nests.
 	written int
 	// channels has the extents of the outputs' later dimensions.
@@ -81,7 +83,7 @@ func (p *planner) stages() {
 		case p.inlined[u]:
 			p.inline(u)
 		default:
-			p.store(u, partial && p.chance(50))
+			p.store(u, partial && p.chance(50) || p.open && p.chance(90))
 		}
 	}
 	for _, n := range p.nests {
@@ -137,7 +139,7 @@ func (p *planner) direct(t *term, names ...string) {
 func (p *planner) store(u *unit, open bool) {
 	var at site
 	rooted := u.output || slices.ContainsFunc(u.defs, func(def *definition) bool { return def.extern || def.rooted })
-	if sites := p.sitesFor(u); len(sites) > 0 && !rooted && p.chance(80) {
+	if sites := p.sitesFor(u); len(sites) > 0 && !rooted && !p.open && p.chance(80) {
 		at = pickWeighted(p.dice, sites, site.appeal)
 		if p.gpu && p.far && at.within(ir.GPUBlock) && p.chance(60) {
 			at = site{} // its size there would seldom have a bound

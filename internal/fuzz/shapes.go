@@ -125,6 +125,10 @@ func (p *planner) maxPoints() int {
 	switch {
 	case p.huge:
 		return 8
+	case p.open && !p.launches && p.far:
+		return 3000
+	case p.open && !p.launches:
+		return 12000
 	case p.far && p.nesting > 1:
 		return 40
 	case p.launches:
@@ -145,6 +149,11 @@ func (p *planner) frame() (s Shape) {
 	}
 	width := min(p.among(p.between(1, 5), p.between(1, 40), p.between(1, 40), 16*p.between(1, 4), p.between(40, 300)), most/2)
 	height := min(p.among(p.between(1, 3), p.between(1, 12), p.between(1, 12), p.between(1, 40)), most/width)
+	if p.open && p.chance(60) {
+		// lux fuses and stores stages only where there is work enough.
+		height = min(p.between(64, 140), most/2)
+		width = min(p.between(16, 200), most/height)
+	}
 	s.Extents, s.Mins = []int{width, height, p.channels[2], p.channels[3]}, make([]int, len(varNames))
 	if p.chance(60) {
 		s.Mins[0], s.Mins[1] = p.between(-9, 9), p.between(-9, 9)
