@@ -29,8 +29,11 @@ type brief struct {
 }
 
 func (d dice) brief(target string, seed uint64) brief {
-	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(8) || seed >= openSeeds}
-	if d.chance(6) || seed >= largeSeeds {
+	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(6) || seed >= openSeeds}
+	switch {
+	case seed >= openSeeds:
+		b.budget, b.inner = largeBudget/2, d.between(1, 3)
+	case !b.open && d.chance(6), seed >= largeSeeds:
 		b.budget, b.inner = largeBudget, d.between(2, 4)
 	}
 	if target == luxtest.CPU {
