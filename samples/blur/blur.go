@@ -25,7 +25,7 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s := schedule.New()
-		common.Workgroups(s.Func(out).Vectorize(x, 8).Unroll(y, common.ByDevice(m, 4, 8)), m, x, y)
+		common.Workgroups(s.Func(out).Vectorize(x, common.ByDevice(m, 8, 16)).Unroll(y, common.ByDevice(m, 4, 8)), m, x, y)
 		return s
 	}
 	cpu := func(m schedule.Machine) *schedule.Schedule {
