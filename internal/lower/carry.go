@@ -122,11 +122,10 @@ func (r *recurrence) always(now, before *ir.Expr, related func(a, b *ir.Expr) *i
 	return true
 }
 
-// versions gives a whole tile a nest of its own, with no test of its points in the
-// loops and so no need to index its registers.
-func (r *recurrence) versions() ir.Stmt {
-	moves, tile := ir.Uses(varsOf(r.steps)...), bounds.Over(r.s, varsOf(r.tile)...)
-	whole, full, assume := *r, ir.True, ir.Substitution()
+// unguarded gives the recurrence as it is for a whole tile, and the condition that the tile is whole.
+func (r *recurrence) unguarded() (whole recurrence, full *ir.Expr) {
+	moves, tile, assume := ir.Uses(varsOf(r.steps)...), bounds.Over(r.s, varsOf(r.tile)...), ir.Substitution()
+	whole, full = *r, ir.True
 	whole.guards = slices.DeleteFunc(slices.Clone(r.guards), func(g *ir.Expr) bool {
 		if moves(g) || g.Op != ir.OpLt || g.Args[0].Type != ir.Index {
 			return false
@@ -144,9 +143,23 @@ func (r *recurrence) versions() ir.Stmt {
 		}
 		return s
 	})
-	if full = r.s.Expr(full); full.Op == ir.OpConst {
+	return whole, r.s.Expr(full)
+}
+
+// versions gives a whole tile a nest of its own, with no test of its points in the
+// loops and so no need to index its registers.
+func (r *recurrence) versions() ir.Stmt {
+	whole, full := r.unguarded()
+	if full.Op == ir.OpConst {
 		return r.carried()
 	}
+	// Few tiles are partial, so their steps are not worth the code of unrolling.
+	r.nest = ir.Transform(r.nest, func(s ir.Stmt) ir.Stmt {
+		if loop, ok := s.(*ir.For); ok && loop.Ordered {
+			return &ir.For{Var: loop.Var, Ordered: true, Body: loop.Body}
+		}
+		return s
+	})
 	return &ir.If{Cond: ir.New(ir.OpLikely, full), Then: whole.carried(), Else: r.carried()}
 }
 
