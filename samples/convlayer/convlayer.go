@@ -31,7 +31,7 @@ func New() *Pipeline {
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s, thread := schedule.New(), lux.NewVar("thread")
-		block := common.Block{Across: co, Down: x, Terms: ci, Width: 8, Height: 5, Depth: 4}
+		block := common.Block{Across: co, Down: x, Terms: ci, Width: common.ByDevice(m, 4, 8), Height: 5, Depth: 4}
 		common.Threads(block.Shape(s.Func(out)), m, co, x, thread).GPUBlocks(y, n)
 		block.Sum(s, products, out, thread)
 		return s

@@ -4,6 +4,7 @@ package iirblur
 
 import (
 	"github.com/lux/lux"
+	"github.com/lux/lux/samples/internal/common"
 	"github.com/lux/lux/schedule"
 )
 
@@ -63,7 +64,8 @@ func New() *Pipeline {
 func (p *Pipeline) gpu(m schedule.Machine) *schedule.Schedule {
 	s, thread := schedule.New(), lux.NewVar("thread")
 	for _, pass := range []pass{p.down, p.up} {
-		s.Update(pass.scan).Vectorize(p.x, 4).GPUSplit(p.x, thread, 32).GPUBlocks(p.c)
+		// Hardware needs all the invocations that there can be, each with several loads in flight.
+		s.Update(pass.scan).Vectorize(p.x, common.ByDevice(m, 1, 4)).Unroll(pass.along, common.ByDevice(m, 8, 1)).GPUSplit(p.x, thread, 32).GPUBlocks(p.c)
 	}
 	for _, pass := range []pass{p.right, p.left} {
 		s.Update(pass.scan).Unroll(pass.along, 8).GPUSplit(p.y, thread, 32).GPUBlocks(p.c)
