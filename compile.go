@@ -3,6 +3,7 @@ package lux
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"unsafe"
 
@@ -30,6 +31,11 @@ type Options struct {
 	// Dynamic compiles for any size at once, rather than first for the sizes of the first
 	// run. A GPU still has one version for rows at multiples of 16 bytes, and one for others.
 	Dynamic bool
+	// Tuned holds files that [Pipeline.Tune] wrote, at any depth, such as an embed.FS. They count along
+	// with those in the user's folder, which is LUX_TUNED, or else lux/tuned under [os.UserConfigDir].
+	Tuned fs.FS
+	// Untuned ignores all such files.
+	Untuned bool
 	// Print takes the lines of [Print] and [PrintWhen], in one Write for each run. The default is standard error.
 	Print io.Writer
 	// Observe, if not nil, sees the program after each pass of each compile. An
@@ -74,14 +80,20 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	if len(p.graph.Reports()) > 0 {
 		p.printer = printerTo(opts.Print)
 	}
-	p.scheduled = scheduled{p.graph, given.Clone(), target, opts.Observe}
+	p.scheduled = scheduled{graph: p.graph, given: given.Clone(), target: target, observe: opts.Observe}
 	if err := errors.Join(p.scheduled.check(), noTarget); err != nil {
 		return nil, errors.Join(err, p.closeTables())
 	}
-	if p.executor = plan.NewExecutor(nil); p.target.device != nil {
-		p.executor = plan.NewExecutor(p.target.device)
-	}
+	p.tunings.open(opts, target)
+	p.executor = target.newExecutor()
 	return p, nil
+}
+
+func (t target) newExecutor() *plan.Executor {
+	if t.device == nil {
+		return plan.NewExecutor(nil)
+	}
+	return plan.NewExecutor(t.device)
 }
 
 func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Schedule {

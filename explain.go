@@ -4,34 +4,49 @@ import (
 	"errors"
 	"time"
 
-	"github.com/lux/lux/plan"
+	"github.com/lux/lux/internal/tuning"
 )
 
 // An Explanation is the part of a schedule that lux chose.
 type Explanation struct {
-	// Source is Go statements that add it to a schedule s, with the reason and the predicted
-	// time for each stage. They take the outputs' [schedule.NamesOf] as n.
+	// Source is a Go function that adds it to a schedule, with the reason and the predicted time for each stage.
 	Source string
 	// Predicted is the time that those stages should take together.
 	Predicted time.Duration
+	// Measured is the time of a run when it was tuned, and File is where that is kept. Both are zero if it was not.
+	Measured time.Duration
+	File     string
 }
 
-// Explain says how lux completes the pipeline's schedule for the shapes of args. It
-// compiles nothing, and neither reads nor writes the buffers.
+var errNoSchedule = errors.New("the evaluator follows no schedule; compile for cpu or vulkan")
+
+// Explain says how lux completes the pipeline's schedule for the shapes of args, which are
+// as for [Pipeline.Prepare]. It compiles nothing, and neither reads nor writes the buffers.
 func (p *Pipeline) Explain(args ...Arg) (Explanation, error) {
-	if err := p.usable(); err != nil {
+	k, err := p.newSketch(args)
+	if err == nil {
+		err = k.complete()
+	}
+	switch {
+	case err != nil:
 		return Explanation{}, err
+	case p.target.isEvaluator():
+		return Explanation{}, errNoSchedule
 	}
-	if p.target.isEvaluator() {
-		return Explanation{}, errors.New("the evaluator follows no schedule; compile for cpu or vulkan")
+	for _, file := range p.tunings.files(p.tuningKey(k.call)) {
+		e, err := p.explain(k.call, file)
+		if err == nil {
+			return e, nil
+		}
+		file.Ignore(err)
 	}
-	c := p.takes.newCall()
-	if err := p.takes.fill(c, args, len(p.takes.buffers)); err != nil {
-		return Explanation{}, err
-	}
-	r, err := p.scheduled.complete(plan.Specialize(p.planBuffers(), c.shapes, nil, p.target.device != nil, p.dynamic).Known(), false)
+	return p.explain(k.call, tuning.File{})
+}
+
+func (p *Pipeline) explain(c *call, file tuning.File) (Explanation, error) {
+	r, err := p.scheduled.choosing(file.Choices).complete(p.signatureFor(c, nil, p.dynamic).Known(), false)
 	if err != nil {
 		return Explanation{}, err
 	}
-	return Explanation{r.Source(), r.Predicted()}, nil
+	return Explanation{r.Source(), r.Predicted(), time.Duration(file.TunedMS * float64(time.Millisecond)), file.Path}, nil
 }

@@ -38,6 +38,7 @@ type Pipeline struct {
 	variants  atomic.Pointer[[]*variant]
 	compiling sync.Mutex
 	compiles  atomic.Int64
+	tunings   tunings
 	calls     sync.Pool
 	closed    atomic.Bool
 }
@@ -177,6 +178,8 @@ type Stats struct {
 	plan.Stats
 	// Compiles is the number of times that code was generated for new shapes.
 	Compiles int64
+	// Tuned is how many of those followed a tuned schedule.
+	Tuned int64
 }
 
 // Stats gives the counts so far, for runs that have ended.
@@ -184,7 +187,7 @@ func (p *Pipeline) Stats() Stats {
 	if !p.isSet() {
 		return Stats{}
 	}
-	return Stats{p.executor.Stats(), p.compiles.Load()}
+	return Stats{p.executor.Stats(), p.compiles.Load(), p.tunings.compiles.Load()}
 }
 
 // Close waits for runs in flight and frees what the pipeline holds. The buffers
@@ -196,6 +199,7 @@ func (p *Pipeline) Close() error {
 	p.closed.Store(true)
 	err := p.executor.Close()
 	p.variants.Store(nil)
+	p.tunings.versions.Store(nil)
 	return errors.Join(err, p.closeTables())
 }
 

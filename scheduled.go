@@ -17,11 +17,19 @@ type scheduled struct {
 	given   *schedule.Schedule
 	target  target
 	observe func(string, ir.Stmt) error
+	// choices override the model's. In a case they are dropped if they name stages that it lacks.
+	choices []auto.Choice
+	isCase  bool
+}
+
+func (s scheduled) choosing(choices []auto.Choice) scheduled {
+	s.choices = choices
+	return s
 }
 
 // with is s for one of its schedule's cases.
 func (s scheduled) with(g *ir.Graph, given *schedule.Schedule) scheduled {
-	s.graph, s.given = g, given
+	s.graph, s.given, s.isCase = g, given, true
 	return s
 }
 
@@ -44,11 +52,15 @@ func (s scheduled) checkSchedule() error {
 }
 
 func (s scheduled) complete(known map[*ir.Var]*ir.Expr, compensate bool) (*auto.Result, error) {
-	t := auto.Target{Machine: s.target.machine(), StorageBuffers: s.target.storageBuffers(), Known: known, Compensate: compensate}
+	t := auto.Target{Machine: s.target.machine(), StorageBuffers: s.target.storageBuffers(), Known: known, Compensate: compensate, Choices: s.choices}
 	if t.StorageBuffers > 0 && len(s.graph.Reports()) > 0 {
 		t.StorageBuffers-- // for their log
 	}
-	return auto.Complete(s.graph, s.given, t)
+	r, err := auto.Complete(s.graph, s.given, t)
+	if errors.Is(err, auto.ErrForeignChoice) && (s.isCase || compensate) {
+		return s.choosing(nil).complete(known, compensate)
+	}
+	return r, err
 }
 
 // lower gives the body of a plan for what is known of the shapes. The checks of

@@ -3,11 +3,13 @@ package lux
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/schedule/auto"
 )
 
 // maxBindings is the most that a variant keeps. The oldest makes way for a new one.
@@ -51,6 +53,14 @@ func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
 	if p.takes.wantsNothing(c) {
 		return p.idle, nil
 	}
+	if p.tunings.find(c) == nil {
+		if b := p.findVariant(c, false).remembered(c); b != nil {
+			return b, nil
+		}
+	}
+	if b := p.bindTuned(c); b != nil {
+		return b, nil
+	}
 	b, err := p.bindVariant(c, false)
 	// Known sizes can narrow what is needed of an input, as of in(x % n). Whether a
 	// run is legal must not depend on which sizes ran before.
@@ -68,11 +78,11 @@ func (p *Pipeline) bindVariant(c *call, exact bool) (*plan.Binding, error) {
 			return nil, err
 		}
 	}
-	key := v.appendKey(make([]byte, 0, 256), c)
-	v.mu.Lock()
-	b := v.bindings[string(key)]
-	v.mu.Unlock()
-	if b != nil {
+	return p.bind(v, c)
+}
+
+func (p *Pipeline) bind(v *variant, c *call) (*plan.Binding, error) {
+	if b := v.remembered(c); b != nil {
 		return b, nil
 	}
 	b, err := v.plan.Bind(c.shapes, c.scalars)
@@ -82,7 +92,18 @@ func (p *Pipeline) bindVariant(c *call, exact bool) (*plan.Binding, error) {
 	if p.target.isEvaluator() {
 		p.addEvaluation(b, slices.Clone(c.shapes))
 	}
-	return v.remember(string(key), b, p.executor), nil
+	return v.remember(string(v.appendKey(nil, c)), b, p.executor), nil
+}
+
+// remembered gives nil if v, which may be nil, has no binding for a call.
+func (v *variant) remembered(c *call) *plan.Binding {
+	if v == nil {
+		return nil
+	}
+	key := v.appendKey(make([]byte, 0, 256), c)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.bindings[string(key)]
 }
 
 func (v *variant) appendKey(key []byte, c *call) []byte {
@@ -113,6 +134,22 @@ func (v *variant) remember(key string, b *plan.Binding, e *plan.Executor) *plan.
 	return b
 }
 
+func (v *variant) forgetAll(e *plan.Executor) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, b := range v.bindings {
+		e.Forget(b)
+	}
+	clear(v.bindings)
+	v.keys = nil
+}
+
+func (p *Pipeline) signatureFor(c *call, earlier []plan.Signature, dynamic bool) plan.Signature {
+	return plan.Specialize(p.planBuffers(), c.shapes, earlier, p.target.device != nil, dynamic)
+}
+
+func (p *Pipeline) exactSignature(c *call) plan.Signature { return p.signatureFor(c, nil, false) }
+
 func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 	p.compiling.Lock()
 	defer p.compiling.Unlock()
@@ -124,11 +161,10 @@ func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 	for _, v := range variants {
 		earlier = append(earlier, v.signature)
 	}
-	onDevice := p.target.device != nil
-	narrowest := plan.Specialize(p.planBuffers(), c.shapes, nil, onDevice, false)
+	narrowest := p.exactSignature(c)
 	signature := narrowest
 	if !exact {
-		signature = plan.Specialize(p.planBuffers(), c.shapes, earlier, onDevice, p.dynamic)
+		signature = p.signatureFor(c, earlier, p.dynamic)
 	}
 	v, err := p.compileVariant(c, signature)
 	// A schedule that needs constant sizes, as of shared memory, must not be
@@ -150,20 +186,47 @@ func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 }
 
 func (p *Pipeline) compileVariant(c *call, signature plan.Signature) (*variant, error) {
-	compile := func(checksOnly bool) (*plan.Plan, error) {
-		body, err := p.scheduled.lower(signature.Known(), checksOnly)
-		return &plan.Plan{Buffers: p.planBuffers(), Params: p.graph.Params, Body: body, Device: p.target.capabilities(), Compile: p.target.compile}, err
-	}
 	// The checks come first, alone, so that a run that is refused costs no code.
-	pl, err := compile(true)
+	if err := p.checkCall(c, signature); err != nil {
+		return nil, err
+	}
+	return p.generate(p.scheduled, signature)
+}
+
+// checkCall refuses a call that no schedule could run.
+func (p *Pipeline) checkCall(c *call, signature plan.Signature) error {
+	pl, err := p.lower(p.scheduled, signature, true)
 	if err == nil {
 		_, err = pl.Bind(c.shapes, c.scalars)
 	}
-	if err == nil && !p.target.isEvaluator() {
-		pl, err = compile(false)
-	}
+	return err
+}
+
+func (p *Pipeline) lower(s scheduled, signature plan.Signature, checksOnly bool) (*plan.Plan, error) {
+	body, err := s.lower(signature.Known(), checksOnly)
+	return &plan.Plan{Buffers: p.planBuffers(), Params: p.graph.Params, Body: body, Device: p.target.capabilities(), Compile: p.target.compile}, err
+}
+
+func (p *Pipeline) generate(s scheduled, signature plan.Signature) (*variant, error) {
+	pl, err := p.lower(s, signature, p.target.isEvaluator())
 	if err != nil {
 		return nil, err
 	}
 	return &variant{signature: signature, plan: pl, shaping: pl.Shaping(), bindings: map[string]*plan.Binding{}}, pl.Precompile()
+}
+
+// withChoices compiles for a call's exact shapes with choices in the place of the model's, and binds it.
+func (p *Pipeline) withChoices(c *call, choices []auto.Choice) (v *variant, b *plan.Binding, err error) {
+	defer refuseOnPanic(&err)
+	if v, err = p.generate(p.scheduled.choosing(choices), p.exactSignature(c)); err == nil {
+		b, err = v.plan.Bind(c.shapes, c.scalars)
+	}
+	return v, b, err
+}
+
+// refuseOnPanic is deferred around choices that the model did not make, as no file or candidate may end the program.
+func refuseOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
 }

@@ -37,8 +37,8 @@ func benchCommand(entries catalog) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.target, "target", "", targetHelp+" (default: both vulkan and cpu)")
-	flags.TextVar(&f.Size, "size", bench.Size{}, "the inputs' size, as `WxH` (default: 1536x2560, unless the pipeline has its own)")
-	flags.TextVar(&f.Schedule, "schedule", bench.Manual, "the `schedule`: manual for the pipeline's own, or auto")
+	flags.TextVar(&f.Size, "size", bench.Size{}, sizeHelp)
+	flags.TextVar(&f.Schedule, "schedule", bench.Auto, scheduleHelp)
 	flags.BoolVar(&f.Peers, "peers", false, "also time the peers on each device, installing them if they are missing")
 	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time each side of a row")
 	flags.StringVar(&f.json, "json", "", "also write the results to `FILE` as JSON; - prints them in place of the table")

@@ -2,20 +2,22 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lux/lux/ir"
 )
 
-// Names finds the stages and Vars of an algorithm by name, for a schedule that is written
+// Names finds the stages, Vars and inputs of an algorithm by name, for a schedule that is written
 // away from the code that made them. The second stage or Var of one name is "name#2", and
 // so on, producers first. What is not found is not set, which Compile reports.
 type Names struct {
-	stages map[string]*ir.Stage
-	vars   map[string]*ir.Var
+	stages  map[string]*ir.Stage
+	vars    map[string]*ir.Var
+	sources map[string]*ir.Func
 }
 
 // NamesOf indexes all that the outputs, in the order in which they are compiled, depend on.
-func NamesOf(outputs ...Definition) *Names {
+func NamesOf[D Definition](outputs ...D) *Names {
 	var funcs []*ir.Func
 	for _, out := range outputs {
 		if def := stageOf(out); def != nil && len(def.Writes) > 0 {
@@ -28,9 +30,17 @@ func NamesOf(outputs ...Definition) *Names {
 
 // NamesIn indexes the stages of a graph, but for the copying of outputs.
 func NamesIn(g *ir.Graph) *Names {
-	n, seen := &Names{map[string]*ir.Stage{}, map[string]*ir.Var{}}, map[*ir.Var]bool{}
-	stages, vars := Numbering{}, Numbering{}
+	n, seen := &Names{map[string]*ir.Stage{}, map[string]*ir.Var{}, map[string]*ir.Func{}}, map[*ir.Var]bool{}
+	stages, vars, sources := Numbering{}, Numbering{}, Numbering{}
+	for _, f := range slices.Concat(g.Inputs, g.Tables) {
+		n.sources[sources.Next(f.Name)] = f
+	}
 	for _, u := range g.Units {
+		for _, f := range u.Funcs {
+			if f.Copies == nil {
+				n.sources[sources.Next(f.Name)] = f
+			}
+		}
 		for _, s := range u.Stages {
 			if s.Writes[0].Func.Copies != nil {
 				continue
@@ -68,17 +78,12 @@ func (n *Names) Stage(name string) Definition {
 	return definition{n.stages[name]}
 }
 
-// Source gives an input, a table or a Func that the named stage reads or writes.
-func (n *Names) Source(stage, name string) Source {
-	var f *ir.Func
-	if def := stageOf(n.Stage(stage)); def != nil {
-		for _, cell := range def.Cells() {
-			if cell.Func.Name == name {
-				f = cell.Func
-			}
-		}
+// Source gives an input, a table or a Func.
+func (n *Names) Source(name string) Source {
+	if n == nil {
+		return nil
 	}
-	return GraphSource{f}
+	return GraphSource{n.sources[name]}
 }
 
 // Var gives a Var or a range.

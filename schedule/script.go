@@ -3,31 +3,38 @@ package schedule
 import (
 	"fmt"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lux/lux/ir"
 )
 
-// A Script writes directives as the Go statements that add them to a schedule s, given the Names n.
+// A Script writes directives as a Go function that adds them to a schedule.
 type Script struct {
-	declarations, body strings.Builder
-	// stages and vars hold the Go expressions of those that can be named.
-	stages map[*ir.Stage]string
-	vars   map[*ir.Var]string
+	declarations, body []string
+	// stages, sources and vars hold the Go expressions of those that can be named.
+	stages  map[*ir.Stage]string
+	sources map[*ir.Func]string
+	vars    map[*ir.Var]string
 	// known has the names of the algorithm's own Vars.
 	known       map[*ir.Var]string
 	identifiers Numbering
+	// unused has the line of the body that sets each variable that no other has read so far.
+	unused map[string]int
 }
 
 // NewScript starts a script for an algorithm.
 func NewScript(names *Names) *Script {
 	sc := &Script{
-		stages: map[*ir.Stage]string{}, vars: map[*ir.Var]string{}, known: map[*ir.Var]string{},
-		identifiers: Numbering{"s": 1, "n": 1, "schedule": 1, "lux": 1},
+		stages: map[*ir.Stage]string{}, sources: map[*ir.Func]string{}, vars: map[*ir.Var]string{}, known: map[*ir.Var]string{},
+		identifiers: Numbering{"s": 1, "n": 1, "outputs": 1, "schedule": 1, "lux": 1}, unused: map[string]int{},
 	}
 	for name, def := range names.stages {
 		sc.stages[def] = fmt.Sprintf("n.Stage(%q)", name)
+	}
+	for name, f := range names.sources {
+		sc.sources[f] = fmt.Sprintf("n.Source(%q)", name)
 	}
 	for name, v := range names.vars {
 		sc.known[v] = name
@@ -35,12 +42,47 @@ func NewScript(names *Names) *Script {
 	return sc
 }
 
-func (sc *Script) String() string { return sc.declarations.String() + sc.body.String() }
+const heading = `// completeSchedule adds to s, for Options.Schedule. It takes the outputs in the order in which they are compiled.
+func completeSchedule(s *schedule.Schedule, outputs ...lux.Output) *schedule.Schedule {
+`
+
+// String gives the function, as gofmt would have it.
+func (sc *Script) String() string {
+	body := slices.Clone(sc.body)
+	for name, line := range sc.unused {
+		body[line] = strings.TrimPrefix(body[line], name+" := ")
+	}
+	var lines []string
+	if slices.ContainsFunc(body, func(line string) bool { return line != "" && !strings.HasPrefix(line, "//") }) {
+		lines = append(lines, "n := schedule.NamesOf(outputs...)")
+	} else if len(body) > 0 {
+		body = body[1:]
+	}
+	text := strings.Builder{}
+	for _, line := range slices.Concat(lines, sc.declarations, body, []string{"return s"}) {
+		if line != "" {
+			text.WriteByte('\t')
+		}
+		text.WriteString(line + "\n")
+	}
+	return heading + text.String() + "}\n"
+}
+
+// stage gives the Go expression of a stage that is used.
+func (sc *Script) stage(def *ir.Stage) string {
+	delete(sc.unused, strings.TrimSuffix(sc.stages[def], ".Update()"))
+	return sc.stages[def]
+}
+
+// assign adds a statement that sets a variable.
+func (sc *Script) assign(name, value string) {
+	sc.unused[name], sc.body = len(sc.body), append(sc.body, name+" := "+value)
+}
 
 // Comment adds a line of text.
 func (sc *Script) Comment(text string) {
 	quoted := strconv.Quote(text) // so that a name cannot end the line
-	fmt.Fprintf(&sc.body, "\n// %s\n", quoted[1:len(quoted)-1])
+	sc.body = append(sc.body, "", "// "+quoted[1:len(quoted)-1])
 }
 
 // identifier makes a Go name of any text.
@@ -62,7 +104,7 @@ func (sc *Script) variable(v *ir.Var) string {
 			value = fmt.Sprintf("n.Var(%q)", name)
 		}
 		sc.vars[v] = sc.identifier(v.Name)
-		fmt.Fprintf(&sc.declarations, "%s := %s\n", sc.vars[v], value)
+		sc.declarations = append(sc.declarations, sc.vars[v]+" := "+value)
 	}
 	return sc.vars[v]
 }
@@ -78,21 +120,23 @@ func (sc *Script) Add(s, earlier *Schedule, def *ir.Stage) {
 	if old := earlier.find(def); old != nil {
 		directives = directives[len(old.directives):]
 	}
+	if slices.ContainsFunc(directives, func(d directive) bool { return d.consumer != nil && sc.stages[d.consumer] == "" }) {
+		return
+	}
 	chain := ""
-	flush := func(assignment string) {
-		if chain != "" {
-			fmt.Fprintf(&sc.body, "%ss.%s(%s)%s\n", assignment, map[bool]string{false: "Func", true: "Update"}[def.Update], sc.stages[def], chain)
-		}
-		chain = ""
+	statement := func() string {
+		return fmt.Sprintf("s.%s(%s)%s", map[bool]string{false: "Func", true: "Update"}[def.Update], sc.stage(def), chain)
 	}
 	for _, d := range directives {
 		if chain += sc.call(d); d.name == "RFactor" {
 			name := sc.identifier("partial")
-			sc.stages[d.partial.first], sc.stages[d.partial.update] = name, name+".Update()"
-			flush(name + " := ")
+			sc.assign(name, statement())
+			sc.stages[d.partial.first], sc.stages[d.partial.update], chain = name, name+".Update()", ""
 		}
 	}
-	flush("")
+	if chain != "" {
+		sc.body = append(sc.body, statement())
+	}
 }
 
 // AddAll is Add for every definition.
@@ -104,13 +148,14 @@ func (sc *Script) AddAll(s *Schedule) {
 
 // AddWrapper writes the call that made a wrapper for one stage, which reads its source directly.
 func (sc *Script) AddWrapper(c *Copy) {
-	name, reader := sc.identifier("wrapper"), sc.stages[c.readers[0]]
-	source := strings.Replace(strings.TrimSuffix(reader, ")"), "Stage", "Source", 1) + fmt.Sprintf(", %q)", c.source.Name)
-	args := []string{source}
+	if sc.sources[c.source] == "" || sc.stages[c.readers[0]] == "" {
+		return
+	}
+	name, args := sc.identifier("wrapper"), []string{sc.sources[c.source]}
 	for _, v := range c.vars {
 		args = append(args, sc.variable(v))
 	}
-	fmt.Fprintf(&sc.body, "%s := s.Wrapper(%s).For(%s)\n", name, strings.Join(args, ", "), reader)
+	sc.assign(name, fmt.Sprintf("s.Wrapper(%s).For(%s)", strings.Join(args, ", "), sc.stage(c.readers[0])))
 	sc.stages[c.IRStage()] = name
 }
 
@@ -123,7 +168,7 @@ func (sc *Script) call(d directive) string {
 	case strip:
 		vars = vars[:1]
 	case d.consumer != nil:
-		args = append(args, sc.stages[d.consumer])
+		args = append(args, sc.stage(d.consumer))
 	}
 	for _, v := range vars {
 		args = append(args, sc.variable(v))

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -12,10 +11,7 @@ import (
 // Measure adds a result for the subject on each of the report's devices. What goes
 // wrong in one is recorded there, so the only error is that of a cancelled ctx.
 func (r *Report) Measure(ctx context.Context, s Subject, opts Options) error {
-	size := cmp.Or(s.Size, defaultSize)
-	if !s.Fixed {
-		size = cmp.Or(opts.Size, size)
-	}
+	size := s.size(opts.Size)
 	var ref reference
 	defer ref.close()
 	unusable := ref.build(ctx, s, size)
@@ -50,11 +46,12 @@ type row struct {
 func (r *row) measure(ctx context.Context) {
 	var own runner
 	defer own.close()
-	program, schedule := scheduled(r.subject.Program(), r.device, r.opts.Schedule)
+	program := r.subject.Program()
+	own.schedule = r.opts.Schedule
 	if own.err = own.start(ctx, program, r.device, r.ref); own.err == nil {
 		r.race(ctx, &own)
 	}
-	r.result.Schedule, r.result.OutputSize = schedule, r.ref.outputs[0].Extents()
+	r.result.Schedule, r.result.OutputSize = own.followed(program, r.device), r.ref.outputs[0].Extents()
 	r.result.Outcome = own.outcome()
 	r.result.CompileMS, r.result.FirstRunMS, r.result.DeviceMS = milliseconds(own.compile), own.firstRun, own.deviceMS()
 }

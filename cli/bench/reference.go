@@ -34,10 +34,8 @@ func (r *reference) build(ctx context.Context, s Subject, size Size) error {
 		return err
 	}
 	defer p.Close()
-	for _, in := range p.Inputs() {
-		if err := r.addInput(s.Input, in, size); err != nil {
-			return err
-		}
+	if r.inputs, err = s.Inputs(p, size); err != nil {
+		return err
 	}
 	if r.outputs, err = p.NewOutputs(bind(p.Inputs(), r.inputs)...); err != nil {
 		return err
@@ -49,23 +47,6 @@ func (r *reference) build(ctx context.Context, s Subject, size Size) error {
 		}
 	}
 	return nil
-}
-
-func (r *reference) addInput(synthesise InputFunc, in lux.BufferInfo, size Size) error {
-	if synthesise == nil {
-		synthesise = Photo
-	}
-	values, err := synthesise(in, size)
-	if err != nil {
-		return err
-	}
-	defer values.Close()
-	// Only memory that lux allocated stays on a device between runs.
-	resident, err := values.Copy()
-	if err == nil {
-		r.inputs = append(r.inputs, resident)
-	}
-	return err
 }
 
 func (r *reference) evaluate(ctx context.Context, p *lux.Pipeline, boxes []box) error {

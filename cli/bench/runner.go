@@ -14,6 +14,7 @@ import (
 // A runner is lux in one row.
 type runner struct {
 	side
+	schedule Schedule
 	pipeline *lux.Pipeline // nil if it did not compile
 	outputs  []*buffer.Untyped
 	args     []lux.Arg
@@ -23,16 +24,19 @@ type runner struct {
 	deviceBests []float64
 }
 
-// scheduled gives the program to compile for a device, and where its schedule really comes from.
-func scheduled(program lux.Program, d device.Device, wanted Schedule) (lux.Program, Schedule) {
+// followed says where the schedule that ran really came from.
+func (r *runner) followed(program lux.Program, d device.Device) Schedule {
 	own := program.CPU
 	if d.Kind == device.Vulkan {
 		own = program.GPU
 	}
-	if wanted == Auto || own == nil {
-		return lux.Program{Outputs: program.Outputs}, Auto
+	switch {
+	case r.schedule == Manual && own != nil:
+		return Manual
+	case r.pipeline.Stats().Tuned > 0:
+		return Tuned
 	}
-	return program, Manual
+	return Auto
 }
 
 // start compiles, runs once and checks the result.
@@ -49,7 +53,7 @@ func (r *runner) start(ctx context.Context, program lux.Program, d device.Device
 
 func (r *runner) prepare(program lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
 	start := time.Now()
-	if r.pipeline, err = program.Compile(lux.Options{Target: d.Target}); err != nil {
+	if r.pipeline, err = r.schedule.Compile(program, d.Target); err != nil {
 		return err
 	}
 	r.args = bind(r.pipeline.Inputs(), inputs)

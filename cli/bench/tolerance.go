@@ -1,13 +1,12 @@
 package bench
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/ir"
+	"github.com/lux/lux/internal/gap"
 )
 
 // Tolerance is how far a result may be from the evaluator's. The zero value allows no difference.
@@ -68,14 +67,14 @@ func (d *differences) add(got, want *buffer.Untyped, patch box) error {
 	wantBits, err := bitsIn(want, patch)
 	t := want.Type()
 	for i, bits := range wantBits {
-		gap := distance(t, gotBits[i], bits)
-		if d.count++; gap <= d.Near {
+		off := gap.Between(t, gotBits[i], bits)
+		if d.count++; off <= d.Near {
 			d.near++
 		}
-		if gap > d.largest {
-			d.largest, d.where = gap, coordinates(patch, i)
+		if off > d.largest {
+			d.largest, d.where = off, coordinates(patch, i)
 		}
-		if size := distance(t, bits, 0); !math.IsInf(size, 0) {
+		if size := gap.Between(t, bits, 0); !math.IsInf(size, 0) {
 			d.scale = max(d.scale, size)
 		}
 	}
@@ -108,40 +107,9 @@ func bitsIn(b *buffer.Untyped, patch box) (bits []uint64, err error) {
 	}
 	defer crop.Close()
 	data, err := crop.Bytes()
-	t := b.Type()
-	bits = make([]uint64, 0, crop.Len())
-	for element := range slices.Chunk(data, t.Bytes()) {
-		var word [8]byte
-		copy(word[:], element)
-		bits = append(bits, t.Wrap(binary.LittleEndian.Uint64(word[:])))
+	bits = make([]uint64, len(data)/b.Type().Bytes())
+	for i := range bits {
+		bits[i] = gap.Bits(b.Type(), data, i)
 	}
 	return bits, err
-}
-
-// distance is infinite between a NaN and a number, and 0 between two NaNs.
-func distance(t ir.Type, a, b uint64) float64 {
-	switch {
-	case t.IsSigned():
-		return float64(uint64(max(int64(a), int64(b)) - min(int64(a), int64(b))))
-	case !t.IsFloat():
-		return float64(max(a, b) - min(a, b))
-	}
-	switch x, y := floatOf(t, a), floatOf(t, b); {
-	case x == y || math.IsNaN(x) && math.IsNaN(y):
-		return 0
-	case math.IsNaN(x - y):
-		return math.Inf(1)
-	default:
-		return math.Abs(x - y)
-	}
-}
-
-func floatOf(t ir.Type, bits uint64) float64 {
-	switch t {
-	case ir.Float16:
-		return float64(buffer.Float16FromBits(uint16(bits)).Float32())
-	case ir.BFloat16:
-		return float64(buffer.BFloat16FromBits(uint16(bits)).Float32())
-	}
-	return t.FloatOf(bits)
 }

@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/media"
 )
 
@@ -31,6 +33,34 @@ type Workload struct {
 // Whole is the Patch for an output of which any part needs much of the input, so
 // that evaluating all of it once costs less than evaluating several parts.
 func Whole() []int { return []int{} }
+
+// size is that of the inputs, given the one asked for, which may be zero.
+func (w Workload) size(asked Size) Size {
+	if w.Fixed {
+		asked = Size{}
+	}
+	return cmp.Or(asked, w.Size, defaultSize)
+}
+
+// Inputs makes those of p, given the size asked for, which may be zero. The caller closes them, even after an error.
+func (w Workload) Inputs(p *lux.Pipeline, asked Size) (inputs []*buffer.Untyped, err error) {
+	if w.Input == nil {
+		w.Input = Photo
+	}
+	for _, in := range p.Inputs() {
+		values, err := w.Input(in, w.size(asked))
+		if err != nil {
+			return inputs, err
+		}
+		// Only memory that lux allocated stays on a device between runs.
+		resident, err := values.Copy()
+		if values.Close(); err != nil {
+			return inputs, err
+		}
+		inputs = append(inputs, resident)
+	}
+	return inputs, nil
+}
 
 // A Subject is a pipeline to measure.
 type Subject struct {
@@ -86,15 +116,25 @@ const (
 	Manual Schedule = "manual"
 	// Auto is the compiler's choice.
 	Auto Schedule = "auto"
+	// Tuned is the one that tuning found for the shapes and the device, or Auto if there is none.
+	Tuned Schedule = "tuned"
 )
+
+// Compile compiles a program with a schedule from s.
+func (s Schedule) Compile(program lux.Program, target string) (*lux.Pipeline, error) {
+	if s != Manual {
+		program = lux.Program{Outputs: program.Outputs}
+	}
+	return program.Compile(lux.Options{Target: target, Untuned: s != Tuned})
+}
 
 // MarshalText gives the name.
 func (s Schedule) MarshalText() ([]byte, error) { return []byte(s), nil }
 
 // UnmarshalText reads a name.
 func (s *Schedule) UnmarshalText(text []byte) error {
-	if *s = Schedule(text); *s != Manual && *s != Auto {
-		return fmt.Errorf("choose %s or %s", Manual, Auto)
+	if *s = Schedule(text); *s != Manual && *s != Auto && *s != Tuned {
+		return fmt.Errorf("choose %s, %s or %s", Auto, Tuned, Manual)
 	}
 	return nil
 }

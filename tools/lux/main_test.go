@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
+	os.Setenv("LUX_TUNED", filepath.Join("testdata", "missing")) // and never the user's own
 	m.Run()
 }
 
@@ -89,7 +91,7 @@ func decodeReport(t *testing.T, r reply) (report bench.Report) {
 }
 
 func TestEveryEntryIsCorrectInBench(t *testing.T) {
-	report := decodeReport(t, command(t, "bench", "--target", "cpu", "--size", "101x59", "--time", "1ms", "--json", "-"))
+	report := decodeReport(t, command(t, "bench", "--target", "cpu", "--schedule", "manual", "--size", "101x59", "--time", "1ms", "--json", "-"))
 	if len(report.Results) != len(entries()) {
 		t.Fatalf("%d results", len(report.Results))
 	}
