@@ -25,12 +25,12 @@ var explained = map[string]func() lux.Output{
 	"stencil": func() lux.Output { return stencil(3) },
 	"long sum": func() lux.Output {
 		r := lux.Range("r", lux.I(0), lux.I(1<<20))
-		return lux.Define("total", nil, lux.Sum(r, in.At(r.ModK(256), r.ModK(31))))
+		return lux.Define("total", nil, lux.Sum(in.At(r.ModK(256), r.ModK(31)), r))
 	},
 	"product": func() lux.Output {
 		k := lux.Range("k", lux.I(0), lux.I(256))
 		tall := lux.Define("in", lux.Vars{x, y}, in.At(x, y.ModK(34)).MulK(3))
-		return lux.Define("out", lux.Vars{x, y}, lux.Sum(k, in.At(k, y).Mul(tall.At(x, k)))).SizedLike(in)
+		return lux.Define("out", lux.Vars{x, y}, lux.Sum(in.At(k, y).Mul(tall.At(x, k)), k)).SizedLike(in)
 	},
 	"awkward names": func() lux.Output {
 		a, b := lux.NewVar("outputs"), lux.NewVar("func")
