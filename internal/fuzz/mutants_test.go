@@ -23,7 +23,7 @@ type mutant struct{ name, target, file, right, wrong string }
 
 var mutants = []mutant{
 	{"simplifier rule", luxtest.CPU, "ir/simplify/rules.go", `=> max(x, max(c, d))"`, `=> max(x, d)"`},
-	{"simplifier sum", luxtest.CPU, "ir/simplify/linear.go", "x[0].coef + scale*y[0].coef", "x[0].coef + max(scale, -1)*y[0].coef"},
+	{"simplifier quotient", luxtest.CPU, "ir/simplify/linear.go", "eval.Div(r.Min, c) == eval.Div(r.Max, c)", "eval.Div(r.Min, c) == eval.Div(r.Max-1, c)"},
 	{"bounds of a difference", luxtest.CPU, "ir/bounds/arithmetic.go", "both(ir.OpSub, a.Min, b.Max)", "both(ir.OpSub, a.Min, b.Min)"},
 	{"bounds of a choice", luxtest.CPU, "ir/bounds/arithmetic.go", "Union(sc.Of(e.Args[1]), sc.Of(e.Args[2]))", "sc.Of(e.Args[1])"},
 	{"LLVM maximum", luxtest.CPU, "hostcodegen/expr.go", `"smax", "umax"`, `"smax", "smax"`},
@@ -80,7 +80,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 			program := filepath.Join(t.TempDir(), "luxfuzz.exe")
 			// The fuzzer's many generic instances build much sooner unoptimized.
 			buildWith(t, path, text, "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program)
-			out, _ := exec.Command(program, "-targets", m.target, "-seeds", "0:3000", "-failures", "1", "-shrinks", "0", "-jobs", "1",
+			out, _ := exec.Command(program, "-targets", m.target, "-seeds", "0:1000", "-failures", "1", "-shrinks", "0", "-jobs", "1",
 				"-source", fixtures.ModuleRoot(t)).CombinedOutput()
 			found := firstFailure.FindSubmatch(out)
 			if found == nil {
@@ -88,7 +88,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 			}
 			seed, _ := strconv.ParseUint(string(found[1]), 10, 64)
 			if s := (Campaign{Target: m.target, First: seed, Count: 1}).Run(); s.Passed != 1 {
-				t.Fatalf("the seed fails without the bug too: %v", s.Failures)
+				t.Fatalf("%s, but it fails without the bug too", found[0])
 			}
 			t.Logf("%s: %s", m.target, found[0])
 		})

@@ -63,6 +63,8 @@ func (s slot) fill(name string) *term {
 		return pick(s.dice, []*term{s.v, s.w, s.count()})
 	case "place":
 		return s.choose(places)
+	case "foldable":
+		return s.choose(foldables)
 	case "index":
 		return s.index(s.depth)
 	case "converted":

@@ -82,6 +82,7 @@ var operations = []operation{
 	{2, integers, "<T>.ShlK(<k>)"},
 	{3, integers, "<T>.ShrK(<k>)"},
 	{10, integers, "<stencil>"},
+	{12, integers, "<foldable>"},
 	{2, integers, "lux.AbsDiff(<T>, <T>)"},
 	{3, integers, "lux.SaturatingCast[$T](<number>)"},
 	{1, integers, "lux.PopCount(<T>)"},
@@ -138,7 +139,22 @@ var operations = []operation{
 	{3, roomy, "lux.Floor(<T>.DivK(4))"},
 	{8, roomy, "<stencil>"},
 
+	{3, floats, "lux.ClampK(lux.ClampK(<T>, <k>, <k>), <k>, <k>)"},
 	{12, numeric, "<reduction>"},
+}
+
+// foldables are integer forms that a simplifier has rules for, and that chance seldom makes.
+var foldables = []operation{
+	{1, nil, "<T>.AddK(<k>).SubK(<k>)"},
+	{1, nil, "<T>.MulK(<k>).MulK(<k>)"},
+	{1, nil, "<T>.MulK(<k>).DivK(<k>)"},
+	{1, nil, "<T>.ShlK(<small>).ShrK(<small>)"},
+	{1, nil, "<T>.AndK(<k>).AndK(<k>)"},
+	{1, nil, "<T>.ModK(<small>).AddK(<k>).DivK(<small>)"},
+	{2, nil, "lux.Max(<T>, lux.K[$T](<k>), lux.K[$T](<k>))"},
+	{2, nil, "lux.Min(<T>, lux.K[$T](<k>), lux.K[$T](<k>))"},
+	{1, nil, "lux.ClampK(lux.ClampK(<T>, <k>, <k>).AddK(<k>), <k>, <k>)"},
+	{2, nil, "lux.Select(<bool>.Not(), <T>, <T>)"},
 }
 
 // coordinates are the ways to read along x or y. All but the first few make the

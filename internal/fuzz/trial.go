@@ -39,7 +39,7 @@ type trial struct {
 type refusal struct{ error }
 
 func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
-	opts = lux.Options{Target: cmp.Or(t.Device, t.Target), Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Print: io.Discard}
+	opts = lux.Options{Target: cmp.Or(t.Device, t.Target), Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Untuned: true, Print: io.Discard}
 	if open := devices[opts.Target]; open != nil {
 		opts.Target = ""
 		opts.Device, err = open()

@@ -43,6 +43,7 @@ func Options(t testing.TB, target string) lux.Options {
 	if profile, ok := map[string]vk.Profile{Vulkan: vk.Native, Minimum: vk.Minimum}[target]; ok {
 		opts = lux.Options{Device: vktest.Open(t, vk.Options{Profile: profile})}
 	}
+	opts.Untuned = true
 	opts.Observe = func(pass string, program ir.Stmt) error {
 		if err := ir.CheckStmt(program); err != nil || pass != lux.LastPass || opts.Device == nil || bare() {
 			return err
