@@ -140,12 +140,12 @@ func spoil(b *buffer.Untyped) error {
 	if b.Type().IsBool() {
 		filler = 1
 	}
-	dense, err := buffer.WrapBytes(b.Type(), slices.Repeat([]byte{filler}, b.Type().Bytes()), 0, broadcast(b.Dims())...)
+	same, err := buffer.WrapBytes(b.Type(), slices.Repeat([]byte{filler}, b.Type().Bytes()), 0, broadcast(b.Dims())...)
 	if err != nil {
 		return err
 	}
-	defer dense.Close()
-	return b.CopyFrom(dense)
+	defer same.Close()
+	return b.CopyFrom(same)
 }
 
 // broadcast makes every coordinate of dims the same element.

@@ -16,6 +16,7 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/internal/tuning"
+	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 	"github.com/lux/lux/schedule/auto"
 )
@@ -138,7 +139,7 @@ func TestOptionsChooseTheFiles(t *testing.T) {
 	d.opts.Untuned, d.opts.Tuned = false, os.DirFS(filepath.Dir(d.dir))
 	embedded := d.compile(stencil(3))
 	d.expect(embedded, 3, 66, 1)
-	if stats, source := embedded.Stats(), buffer.Must(embedded.Explain(in.Bind(picture(66)))).Source; stats.HostStages != 2 || !strings.Contains(source, `"rows")).ComputeRoot()`) && !strings.Contains(source, "rows: stored") {
+	if stats, source := embedded.Stats(), buffer.Must(embedded.Explain(in.Bind(picture(66)))).Source; stats.HostStages != 2 || !strings.Contains(source, "rows: stored") {
 		t.Errorf("rows is not stored: %+v\n%s", stats, source)
 	}
 }
@@ -244,5 +245,28 @@ func TestTuneRefuses(t *testing.T) {
 	}
 	if len(d.files()) > 0 {
 		t.Errorf("%v were written", d.files())
+	}
+}
+
+func TestCandidateWithAnotherResultNeverWins(t *testing.T) {
+	d := newDesk(t, luxtest.CPU)
+	// From the second compile on, the compiler seems to be broken.
+	compiles := 0
+	d.opts.Observe = func(pass string, program ir.Stmt) error {
+		if pass != lux.LastPass {
+			return nil
+		}
+		if compiles++; compiles > 1 {
+			for _, l := range ir.All[*ir.Launch](program) {
+				l.Kernel.Body = ir.Block{}
+			}
+		}
+		return nil
+	}
+	p := d.compile(stencil(3))
+	automatic := buffer.Must(p.Explain(in.Bind(picture(66)))).Predicted
+	result, err := p.Tune(t.Context(), lux.TuneOptions{MinCandidates: 3}, in.Bind(picture(66)))
+	if err != nil || result.Wrong != 2 || buffer.Must(p.Explain(in.Bind(picture(66)))).Predicted != automatic {
+		t.Errorf("%v, with %+v", err, result)
 	}
 }

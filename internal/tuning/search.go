@@ -106,10 +106,10 @@ func (s *Search) start(ctx context.Context) error {
 // climb tries the neighbours of the best until one beats it. A change that lost
 // from an earlier point is likely to lose again, so those come last.
 func (s *Search) climb(ctx context.Context) (improved bool, err error) {
-	from := s.best.Choices()
+	from, list := s.best.Choices(), neighbours(s.best, s.untuned)
 	for _, again := range []bool{false, true} {
-		for choices := range s.best.Variations() {
-			move := text(slices.DeleteFunc(slices.Clone(choices), func(c auto.Choice) bool { return slices.Contains(from, c) }))
+		for _, choices := range list {
+			move := text(changes(from, choices))
 			if s.tried[text(choices)] || s.moves[move] && !again {
 				continue
 			}

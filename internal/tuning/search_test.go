@@ -129,3 +129,21 @@ func TestSearchEndsEarlyWithTheBestKept(t *testing.T) {
 		cancel()
 	}
 }
+
+// A fixed point is its first set of choices, and its variations are the rest.
+type fixed [][]auto.Choice
+
+func (f fixed) Choices() []auto.Choice              { return f[0] }
+func (f fixed) Variations() iter.Seq[[]auto.Choice] { return slices.Values(f[1:]) }
+
+func TestPlacesAreStillTriedAfterAWin(t *testing.T) {
+	with := func(place auto.Place, lanes int) []auto.Choice {
+		return []auto.Choice{{Stage: "f", Place: place}, {Stage: "out", Lanes: lanes}}
+	}
+	automatic := fixed{with(auto.Inline, 8), with(auto.Inline, 16), with(auto.Fused, 8)}
+	winner := fixed{with(auto.Inline, 16), with(auto.Inline, 32), with(auto.Inline, 8)}
+	want := [][]auto.Choice{with(auto.Inline, 32), with(auto.Fused, 16), with(auto.Inline, 8)}
+	if got := neighbours(winner, automatic); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("%+v", got)
+	}
+}
