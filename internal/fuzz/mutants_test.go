@@ -22,7 +22,7 @@ var plant = flag.Bool("mutants", false, "build the fuzzer with each planted bug,
 type mutant struct{ name, target, file, right, wrong string }
 
 var mutants = []mutant{
-	{"simplifier rule", luxtest.CPU, "ir/simplify/rules.go", `=> max(x, max(c, d))"`, `=> max(x, d)"`},
+	{"simplifier rule", luxtest.CPU, "ir/simplify/rules.go", "=> x + (c + d)", "=> x + (c | d)"},
 	{"simplifier quotient", luxtest.CPU, "ir/simplify/linear.go", "eval.Div(r.Min, c) == eval.Div(r.Max, c)", "eval.Div(r.Min, c) == eval.Div(r.Max-1, c)"},
 	{"bounds of a difference", luxtest.CPU, "ir/bounds/arithmetic.go", "both(ir.OpSub, a.Min, b.Max)", "both(ir.OpSub, a.Min, b.Min)"},
 	{"bounds of a choice", luxtest.CPU, "ir/bounds/arithmetic.go", "Union(sc.Of(e.Args[1]), sc.Of(e.Args[2]))", "sc.Of(e.Args[1])"},
