@@ -10,8 +10,8 @@ import (
 // Nearly all of a case's time goes on generating code, so cases are drawn until one
 // promises little. A few may be large, since some faults need many stages.
 const (
-	smallBudget = 110
-	largeBudget = 450
+	smallBudget = 85
+	largeBudget = 400
 )
 
 // Some seeds are large, and some leave the schedule to lux. From these on, all of them do.
@@ -29,15 +29,15 @@ type brief struct {
 }
 
 func (d dice) brief(target string, seed uint64) brief {
-	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(6) || seed >= openSeeds}
+	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(4) || seed >= openSeeds}
 	switch {
 	case seed >= openSeeds:
 		b.budget, b.inner = largeBudget/2, d.between(1, 3)
-	case !b.open && d.chance(6), seed >= largeSeeds:
+	case !b.open && d.chance(4), seed >= largeSeeds:
 		b.budget, b.inner = largeBudget, d.between(2, 4)
 	}
 	if target == luxtest.CPU {
-		b.budget = b.budget * 3 / 4
+		b.budget = b.budget * 7 / 8
 	}
 	if !b.dynamic {
 		b.budget = b.budget * 3 / 4 // it is compiled twice

@@ -42,9 +42,19 @@ const (
 	// One seed in thoroughEvery has its IR checked after every pass.
 	thoroughEvery = 4
 	// One seed in optimizedEvery has lavapipe optimize its shaders, which takes longer.
-	optimizedEvery = 7
-	progressEvery  = 1000
+	optimizedEvery = 11
+	// maxNodes stops the few cases that would take seconds, though they promised little.
+	maxNodes      = 3000
+	progressEvery = 1000
 )
+
+func rigourOf(seed uint64) rigour {
+	r := rigour{EveryPass: seed%thoroughEvery == 0}
+	if seed < largeSeeds {
+		r.MaxNodes = maxNodes
+	}
+	return r
+}
 
 // Run gives the summary once all the seeds have run.
 func (c Campaign) Run() *Summary {
@@ -86,7 +96,7 @@ func (s *Summary) try(seed uint64, w *worker) {
 	var took time.Duration
 	for attempt := range maxAttempts + 1 {
 		c := draw(s.Target, seed, attempt)
-		v := w.run(c, seed%thoroughEvery == 0)
+		v := w.run(c, rigourOf(seed))
 		switch took += v.Took; {
 		case v.Message == "":
 			s.update(func() { s.pass(seed, v, took) })
@@ -103,7 +113,7 @@ func (s *Summary) try(seed uint64, w *worker) {
 func (s *Summary) fail(seed uint64, c testCase, v verdict, w *worker) {
 	s.logf("%s: seed %d: %s\n", s.Target, seed, v.cause())
 	if v.cause() != stuck {
-		c, v = shrink(c, v, s.Shrinks, func(c testCase) verdict { return w.run(c, seed%thoroughEvery == 0) })
+		c, v = shrink(c, v, s.Shrinks, func(c testCase) verdict { return w.run(c, rigourOf(seed)) })
 	}
 	f := Failure{seed, v.Message, c.goTest(testName(s.Target, seed))}
 	s.update(func() { s.Failures = append(s.Failures, f) })

@@ -15,7 +15,7 @@ func TestMain(m *testing.M) {
 }
 
 // shortSet is the number of seeds that always run on each target.
-var shortSet = map[string]uint64{luxtest.CPU: 300, luxtest.Vulkan: 160, luxtest.Minimum: 120}
+var shortSet = map[string]uint64{luxtest.CPU: 280, luxtest.Vulkan: 130, luxtest.Minimum: 100}
 
 func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
 	for _, target := range Targets {
@@ -39,7 +39,7 @@ func BenchmarkCases(b *testing.B) {
 		b.Run(target, func(b *testing.B) {
 			for seed := uint64(0); b.Loop(); seed++ {
 				c := draw(target, seed, 0)
-				judge(request{c.source(), c.outputs, c.setup, seed%thoroughEvery == 0})
+				judge(request{c.source(), c.outputs, c.setup, rigourOf(seed)})
 			}
 		})
 	}

@@ -34,7 +34,7 @@ func TestAWorkerSurvivesItsCases(t *testing.T) {
 		}
 		bad := draw(luxtest.CPU, 0, maxAttempts)
 		bad.lines = append(bad.lines, line{term: text("%s", c.misdeed)})
-		if v := w.run(bad, false); v.cause() != c.cause {
+		if v := w.run(bad, rigour{}); v.cause() != c.cause {
 			t.Errorf("%s gives %q, want %q", c.misdeed, v.Message, c.cause)
 		}
 	}

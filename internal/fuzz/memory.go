@@ -75,7 +75,7 @@ func newBlock(t ir.Type, s Shape) (*block, error) {
 	return &block{s, t, bytes, view, release}, nil
 }
 
-var errTooLarge = errors.New("the case is too large to run")
+var errTooLarge = errors.New("the case is past the fuzzer's own budget")
 
 func (b *block) close() error { return errors.Join(b.view.Close(), b.release()) }
 

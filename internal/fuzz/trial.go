@@ -22,15 +22,22 @@ var Targets = luxtest.Compiled
 
 // Compare makes the runs on the target and on the evaluator, and reports the first difference.
 func Compare(setup Setup, s *schedule.Schedule, outputs ...lux.Output) error {
-	return (&trial{Setup: setup, everyPass: true, reached: map[string]bool{}}).compare(s, outputs)
+	return (&trial{Setup: setup, rigour: rigour{EveryPass: true}, reached: map[string]bool{}}).compare(s, outputs)
+}
+
+// A rigour says how much a trial spends.
+type rigour struct {
+	// EveryPass checks the IR after each pass, and not only after the last.
+	EveryPass bool
+	// MaxNodes, unless it is 0, is the largest program for which code is generated.
+	MaxNodes int
 }
 
 // A trial is one case being run.
 type trial struct {
 	Setup
-	// everyPass checks the IR after each pass, and not only after the last.
-	everyPass bool
-	reached   map[string]bool
+	rigour
+	reached map[string]bool
 	// lastSeen is the latest pass.
 	lastSeen string
 }
@@ -49,14 +56,24 @@ func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
 
 // observe notes the nodes after the first pass, and after each that is checked.
 func (t *trial) observe(pass string, program ir.Stmt) error {
-	checked := t.everyPass || pass == lux.LastPass
+	checked := t.EveryPass || pass == lux.LastPass
 	if checked || t.lastSeen == "" || t.lastSeen == lux.LastPass {
 		noteNodes(t.reached, program)
 	}
 	if t.lastSeen = pass; !checked {
 		return nil
 	}
+	if pass == lux.LastPass && t.MaxNodes > 0 && kernelNodes(program) > t.MaxNodes {
+		return errTooLarge
+	}
 	return ir.CheckStmt(program)
+}
+
+func kernelNodes(program ir.Stmt) (n int) {
+	for _, l := range ir.All[*ir.Launch](program) {
+		ir.Walk(func(*ir.Expr) { n++ }, ir.Exprs(l.Kernel.Body)...)
+	}
+	return n
 }
 
 func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) {

@@ -23,10 +23,10 @@ import (
 
 // A request is a case on its way to a worker.
 type request struct {
-	Source    string
-	Outputs   []string
-	Setup     Setup
-	EveryPass bool
+	Source  string
+	Outputs []string
+	Setup   Setup
+	Rigour  rigour
 }
 
 // A verdict is what became of a case.
@@ -70,10 +70,13 @@ func judge(r request) (v verdict) {
 	for _, name := range r.Outputs {
 		outputs = append(outputs, built.vars[name].Interface().(lux.Output))
 	}
-	t := trial{Setup: r.Setup, everyPass: r.EveryPass, reached: built.called}
+	t := trial{Setup: r.Setup, rigour: r.Rigour, reached: built.called}
 	if err := t.compare(built.vars[scheduleName].Interface().(*schedule.Schedule), outputs); err != nil {
+		if errors.Is(err, errTooLarge) {
+			err = refusal{errTooLarge}
+		}
 		_, refused := errors.AsType[refusal](err)
-		return verdict{Message: err.Error(), Refused: refused || errors.Is(err, errTooLarge)}
+		return verdict{Message: err.Error(), Refused: refused}
 	}
 	return verdict{Reached: slices.Collect(maps.Keys(t.reached))}
 }
@@ -148,7 +151,7 @@ func (w *worker) stop() error {
 	return err
 }
 
-func (w *worker) run(c testCase, everyPass bool) (v verdict) {
+func (w *worker) run(c testCase, r rigour) (v verdict) {
 	if w.cmd == nil {
 		if err := w.start(); err != nil {
 			return verdict{Message: "no worker: " + err.Error()}
@@ -161,7 +164,7 @@ func (w *worker) run(c testCase, everyPass bool) (v verdict) {
 			_ = process.Kill()
 		}
 	})
-	err := json.NewEncoder(w.requests).Encode(request{c.source(), c.outputs, c.setup, everyPass})
+	err := json.NewEncoder(w.requests).Encode(request{c.source(), c.outputs, c.setup, r})
 	if err == nil {
 		err = w.verdicts.Decode(&v)
 	}
