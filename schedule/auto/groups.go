@@ -17,7 +17,7 @@ const (
 	// maxStepRows bounds the rows that a strip advances by, so that its line buffers stay near the core.
 	maxStepRows = 4
 	// A core runs all the steps of an update on a patch of this size.
-	patchWidth, patchHeight = 128, 32
+	patchWidth, patchHeight = 256, 32
 	// maxSteps is the most steps of an update that a GPU runs as dispatches of their own.
 	maxSteps = 4096
 )

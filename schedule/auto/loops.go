@@ -32,6 +32,8 @@ type looper struct {
 	st *schedule.Stage
 	// loops name the axes, and ranges the loops that have an order.
 	loops, ranges []schedule.Var
+	// order is loops as they are nested.
+	order []schedule.Var
 }
 
 // direct adds the directives of p to the schedule.
@@ -48,7 +50,12 @@ func (m *model) direct(p *stagePlan) {
 	if p.atomic {
 		l.st.Atomic()
 	}
-	l.st.Reorder(l.loops...)
+	order := slices.Clone(l.loops)
+	if !m.GPU && len(order) > 2 && p.row > 1 && l.count(0) <= 2 {
+		order[0], order[1] = order[1], order[0] // a loop of a step or two is cheaper outside
+	}
+	l.st.Reorder(order...)
+	l.order = order
 	l.shape(l.st)
 	if p.walksRows() {
 		l.st.Unroll(l.ranges[0], depth*map[bool]int{false: 1, true: 2}[m.GPU])
@@ -112,7 +119,7 @@ func (l looper) onCores() {
 
 // rowLast lists the loops with that over rows outermost.
 func (l looper) rowLast() []schedule.Var {
-	return append(slices.Delete(slices.Clone(l.loops), l.row, l.row+1), l.loops[l.row])
+	return append(slices.Delete(slices.Clone(l.order), l.row, l.row+1), l.loops[l.row])
 }
 
 func (l looper) inStrips() {

@@ -115,7 +115,7 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 		tr.pay(index, price, 1)
 	case tr.plan.walksRows() && math.Abs(float64(index.step[alongRanges])) == 1 && index.wild&(1<<alongLanes) == 0:
 		tr.pay(index, 2*price+4*tr.class.op, registers) // several steps are transposed together
-	case index.wild&(1<<alongLanes) != 0 || step > maxSpread:
+	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
 		tr.pay(index, tr.class.lane, float64(tr.tile.lanes))
 	case index.step[alongLanes] == 1:
 		tr.pay(index, price, registers)

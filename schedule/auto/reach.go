@@ -85,7 +85,7 @@ func (r *reach) stepped() []bool {
 }
 
 // maxTable is the most points that are stored for reads that may touch few of them.
-const maxTable = 1 << 17
+const maxTable = 1 << 20
 
 // isSparse reports whether the region that holds the loads could be far larger than their number.
 func (r *reach) isSparse(layout []side) bool {

@@ -54,8 +54,8 @@ func (m *model) tune(p *stagePlan, limit float64) priced {
 			if tried[t] {
 				continue
 			}
-			// A larger tile has to be clearly better, as the model is not exact.
-			target := best.cost * (1 - 0.02*float64(max(cmp.Compare(t.points(), best.tile.points()), 0)))
+			// The model is not exact, so a near tie goes to the smaller tile.
+			target := best.cost * (1 - 0.015*float64(cmp.Compare(t.points(), best.tile.points())))
 			next := m.price(p, t, target)
 			if tried[t], improved = true, next.cost < target; improved {
 				best = next

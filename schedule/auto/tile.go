@@ -34,6 +34,15 @@ func (t tile) copies(axis int) int {
 	return t.unroll[axis]
 }
 
+// woven is how many copies lie between neighbouring lanes, so that their stores can be interleaved.
+func (t tile) woven() int {
+	n := 1
+	for _, copies := range t.unroll[:t.vector+1] {
+		n *= copies
+	}
+	return n
+}
+
 // size is the number of points along an axis.
 func (t tile) size(axis int) int64 {
 	if axis == t.vector {
