@@ -21,6 +21,7 @@ endif
 	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??};; esac; \
 		build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
 
+test: export LUX_TUNED := $(CURDIR)/build/tuned
 test:
 	@sh tools/setup/packages.sh test
 	go test ./...

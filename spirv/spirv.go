@@ -34,7 +34,7 @@ func Emit(k *ir.Kernel, caps plan.Capabilities) *plan.Code {
 	e.capability(capabilityShader)
 	// Some devices load a uniform value only once if that is outside all branches.
 	e.loadScalars()
-	e.loadPosition()
+	e.loadPosition(caps)
 	e.stmt(k.Body)
 
 	e.header.add(opExtInstImport, append([]uint32{e.glsl}, text("GLSL.std.450")...)...)
@@ -102,7 +102,7 @@ func (e *emitter) builtIn(which uint32) id {
 }
 
 // loadPosition gives values to the variables that say which part of the work this is.
-func (e *emitter) loadPosition() {
+func (e *emitter) loadPosition(caps plan.Capabilities) {
 	k, word := e.kernel, e.typeOf(ir.Uint32)
 	const axes = 3
 	members := make([]id, axes+2*len(k.Spans))
@@ -116,7 +116,12 @@ func (e *emitter) loadPosition() {
 	for d, v := range k.Blocks {
 		e.values.Set(v.Expr(), e.value(opIAdd, word, e.value(opCompositeExtract, word, group, uint32(d)), pushed(d)))
 	}
-	e.values.Set(k.Thread.Expr(), e.value(opCompositeExtract, word, e.builtIn(builtInLocalInvocationId), 0))
+	thread := e.value(opCompositeExtract, word, e.builtIn(builtInLocalInvocationId), 0)
+	if caps.MaxLoopTrips > 0 {
+		// Lavapipe runs the lanes past the end of a workgroup through loops, and they count against its cap.
+		thread = e.value(opExtInst, word, e.glsl, glslUMin, thread, e.word(k.Threads-1))
+	}
+	e.values.Set(k.Thread.Expr(), thread)
 	for i, s := range k.Spans {
 		e.values.Set(s.First.Expr(), pushed(axes+2*i))
 		e.values.Set(s.Last.Expr(), pushed(axes+2*i+1))

@@ -58,11 +58,14 @@ func (sc *Scope) binary(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	case ir.OpDiv:
 		return sc.quotient(e, a, b)
 	case ir.OpMod:
-		return sc.remainder(a, b)
+		return sc.remainder(e, a, b)
 	case ir.OpAnd:
 		return sc.withinWhole(e, sc.masked(a, b))
 	case ir.OpShl, ir.OpShr:
-		return sc.shifted(e, a, b)
+		if e.Args[1].Op == ir.OpConst {
+			return sc.shifted(e, a, b)
+		}
+		return sc.withinWhole(e, sc.shifted(e, a, b))
 	}
 	return ir.Interval{}
 }
@@ -123,7 +126,7 @@ func (sc *Scope) quotient(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	return sc.withinWhole(e, Union(a, negated(a)))
 }
 
-func (sc *Scope) remainder(a, b ir.Interval) ir.Interval {
+func (sc *Scope) remainder(e *ir.Expr, a, b ir.Interval) ir.Interval {
 	if isPoint(a) && isPoint(b) {
 		return ir.Point(a.Min.Mod(b.Min))
 	}
@@ -131,7 +134,7 @@ func (sc *Scope) remainder(a, b ir.Interval) ir.Interval {
 	if size := magnitude(b, ir.Index).Max; size != nil {
 		i.Max = size.AddK(-1).Max(i.Min)
 	}
-	return i
+	return sc.withinWhole(e, i)
 }
 
 func (sc *Scope) masked(a, b ir.Interval) ir.Interval {

@@ -111,7 +111,7 @@ func TestAMatrixProductIsSummedInBlocks(t *testing.T) {
 	k := lux.Range("k", lux.I(0), in.Extent(0))
 	b := lux.NewInput[float32]("b", 2)
 	out := define("out", lux.Sum(in.At(k, y).Mul(b.At(x, k)), k))
-	expect(t, out, nil, cpu, "Vectorize(x, 16)", "summed in registers", `s.Wrapper(n.Source("sum#2", "b")`)
+	expect(t, out, nil, cpu, "Vectorize(x, 16)", "summed in registers", `s.Wrapper(n.Source("b"), d0, d1).For(n.Stage("sum#2"))`)
 	expect(t, out, nil, gpu, "summed in registers", "Unroll(k, 4)", "!Wrapper")
 }
 
@@ -177,7 +177,7 @@ func TestNamesStayText(t *testing.T) {
 	v := lux.NewVar("func")
 	out := lux.Define("a\nos.Exit(1) // \"", lux.Vars{v, lux.NewVar("s")}, in.At(v, v))
 	source := complete(t, out, nil, auto.Target{Machine: cpu}).Source()
-	if _, err := parser.ParseFile(token.NewFileSet(), "", "package p\nfunc f() {\n"+source+"}", 0); err != nil || strings.Contains(source, "\nos.Exit") {
+	if _, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+source, 0); err != nil || strings.Contains(source, "\nos.Exit") {
 		t.Errorf("%v in:\n%s", err, source)
 	}
 }

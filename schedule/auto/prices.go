@@ -85,6 +85,14 @@ func (tr *trial) registers(t ir.Type, s symbol) float64 {
 	return max(1, float64(tr.tile.lanes*t.Bytes())/float64(tr.VectorBytes))
 }
 
+// scalarsPerPoint is how many lanes one point of the trial stands for.
+func (tr *trial) scalarsPerPoint() int {
+	if tr.class.scalarLanes {
+		return 1
+	}
+	return tr.tile.lanes
+}
+
 // access pays for a load or a store of f at the given coordinates.
 func (tr *trial) access(f *ir.Func, coords []symbol, store bool) {
 	layout := tr.layoutOf(f)

@@ -12,6 +12,8 @@ const (
 	maxVisits = 1 << 15
 	// shortTerms is the longest reduction that is taken to be written out.
 	shortTerms = 64
+	// reportNodes is the size of the code of one Print or Require.
+	reportNodes = 30
 )
 
 // A trial runs one tile of a stage on symbols, to count what its code would do.
@@ -131,6 +133,10 @@ func (a *activation) evaluate(n *node) symbol {
 	}
 	s := opaque(n.id, args...)
 	registers := a.registers(n.widest, s)
+	if n.Op == ir.OpReport {
+		// Each lane has its own branch and record.
+		registers = reportNodes * float64(a.scalarsPerPoint())
+	}
 	a.pay(s, a.class.op*n.weight, registers)
 	return s
 }

@@ -1,0 +1,49 @@
+package fuzz_test
+
+// These are shrunk cases that the short set of seeds does not draw.
+
+import (
+	"testing"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/internal/fuzz"
+	"github.com/lux/lux/schedule"
+)
+
+var x, y, outer, inner = lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("outer"), lux.NewVar("inner")
+
+// compare runs out, which is called so, at one size, on an input called "in" that is no larger than it must be.
+func compare(t *testing.T, target string, s *schedule.Schedule, out lux.Output, extents ...int) {
+	t.Helper()
+	shapes := map[string]fuzz.Shape{"out": {Extents: extents}, "in": {Fit: true}}
+	if err := fuzz.Compare(fuzz.Setup{Target: target, Runs: []fuzz.Run{{Shapes: shapes, Seed: 715}}}, s, out); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLanesPastAWorkgroupUseUpNoLoopTrips(t *testing.T) {
+	in := lux.NewInput[int64]("in", 2)
+	f := lux.Define("f", lux.Vars{x, y}, lux.Cast[int32](lux.Cast[float32](in.At(x, y))))
+	i, j := lux.Range("i", lux.I(0), lux.I(4)), lux.Range("j", lux.I(-1), lux.I(4))
+	least := lux.Minimum(lux.Cast[int8](f.At(x, lux.I(0).Add(j))), i, j)
+	reduction, _ := lux.Reduction(least)
+	out := lux.Define("out", lux.Vars{x, y}, least)
+	s := schedule.New()
+	s.Func(out).Vectorize(x, 16).GPUTile(x, y, outer, inner, 2, 1)
+	s.Func(reduction).Vectorize(x, 3).ComputeAt(out, outer)
+	compare(t, "vulkan", s, out, 17, 1)
+}
+
+func TestATileReadsNoMoreThanTheWhole(t *testing.T) {
+	for _, index := range []lux.Expr[int32]{y.ModK(5), lux.I(1).Shl(lux.ClampK(y, 0, 3))} {
+		in := lux.NewInput[lux.BFloat16]("in", 2)
+		f := lux.Define("f", lux.Vars{x, y}, lux.Cast[bool](in.At(lux.I(0), y)))
+		out := lux.Define("out", lux.Vars{x, y}, lux.K[uint8](0))
+		r := lux.Range("r", lux.I(-1), lux.I(10))
+		u := lux.Update("u", lux.Over{r}, out.Cell(r, y).Set(lux.Cast[uint8](f.At(lux.I(0), index))))
+		s := schedule.New()
+		s.Update(u).Vectorize(y, 8).GPUSplit(y, outer, 8)
+		s.Func(f).ComputeAt(u, r)
+		compare(t, "cpu", s, out, 1, 1)
+	}
+}
