@@ -63,7 +63,7 @@ func (c *chooser) excess(limit int) (total int) {
 				}
 			}
 			if c.stored[u] && !c.s.Nested(u) {
-				total += max(len(buffers)-limit, 0)
+				total += max(c.bindings(buffers)-limit, 0)
 				continue
 			}
 			for _, w := range stage.Writes {
@@ -73,4 +73,17 @@ func (c *chooser) excess(limit int) (total int) {
 		}
 	}
 	return total
+}
+
+// bindings counts what a kernel must bind. Lowering can pool all its intermediates in one buffer.
+func (c *chooser) bindings(buffers map[*ir.Func]bool) int {
+	own, pooled := 0, 0
+	for f := range buffers {
+		if u := c.g.Unit(f); u != nil && !c.g.HasOutput(u) {
+			pooled = 1
+		} else {
+			own++
+		}
+	}
+	return own + pooled
 }
