@@ -13,6 +13,8 @@ import (
 type class struct {
 	// scalarLanes says that a vector is so many scalars, which share work, rather than one register.
 	scalarLanes bool
+	// picksWords says that a vector of unknown alignment is picked from the quads around it.
+	picksWords bool
 	// op is an addition. A load or a store moves a register, or up to 16 bytes on a GPU.
 	op, load, store float64
 	// word is what each further word of a store adds, and reload the price of each word that
@@ -27,6 +29,8 @@ type class struct {
 	processors, occupancy float64
 	// registers hold a tile's accumulators, and code is the size at which a tile runs half as fast.
 	registers, code float64
+	// maxNodes bounds the code of a tile of more than one point, and so the time that it takes to compile.
+	maxNodes float64
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
@@ -44,19 +48,19 @@ func classOf(m schedule.Machine) class {
 	case !m.GPU:
 		return class{
 			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, latency: 1.3, processors: cores, occupancy: 1,
-			registers: float64(m.VectorBytes/64+1) * 13, code: 4000,
+			registers: float64(m.VectorBytes/64+1) * 13, code: 4000, maxNodes: 4000,
 			launch: 3000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 30,
 		}
 	case m.Software:
 		return class{
-			scalarLanes: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
-			registers: 64, code: 20000,
+			scalarLanes: true, picksWords: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
+			registers: 64, code: 20000, maxNodes: 3500,
 			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
 	c := class{
 		scalarLanes: true, op: 0.6, load: 4, store: 4, word: 0.5, reload: 1, apart: 12, tile: 15, processors: 8192, occupancy: 6,
-		registers: 64, code: 8000,
+		registers: 64, code: 8000, maxNodes: 1200,
 		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, compile: 0.3, threads: [2]int{32, 4},
 	}
 	if m.Integrated {
@@ -152,6 +156,11 @@ func (tr *trial) accessWords(f *ir.Func, index symbol, store bool) {
 		price += c.apart
 	}
 	word.id, index.id = word.id+4, index.id+8
+	if c.picksWords && !store && each == 0 && index.unit%(4*perWord) != 0 && index.step[alongLanes] == 1 && tr.tile.lanes >= 4 {
+		quad.off, each = eval.Div(word.off+3, 4), 3*c.op
+		tr.pay(quad, price, 1)
+		quad.off = eval.Div(word.off, 4)
+	}
 	tr.pay(quad, price, 1)
 	tr.pay(word, each, 1)
 	if perWord > 1 {

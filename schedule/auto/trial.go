@@ -58,14 +58,18 @@ func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 			roots = roots[len(w.Args)+1:]
 		}
 		if at.release(); tr.isOver() {
-			m.tooLarge = tr.visits > maxVisits
+			m.tooLarge = tr.isTooLarge()
 			return nil
 		}
 	}
 	return &tr.tally
 }
 
-func (tr *trial) isOver() bool { return tr.visits > maxVisits || tr.time > tr.budget }
+func (tr *trial) isOver() bool { return tr.isTooLarge() || tr.time > tr.budget }
+
+func (tr *trial) isTooLarge() bool {
+	return tr.visits > maxVisits || tr.nodes > tr.class.maxNodes && tr.tile.points() > 1
+}
 
 // An activation is a formula at one point.
 type activation struct {
