@@ -88,7 +88,9 @@ func TestRegionsOfCoordinates(t *testing.T) {
 		{"resize", "[15, 28]", lux.Cast[int32](lux.Floor(lux.Cast[float32](x).MulK(1.5))), true},
 		{"clamped float", "[0, 15]", lux.Cast[int32](lux.ClampK(reals.At(x), 0, 1).MulK(15)), true},
 		{"float through a Func", "[0, 15]", scaled.At(x), true},
-		{"float as a byte", "[0, 255]", lux.Cast[int32](lux.Cast[uint8](reals.At(x))), true},
+		// These are clamped as integers already, the first for fear of a NaN.
+		{"float as a byte", "[0, 255]", lux.Cast[int32](lux.Cast[uint8](reals.At(x))), false},
+		{"lookup", "[0, 20]", lux.ClampK(lux.Cast[int32](lux.ClampK(reals.At(x), 0, 1).MulK(15)), 0, 20), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			requireRegions(t, reading(c.at), named{"in": c.want})
