@@ -150,10 +150,11 @@ func selected(values, cells []*ir.Expr) *ir.Expr {
 // isExtremumBy reports whether e is the one of test's operands that replaces cell if test
 // holds. For floats that is not so, as a NaN in the cell loses to Min but fails every test.
 func isExtremumBy(test, e, cell *ir.Expr) bool {
-	if test.Op != ir.OpLt || !e.Type.IsInteger() || !(e.Op == ir.OpMin && test.Args[1] == cell || e.Op == ir.OpMax && test.Args[0] == cell) {
+	if test.Op != ir.OpLt || !e.Type.IsInteger() {
 		return false
 	}
-	return slices.Contains(e.Args, test.Args[0]) && slices.Contains(e.Args, test.Args[1])
+	replaces := e.Op == ir.OpMin && test.Args[1] == cell || e.Op == ir.OpMax && test.Args[0] == cell
+	return replaces && slices.Contains(e.Args, test.Args[0]) && slices.Contains(e.Args, test.Args[1])
 }
 
 // conjuncts lists the conditions that must all hold for cond, which may be nil, to.

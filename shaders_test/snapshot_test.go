@@ -39,9 +39,11 @@ func emit(t *testing.T, caps plan.Capabilities, out lux.Output, s *schedule.Sche
 	cfg := lower.Config{Graph: bounds.Normalize(g), Device: &caps, Known: map[*ir.Var]*ir.Expr{}}
 	setDense(cfg.Known, g.Inputs[0], inExtents)
 	setDense(cfg.Known, g.Outputs[0], outExtents)
-	if cfg.Graph, cfg.Schedule, err = auto.Complete(cfg.Graph, s, auto.Target{Machine: schedule.Machine{GPU: true, VectorBytes: 16}}); err != nil {
+	whole, err := auto.Complete(cfg.Graph, s, auto.Target{Machine: schedule.Machine{GPU: true, VectorBytes: 16}})
+	if err != nil {
 		t.Fatal(err)
 	}
+	cfg.Graph, cfg.Schedule = whole.Graph, whole.Schedule
 	program, err := lower.Lower(cfg)
 	if err != nil {
 		t.Fatal(err)

@@ -152,7 +152,7 @@ func (l looper) onGPU() {
 	if len(long) == 0 || long[0] > 0 && l.count(0) > maxChannels || l.axes[0].most > plainTerms && long[0] > 0 {
 		long = append([]int{0}, long...)
 	}
-	x, xi, yi, size := l.loops[long[0]], schedule.NewLoop("xi"), schedule.NewLoop("yi"), l.stagePlan.threads
+	x, xi, yi, size := l.loops[long[0]], schedule.NewLoop("xi"), schedule.NewLoop("yi"), l.threads
 	if l.atomic {
 		last, step := l.loops[len(l.loops)-1], schedule.NewLoop("step")
 		l.st.Split(last, last, step, scatterSteps).Reorder(append([]schedule.Var{step}, l.loops...)...)

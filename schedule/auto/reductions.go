@@ -61,7 +61,10 @@ type span struct {
 // factor turns a fold into a tree of short ones. If spread, each level is stored, and so computed in parallel.
 func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, spread bool) {
 	fold, f := schedule.Factorable(u, s), s.Writes[0].Func
-	if fold == nil || scatters(s) || !spread && !(p.terms(s) > plainSum && f.Reduction && f.Type.IsFloat() && slices.Equal(fold.Ops, []ir.Op{ir.OpAdd})) {
+	if fold == nil || scatters(s) {
+		return
+	}
+	if drifts := p.terms(s) > plainSum && f.Reduction && f.Type.IsFloat() && slices.Equal(fold.Ops, []ir.Op{ir.OpAdd}); !spread && !drifts {
 		return
 	}
 	st := rewrites.Update(schedule.GraphStage{Stage: s})
@@ -75,7 +78,7 @@ func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, s
 		p.lanes[lanes[0].v.Var] = true
 	}
 	for ; termsIn(lanes)*termsIn(spans) > blockTerms; lanes = nil {
-		spans = append(lanes, foldBlock(st, spans)...)
+		spans = slices.Concat(lanes, foldBlock(st, spans))
 		var kept []schedule.Var
 		for _, r := range spans {
 			kept = append(kept, r.v)

@@ -91,7 +91,7 @@ func (a *activation) release() { a.stack = a.stack[:a.frame] }
 func (a *activation) value(i int) symbol {
 	if !a.stack[a.frame+i].known && !a.isOver() {
 		a.visits++
-		s := a.evaluate(&a.formula.nodes[i])
+		s := a.evaluate(&a.nodes[i])
 		s.known = true
 		a.stack[a.frame+i] = s
 	}
