@@ -253,3 +253,18 @@ func TestTheDefaultDoesNotStoreWhatIsReadSparsely(t *testing.T) {
 	err := compile(t, evaluator, f).Run(t.Context(), f.Into(blank[int32](50_000)))
 	expectError(t, err, "limits_test.go:", "the evaluator stores every Func, and g is needed at 2³¹ points or more")
 }
+
+func TestAnIntermediateFarLargerThanTheImageGivesTheSameInBands(t *testing.T) {
+	const width, height, depth = 256, 600, 64
+	k, dy := lux.Range("k", lux.I(0), lux.I(depth)), lux.Range("dy", lux.I(-4), lux.I(9))
+	cost := x.MulK(31).Add(y.MulK(17), z).Div(z.AddK(1)).Mod(z.AddK(90))
+	volume := lux.Define("volume", lux.Vars{x, y, z}, cost)
+	out := lux.Define("out", lux.Vars{x, y}, lux.Sum(volume.At(x, y.Add(dy), k), k, dy))
+	opts, passes := traced(luxtest.Options(t, luxtest.Vulkan), nil)
+	got := realize(t, opts, out, blank[int32](width, height))
+	passes.shows(t, "nest", "out.band")
+	want := realize(t, luxtest.Options(t, luxtest.CPU), out, blank[int32](width, height))
+	values, err := want.Values()
+	check(t, err)
+	expectValues(t, got, values...)
+}

@@ -88,6 +88,7 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	}
 	// Now that all is known of what each stage inlines, its tile and its group can be settled.
 	m.place(nil, c.stored)
+	m.findBands()
 	unplaced := slices.DeleteFunc(slices.Clone(m.g.Units), func(u *ir.Unit) bool { return !m.s.Inlines(m.g, u) })
 	for _, plan := range m.plans {
 		m.direct(plan)

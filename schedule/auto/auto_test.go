@@ -181,3 +181,13 @@ func TestNamesStayText(t *testing.T) {
 		t.Errorf("%v in:\n%s", err, source)
 	}
 }
+
+func TestLargeIntermediatesTakeBands(t *testing.T) {
+	d, k := lux.NewVar("d"), lux.Range("k", lux.I(0), lux.I(100))
+	edge := lux.RepeatEdge(in)
+	volume := lux.Define("volume", lux.Vars{x, y, d}, lux.Pow(edge.At(x, y), lux.Exp(edge.At(x.Add(d), y))))
+	dy := lux.Range("dy", lux.I(-4), lux.I(9))
+	out := define("out", lux.Minimum(volume.At(x, y.Add(dy), k).Add(volume.At(x.AddK(1), y.Add(dy), k)), k, dy))
+	expect(t, out, nil, gpu, `s.Func(n.Stage("volume")).ComputeAt(n.Stage("out"), band)`)
+	expect(t, define("out", stencil(costly())), nil, gpu, "!band")
+}

@@ -80,6 +80,8 @@ func (m *model) reason(u *ir.Unit) string {
 		return "an output"
 	case m.s.Nested(u) && m.inlined[u]:
 		return "summed in registers, a tile at a time"
+	case m.s.Nested(u) && m.placeOf(u) == Root && m.movable[u]:
+		return "stored a band at a time, as the whole is large"
 	case m.reasons[u] != "":
 		return where + ", " + m.reasons[u]
 	case !m.movable[u]:

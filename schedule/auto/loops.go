@@ -158,6 +158,10 @@ func (l looper) onGPU() {
 		l.st.Split(last, last, step, scatterSteps).Reorder(append([]schedule.Var{step}, l.loops...)...)
 		size[0] = max(size[0], 32)
 	}
+	var bands []schedule.Var
+	if l.band != nil && l.band.root == l.stagePlan {
+		bands = append(bands, l.cutBands())
+	}
 	threads := []schedule.Var{xi}
 	if len(long) == 1 {
 		l.st.Split(x, x, xi, size[0]*size[1])
@@ -166,7 +170,7 @@ func (l looper) onGPU() {
 		l.st.Split(x, x, xi, size[0]).Split(l.loops[long[1]], l.loops[long[1]], yi, size[1])
 	}
 	blocks := l.loops[long[0]:]
-	l.st.Reorder(slices.Concat(threads, blocks)...).GPUThreads(threads...).GPUBlocks(blocks...)
+	l.st.Reorder(slices.Concat(threads, blocks, bands)...).GPUThreads(threads...).GPUBlocks(blocks...)
 	if l.hasMembers() {
 		l.st.Reorder(slices.Concat(l.loops[:long[0]], threads, blocks, l.ranges)...)
 		l.hostSteps()

@@ -25,6 +25,8 @@ type model struct {
 	planOf map[*ir.Stage]*stagePlan
 	// hosts lists the planned stages that read each unit, directly or through inlined ones.
 	hosts map[*ir.Unit][]*stagePlan
+	// readByUser marks those that a stage with loops of the user's reads, in the same way.
+	readByUser map[*ir.Unit]bool
 	// movable marks the units that may be stored or inlined, and weighed has the prices of both.
 	movable map[*ir.Unit]bool
 	weighed map[*ir.Unit]weighing
@@ -78,9 +80,8 @@ func (m *model) place(open, stored map[*ir.Unit]bool) {
 	for _, u := range m.g.Units {
 		m.inlined[u] = !open[u] && !stored[u]
 	}
-	// Users marks the units that a stage with loops of the user's reads, directly or through inlined ones.
 	hosts, users := map[*ir.Unit][]*stagePlan{}, map[*ir.Unit]bool{}
-	m.hosts, m.planOf, m.total = hosts, map[*ir.Stage]*stagePlan{}, 0
+	m.hosts, m.readByUser, m.planOf, m.total = hosts, users, map[*ir.Stage]*stagePlan{}, 0
 	for _, u := range slices.Backward(m.g.Units) {
 		var plans []*stagePlan
 		switch {

@@ -34,6 +34,8 @@ type class struct {
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
+	// bandBytes is what the intermediates of one band should take.
+	bandBytes float64
 	// compile is what a node of code adds to each of a thousand runs.
 	compile float64
 	// threads is the shape of a workgroup.
@@ -55,13 +57,13 @@ func classOf(m schedule.Machine) class {
 		return class{
 			scalarLanes: true, picksWords: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
 			registers: 64, code: 20000, maxNodes: 3500,
-			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 100, threads: [2]int{8, 4},
+			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
 	c := class{
 		scalarLanes: true, op: 0.6, load: 4, store: 4, word: 0.5, reload: 1, apart: 12, tile: 15, processors: 8192, occupancy: 6,
 		registers: 64, code: 8000, maxNodes: 1200,
-		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, compile: 0.3, threads: [2]int{32, 4},
+		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, bandBytes: 128 << 20, compile: 0.3, threads: [2]int{32, 4},
 	}
 	if m.Integrated {
 		c.op, c.processors, c.launch, c.cachedByte, c.byte, c.cacheBytes = 0.8, 768, 8000, 0.005, 0.02, 2<<20

@@ -62,6 +62,8 @@ type stagePlan struct {
 	rangePoints float64
 	// threads is the shape of a workgroup, on a GPU.
 	threads [2]int
+	// band, if not nil, has the stage as its root or among its units.
+	band *band
 	member
 	priced
 }
