@@ -100,7 +100,7 @@ func TestPipelinesDescribeThemselves(t *testing.T) {
 	dst := blank[float32](2)
 	run(t, p, line.Bind(blank[int32](2)), f.Into(dst), parse("on", "true"), parse("gain", "-3"), parse("pair", "1.5, 4"))
 	expectValues(t, dst, -4.5, -12)
-	for _, c := range [][3]string{{"gain", "5", "outside its range"}, {"gain", "300", "is not a int8"}, {"on", "", "is not a bool"}, {"pair", "1", "takes 2"}} {
+	for _, c := range [][3]string{{"gain", "5", "outside its range"}, {"gain", "300", "is not a valid int8"}, {"on", "", "is not a valid bool"}, {"pair", "1", "takes 2"}} {
 		_, err := params[c[0]].Parse(c[1])
 		expectArgError(t, err, c[0], c[2])
 	}

@@ -62,7 +62,7 @@ func (p ParamInfo) Parse(text string) (Arg, error) {
 	for _, field := range fields {
 		bits, err := parseScalar(p.Type, strings.TrimSpace(field))
 		if err != nil {
-			return arg, argErrorf(p.Name, "%q is not a %v: %w", field, p.Type, errors.Unwrap(err))
+			return arg, argErrorf(p.Name, "%q is not a valid %v: %w", field, p.Type, errors.Unwrap(err))
 		}
 		if p.Type.IsFloat() && math.IsNaN(p.Type.FloatOf(bits)) {
 			return arg, argErrorf(p.Name, "%q is not a number", field)

@@ -167,7 +167,7 @@ func TestAHalfParameterParsesOnlyWhatItHolds(t *testing.T) {
 	_, err := k.Parse("65504")
 	check(t, err)
 	_, err = k.Parse("65520")
-	expectArgError(t, err, "k", `"65520" is not a float16: value out of range`)
+	expectArgError(t, err, "k", `"65520" is not a valid float16: value out of range`)
 }
 
 func TestNewOutputsAreAsRequired(t *testing.T) {

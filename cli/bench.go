@@ -40,7 +40,7 @@ func benchCommand(entries catalog) *cobra.Command {
 	flags.TextVar(&f.Size, "size", bench.Size{}, sizeHelp)
 	flags.TextVar(&f.Schedule, "schedule", bench.Auto, scheduleHelp)
 	flags.BoolVar(&f.Peers, "peers", false, "also time the peers on each device, installing them if they are missing")
-	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time each side of a row")
+	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time the slowest side of a row")
 	flags.StringVar(&f.json, "json", "", "also write the results to `FILE` as JSON; - prints them in place of the table")
 	return cmd
 }

@@ -130,7 +130,7 @@ func (r *resolver) implyBlocks() {
 func (r *resolver) isForeign(st *Stage) bool {
 	switch {
 	case st.def == nil:
-		r.fail(st.pos, "the schedule names a Func or an update that is nil")
+		r.fail(st.pos, "the schedule names a Func or an update that is nil; Reduction gives those for what is not itself a reduction, such as a Cast of one or a Sum of 16-bit floats")
 	case r.nests[st.def] == nil:
 		r.fail(st.pos, "the schedule names %s, which none of the outputs needs; remove its directives, or compile it too", st.def.Name)
 	default:

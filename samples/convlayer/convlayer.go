@@ -23,11 +23,13 @@ func New() *Pipeline {
 	co, x, y, n := lux.NewVar("co"), lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("n")
 	in, filter, bias := lux.NewInput[float32]("in", 4), lux.NewInput[float32]("filter", 4), lux.NewInput[float32]("bias", 1)
 	filter.Buffer().RequireExtent(1, lux.I(taps)).RequireExtent(2, lux.I(taps)).RequireExtent(3, in.Extent(0))
-	bias.Buffer().RequireExtent(0, filter.Extent(0))
+	bias.Buffer().RequireExtent(0, filter.Extent(0)).RequireMin(0, filter.Min(0))
+	in.Buffer().RequireMin(0, lux.I(0)).Require(lux.Min(in.Extent(1), in.Extent(2)).GeK(taps), "the input is smaller than the filter", in.Extent(1), in.Extent(2))
 	ci, i, j := lux.Range("ci", lux.I(0), in.Extent(0)), lux.Range("i", lux.I(0), lux.I(taps)), lux.Range("j", lux.I(0), lux.I(taps))
 	products := lux.Sum(in.At(ci, x.Add(i), y.Add(j), n).Mul(filter.At(co, i, j, ci)), ci, i, j)
 	out := lux.Define("out", lux.Vars{co, x, y, n}, lux.Max(products.Add(bias.At(co)), lux.F(0))).
-		Sized(filter.Extent(0), in.Extent(1).SubK(taps-1), in.Extent(2).SubK(taps-1), in.Extent(3))
+		Spanning([]lux.Value[int32]{filter.Min(0), in.Min(1), in.Min(2), in.Min(3)},
+			[]lux.Value[int32]{filter.Extent(0), in.Extent(1).SubK(taps - 1), in.Extent(2).SubK(taps - 1), in.Extent(3)})
 
 	gpu := func(m schedule.Machine) *schedule.Schedule {
 		s, thread := schedule.New(), lux.NewVar("thread")

@@ -20,6 +20,7 @@ type Pipeline struct {
 func New() *Pipeline {
 	x, y, c, b := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c"), lux.NewVar("b")
 	in := lux.NewInput[uint8]("in", 3)
+	in.Buffer().RequireExtent(2, lux.I(3))
 	rgb := lux.Define("rgb", lux.Vars{x, y, c}, lux.Cast[float32](in.At(x, y, c)))
 	luma := common.Luma(rgb, x, y)
 	cr, cb := rgb.At(x, y, lux.I(0)).Sub(luma).MulK(0.713), rgb.At(x, y, lux.I(2)).Sub(luma).MulK(0.564)

@@ -77,9 +77,10 @@ func New() *Pipeline {
 	x, y, c, k, i := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c"), lux.NewVar("k"), lux.NewVar("i")
 	p := &Pipeline{
 		In: lux.NewInput[uint16]("in", 3), Levels: lux.NewParam[int32]("levels", 8).Within(2, 32),
-		Alpha: lux.NewParam[float32]("alpha", 1.0/7), Beta: lux.NewParam[float32]("beta", 1),
+		Alpha: lux.NewParam[float32]("alpha", 1.0/7).Within(-100, 100), Beta: lux.NewParam[float32]("beta", 1).Within(-100, 100),
 		x: x, y: y, c: c, k: k, i: i,
 	}
+	p.In.Buffer().RequireExtent(2, lux.I(3))
 	unit := lux.Define("unit", lux.Vars{x, y, c}, lux.ToUnit(lux.RepeatEdge(p.In).At(x, y, c)))
 	p.gray[0] = lux.Define("gray0", lux.Vars{x, y}, common.Luma(unit, x, y))
 	g, top := p.gray[0].At(x, y), lux.Cast[float32](p.Levels.SubK(1))

@@ -19,7 +19,8 @@ type Pipeline struct {
 func New() *Pipeline {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
 	a, b := lux.NewInput[float32]("a", 2), lux.NewInput[float32]("b", 2)
-	b.Buffer().Require(b.Extent(1).Eq(a.Extent(0)), "b must have as many rows as a has columns", b.Extent(1), a.Extent(0))
+	b.Buffer().Require(b.Extent(1).Eq(a.Extent(0)), "b must have as many rows as a has columns", b.Extent(1), a.Extent(0)).
+		RequireMin(1, a.Min(0))
 	k := lux.Range("k", a.Min(0), a.Extent(0))
 	product := lux.Sum(a.At(k, y).Mul(b.At(x, k)), k)
 	out := lux.Define("out", lux.Vars{x, y}, product).

@@ -51,6 +51,7 @@ func New() *Pipeline {
 	i, j := centred("i", p.Patch), centred("j", p.Patch)
 	p.columns = lux.Define("columns", offsets, lux.Sum(p.distance.At(x, y.Add(j), dx, dy), j))
 	width := p.Sigma.Mul(lux.Cast[float32](p.Patch))
+	// The error of FastExp mostly cancels, as the weights are divided by their sum.
 	weight := lux.Define("weight", offsets, lux.FastExp(lux.Sum(p.columns.At(x.Add(i), y, dx, dy), i).Div(width.Mul(width).Neg())))
 
 	// A fourth channel, of ones, sums the weights themselves.

@@ -97,7 +97,7 @@ func TestBadInput(t *testing.T) {
 		"run blur gone.png -o out.png --set gain=1":          "has none",
 		"run camera gone.dng -o out.png --set gain=1":        `no parameter "gain"; choose from balance, black`,
 		"run camera gone.dng -o out.png --set exposure=99":   "exposure: 99 is outside its range",
-		"run camera gone.dng -o out.png --set exposure=high": `"high" is not a float32`,
+		"run camera gone.dng -o out.png --set exposure=high": `"high" is not a valid float32`,
 		"run camera gone.dng -o out.png --set balance=1,2":   "takes 3",
 	} {
 		expectRefusal(t, 1, cause, func() reply { return command(t, strings.Fields(line)...) })
