@@ -56,7 +56,8 @@ func (t target) machine() schedule.Machine {
 		m.VectorBytes = t.host.VectorBytes()
 	}
 	if caps := t.capabilities(); caps != nil {
-		m.GPU, m.Software, m.Integrated = true, caps.Class == plan.Software, caps.Class == plan.Integrated
+		// A profile that hides a software device's quick way to read stands in for hardware.
+		m.GPU, m.Software, m.Integrated = true, caps.Class == plan.Software && caps.PrefersTexels, caps.Class == plan.Integrated
 	}
 	return m
 }

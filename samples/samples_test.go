@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path"
 	"slices"
 	"testing"
 
@@ -85,19 +84,10 @@ var samples = []sample{
 	{"camera", camera.New().Program, "", bench.Tolerance{Max: 1, Share: 0.99}, [2]int{1, 1}, 65535, nil, thorough},
 }
 
-// compile uses the schedule for a real GPU under the minimum profile, so that it
-// is tested where there is only a software one.
-func compile(t *testing.T, program lux.Program, opts lux.Options) *lux.Pipeline {
-	if path.Base(t.Name()) == luxtest.Minimum {
-		opts.Schedule = program.GPU(schedule.Machine{GPU: true, VectorBytes: 16})
-	}
-	return luxtest.Compile(t, program, opts)
-}
-
 // eachSchedule checks the hand schedule and the default one, on every target.
 func eachSchedule(t *testing.T, program lux.Program, check func(t *testing.T, what string, p *lux.Pipeline)) {
 	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
-		check(t, "hand schedule", compile(t, program, opts))
+		check(t, "hand schedule", luxtest.Compile(t, program, opts))
 		if opts.Target != luxtest.Eval {
 			opts.Schedule = schedule.New()
 			check(t, "default schedule", luxtest.Compile(t, program, opts))
@@ -220,7 +210,7 @@ func TestSamplesMatchTheEvaluatorAtAwkwardShapes(t *testing.T) {
 			luxtest.Each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
 				opts.Dynamic = s.trial == open
 				for _, inputs := range runs {
-					p := compile(t, s.program, opts)
+					p := luxtest.Compile(t, s.program, opts)
 					for _, in := range inputs {
 						compare(t, fmt.Sprint(in.Dims()), runWith(t, p, in, s.settings), want[in], s.tolerance)
 					}
