@@ -150,3 +150,14 @@ func TestRandomValuesAreUniformAndIndependent(t *testing.T) {
 		}
 	}
 }
+
+func TestAWidenedIntegerIsOrderedAgainstConstants(t *testing.T) {
+	in := lux.NewInput[int32]("in", 1)
+	wide := lux.Cast[int64](in.At(x).Add(x))
+	order := lux.Select(wide.LtK(-3), lux.I(0), lux.Select(wide.GtK(1), lux.I(2), lux.I(1)))
+	out := lux.Define("out", lux.Vars{x}, order.Add(lux.Select(lux.Cast[int64](x).LeK(1), lux.I(10), lux.I(0))))
+	each(t, []string{luxtest.Eval, luxtest.CPU, luxtest.Vulkan}, func(t *testing.T, opts lux.Options) {
+		src := buffer.Must(buffer.Wrap([]int32{-4, -4, -1, -1}, 4))
+		expectValues(t, realize(t, opts, out, blank[int32](4), in.Bind(src)), 10, 11, 1, 2)
+	})
+}

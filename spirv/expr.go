@@ -94,6 +94,9 @@ func (e *emitter) operation(x *ir.Expr, args []id) id {
 		if t == e.typeOf(from) {
 			return args[0]
 		}
+		if conversion(x) == opSConvert && from.Bits == 32 && x.Type.Bits == 64 {
+			return e.signExtended(t, args[0])
+		}
 		return e.value(conversion(x), t, args...)
 	case x.Op == ir.OpBitLen:
 		return e.value(opIAdd, t, e.value(opExtInst, t, e.glsl, glslFindUMsb, args[0]), e.word(1))
@@ -106,6 +109,14 @@ func (e *emitter) operation(x *ir.Expr, args []id) id {
 		return e.value(opExtInst, t, append([]id{e.glsl, extended[x.Op].of(from)}, args...)...)
 	}
 	panic(fmt.Sprintf("spirv: %v of %v was not lowered", x.Op, from))
+}
+
+// signExtended widens a word to the 64-bit type t by its halves. Mesa 22.3 gets
+// the order of a constant and the result of OpSConvert wrong.
+func (e *emitter) signExtended(t, low id) id {
+	word := e.typeOf(ir.Uint32)
+	high := e.value(opShiftRightArithmetic, word, low, e.word(31))
+	return e.value(opBitcast, t, e.value(opCompositeConstruct, e.declareType(opTypeVector, word, 2), low, high))
 }
 
 func conversion(x *ir.Expr) uint32 {
