@@ -31,6 +31,8 @@ type class struct {
 	registers, code float64
 	// maxNodes bounds the code of a tile of more than one point, and so the time that it takes to compile.
 	maxNodes float64
+	// maxWords, unless it is 0, bounds what such a tile loads, all of which a GPU may want in registers at once.
+	maxWords float64
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
@@ -62,7 +64,7 @@ func classOf(m schedule.Machine) class {
 	}
 	c := class{
 		scalarLanes: true, op: 0.6, load: 4, store: 4, word: 0.5, reload: 1, apart: 12, tile: 15, processors: 8192, occupancy: 6,
-		registers: 64, code: 8000, maxNodes: 1200,
+		registers: 64, code: 8000, maxNodes: 1200, maxWords: 128,
 		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, bandBytes: 128 << 20, compile: 0.3, threads: [2]int{32, 4},
 	}
 	if m.Integrated {
@@ -164,7 +166,10 @@ func (tr *trial) accessWords(f *ir.Func, index symbol, store bool) {
 		quad.off = eval.Div(word.off, 4)
 	}
 	tr.pay(quad, price, 1)
-	tr.pay(word, each, 1)
+	before := tr.nodes
+	if tr.pay(word, each, 1); !store {
+		tr.words += tr.nodes - before
+	}
 	if perWord > 1 {
 		tr.pay(index, c.op, 2)
 	}

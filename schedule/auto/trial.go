@@ -28,6 +28,8 @@ type trial struct {
 	// terms is how often the loops of inlined reductions run what is now evaluated, and mostTerms bounds that.
 	terms, mostTerms float64
 	visits           int
+	// words is how many different ones a GPU's tile has loaded.
+	words float64
 	tally
 }
 
@@ -68,7 +70,8 @@ func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 func (tr *trial) isOver() bool { return tr.isTooLarge() || tr.time > tr.budget }
 
 func (tr *trial) isTooLarge() bool {
-	return tr.visits > maxVisits || tr.nodes > tr.class.maxNodes && tr.tile.points() > 1
+	c := &tr.class
+	return tr.visits > maxVisits || (tr.nodes > c.maxNodes || c.maxWords > 0 && tr.words > c.maxWords) && tr.tile.points() > 1
 }
 
 // An activation is a formula at one point.
