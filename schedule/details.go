@@ -80,20 +80,29 @@ func (r *resolver) prefetch(n *Nest, d directive) error {
 	if err := cmp.Or(n.loopless(), err); err != nil {
 		return err
 	}
-	site, u := Site{n, loop}, r.g.Unit(d.source)
-	inside := func(u *ir.Unit) bool { return r.Place(u).Inline || r.Encloses(site, r.Place(u).Compute) }
 	switch {
 	case d.source == nil:
 		return errors.New("its source is not set; make it with lux.Define or lux.NewInput")
 	case d.number < 1 || d.number > maxDistance:
 		return fmt.Errorf("the distance is %d; it must be from 1 to %d", d.number, maxDistance)
-	case !slices.ContainsFunc(upstream(r.g, []*ir.Stage{n.stage}, inside), func(s *ir.Stage) bool { return reads(s, d.source) }):
-		return fmt.Errorf("%s is not read inside %v; name what is", d.source.Name, site)
+	}
+	if err := r.canPrefetch(Site{n, loop}, n.stage, d.source); err == nil {
+		loop.Prefetches = append(loop.Prefetches, Prefetch{d.source, d.number})
+	} else if !r.completed {
+		return err
+	}
+	return nil
+}
+
+func (r *resolver) canPrefetch(site Site, stage *ir.Stage, source *ir.Func) error {
+	inside := func(u *ir.Unit) bool { return r.Place(u).Inline || r.Encloses(site, r.Place(u).Compute) }
+	switch u := r.g.Unit(source); {
+	case !slices.ContainsFunc(upstream(r.g, []*ir.Stage{stage}, inside), func(s *ir.Stage) bool { return reads(s, source) }):
+		return fmt.Errorf("%s is not read inside %v; name what is", source.Name, site)
 	case !slices.ContainsFunc(r.Path(site), func(s Site) bool { return s.Loop.Kind.Concurrent() }) && r.spreadsWithin(site):
 		return fmt.Errorf("%v is outside the parallel loops, on no core in particular; prefetch at one of those, or further in", site)
 	case u != nil && inside(u):
-		return fmt.Errorf("%s is not in memory before %v reads it; compute it further out, or prefetch what it reads", d.source.Name, site)
+		return fmt.Errorf("%s is not in memory before %v reads it; compute it further out, or prefetch what it reads", source.Name, site)
 	}
-	loop.Prefetches = append(loop.Prefetches, Prefetch{d.source, d.number})
 	return nil
 }

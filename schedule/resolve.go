@@ -76,6 +76,7 @@ func (r *Resolved) Encloses(outer, inner Site) bool {
 }
 
 type resolver struct {
+	completed bool
 	*Resolved
 	g      *ir.Graph
 	errs   []error
@@ -87,8 +88,14 @@ func (r *resolver) fail(pos ir.Pos, format string, args ...any) {
 }
 
 // Resolve applies s to g, both as Rewrite left them, and reports every directive that is illegal there.
-func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) {
-	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}, map[*ir.Func]*Storage{}, map[Site][][]*Nest{}}, g: g, failed: map[*Stage]bool{}}
+func (s *Schedule) Resolve(g *ir.Graph) (*Resolved, error) { return s.resolve(g, false) }
+
+// ResolveCompleted is Resolve for a schedule that was legal before the compiler added to it.
+// A Prefetch whose reads have since been moved out of its loop has nothing left to do.
+func (s *Schedule) ResolveCompleted(g *ir.Graph) (*Resolved, error) { return s.resolve(g, true) }
+
+func (s *Schedule) resolve(g *ir.Graph, completed bool) (*Resolved, error) {
+	r := resolver{Resolved: &Resolved{map[*ir.Stage]*Nest{}, map[*ir.Func]*Place{}, map[*ir.Func]*Storage{}, map[Site][][]*Nest{}}, g: g, completed: completed, failed: map[*Stage]bool{}}
 	for _, u := range g.Units {
 		place := &Place{Inline: s.Inlines(g, u), pos: u.Funcs[0].Pos}
 		for _, f := range u.Funcs {

@@ -94,6 +94,9 @@ func (e *emitter) operation(x *ir.Expr, args []id) id {
 		if t == e.typeOf(from) {
 			return args[0]
 		}
+		if e.unknownZero != 0 && x.Type.Bits < 32 && from.Bits == 32 && from.IsInteger() {
+			args[0] = e.value(opShiftRightLogical, e.typeOf(from), args[0], e.unknownZero)
+		}
 		if conversion(x) == opSConvert && from.Bits == 32 && x.Type.Bits == 64 {
 			return e.signExtended(t, args[0])
 		}

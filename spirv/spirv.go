@@ -23,6 +23,9 @@ type emitter struct {
 	texels uint64
 	// arrays holds the variable of each allocation.
 	arrays map[*ir.Func]array
+	// unknownZero, if it is set, is a 0 that the driver cannot foresee. What is narrowed for a store is shifted by it,
+	// as lavapipe's LLVM 15 aborts on storing one lane of what it takes for an average with a constant.
+	unknownZero id
 }
 
 // Emit compiles a device kernel for a device with the given capabilities.
@@ -120,6 +123,7 @@ func (e *emitter) loadPosition(caps plan.Capabilities) {
 	if caps.MaxLoopTrips > 0 {
 		// Lavapipe runs the lanes past the end of a workgroup through loops, and they count against its cap.
 		thread = e.value(opExtInst, word, e.glsl, glslUMin, thread, e.word(k.Threads-1))
+		e.unknownZero = e.value(opShiftRightLogical, word, e.value(opCompositeExtract, word, group, 0), e.word(31))
 	}
 	e.values.Set(k.Thread.Expr(), thread)
 	for i, s := range k.Spans {

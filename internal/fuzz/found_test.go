@@ -47,3 +47,27 @@ func TestATileReadsNoMoreThanTheWhole(t *testing.T) {
 		compare(t, "cpu", s, out, 1, 1)
 	}
 }
+
+func TestOneInvocationStoresAnAverageWithAConstant(t *testing.T) {
+	in := lux.NewInput[int32]("in", 1)
+	v, wide := lux.Cast[uint8](in.At(x)), lux.Cast[uint16](in.At(x))
+	for _, out := range []lux.Output{
+		lux.Define("out", lux.Vars{x}, lux.Average(v, lux.K[uint8](0))),
+		lux.Define("out", lux.Vars{x}, lux.HalvingAdd(v, lux.K[uint8](1))),
+		lux.Define("out", lux.Vars{x}, lux.Average(wide, lux.K[uint16](0))),
+		lux.Define("out", lux.Vars{x}, lux.Average(v, lux.Cast[uint8](in.At(x.AddK(1))))),
+	} {
+		s := schedule.New()
+		s.Func(out).GPUSingleThread()
+		compare(t, "vulkan", s, out, 1)
+	}
+}
+
+func TestAPrefetchOutlivesTheSumThatLuxMovesOutOfItsLoop(t *testing.T) {
+	in := lux.NewInput[int32]("in", 2)
+	r := lux.Range("r", lux.I(0), lux.I(10000))
+	out := lux.Define("out", lux.Vars{x}, lux.Maximum(in.At(x, r), r))
+	s := schedule.New()
+	s.Func(out).Prefetch(in, x, 1)
+	compare(t, "vulkan", s, out, 2)
+}

@@ -54,13 +54,15 @@ func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, e
 	}
 	p.s = spreadHosts(p.g, p.s)
 	r := &Result{Graph: p.g, written: written, given: given}
-	if s = p.s; t.Known != nil {
-		r.model = p.newModel()
-		if r.Graph, s, err = r.model.choose(); err != nil {
-			return nil, err
-		}
+	if t.Known == nil {
+		r.Schedule, err = p.s.Resolve(r.Graph)
+		return r, err
 	}
-	r.Schedule, err = s.Resolve(r.Graph)
+	r.model = p.newModel()
+	if r.Graph, s, err = r.model.choose(); err != nil {
+		return nil, err
+	}
+	r.Schedule, err = s.ResolveCompleted(r.Graph)
 	return r, err
 }
 
