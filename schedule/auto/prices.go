@@ -58,7 +58,7 @@ func classOf(m schedule.Machine) class {
 	case m.Software:
 		return class{
 			scalarLanes: true, picksWords: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
-			registers: 64, code: 20000, maxNodes: 3500,
+			registers: 64, code: 20000, maxNodes: 1600,
 			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
