@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,10 +28,10 @@ type benchFlags struct {
 func benchCommand(entries catalog) *cobra.Command {
 	var f benchFlags
 	cmd := &cobra.Command{
-		Use:   "bench [NAME...]",
+		Use:   "bench [NAME|SUITE...]",
 		Short: "Check and time pipelines on synthetic inputs",
 		RunE: verb(func(cmd *cobra.Command, names []string) error {
-			picked, err := entries.pick(names...)
+			picked, err := entries.toMeasure(names)
 			if err != nil {
 				return err
 			}
@@ -43,6 +46,35 @@ func benchCommand(entries catalog) *cobra.Command {
 	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time the slowest side of a row")
 	flags.StringVar(&f.json, "json", "", "also write the results to `FILE` as JSON; - prints them in place of the table")
 	return cmd
+}
+
+// toMeasure gives the entries and suites named, or for no names the entries that are in no suite.
+func (c catalog) toMeasure(names []string) (picked catalog, err error) {
+	suites := map[string]catalog{}
+	for _, e := range c {
+		suites[e.Bench.Suite] = append(suites[e.Bench.Suite], e)
+	}
+	named := slices.DeleteFunc(slices.Sorted(maps.Keys(suites)), func(suite string) bool { return suite == "" })
+	if len(names) == 0 {
+		if len(suites[""]) == 0 {
+			return c, nil
+		}
+		return suites[""], nil
+	}
+	for _, name := range names {
+		found, err := c.pick(name)
+		switch {
+		case err == nil:
+		case slices.Contains(named, name):
+			found = suites[name]
+		case len(named) > 0:
+			return nil, fmt.Errorf("%w, or a suite: %s", err, strings.Join(named, ", "))
+		default:
+			return nil, err
+		}
+		picked = append(picked, found...)
+	}
+	return picked, nil
 }
 
 func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {

@@ -37,9 +37,9 @@ type product struct {
 	want *buffer.Untyped
 }
 
-func tabulate(t *testing.T, value func(at []int) float64, extents ...int) *buffer.Untyped {
-	b := buffer.Must(buffer.New[float32](extents...))
-	if err := b.FillFunc(func(at []int) float32 { return float32(value(at)) }); err != nil {
+func tabulate[T float32 | uint8](t *testing.T, value func(at []int) float64, extents ...int) *buffer.Untyped {
+	b := buffer.Must(buffer.New[T](extents...))
+	if err := b.FillFunc(func(at []int) T { return T(value(at)) }); err != nil {
 		t.Fatal(err)
 	}
 	return b.Untyped()
@@ -59,7 +59,7 @@ func TestMatmulMatchesFloat64(t *testing.T) {
 	p := matmul.New()
 	sized := func(width, height, depth int) product {
 		a, b := randomArray(t, "a", depth, height), randomArray(t, "b", width, depth)
-		return product{[]lux.Arg{p.A.Bind(a.Buffer), p.B.Bind(b.Buffer)}, tabulate(t, func(at []int) (sum float64) {
+		return product{[]lux.Arg{p.A.Bind(a.Buffer), p.B.Bind(b.Buffer)}, tabulate[float32](t, func(at []int) (sum float64) {
 			for k := range depth {
 				sum += a.at(k, at[1]) * b.at(at[0], k)
 			}
@@ -75,7 +75,7 @@ func TestConvLayerMatchesFloat64(t *testing.T) {
 	sized := func(from, to, width, height, batch int) product {
 		in, filter, bias := randomArray(t, "in", from, width+2, height+2, batch), randomArray(t, "filter", to, 3, 3, from), randomArray(t, "bias", to)
 		args := []lux.Arg{p.In.Bind(in.Buffer), p.Filter.Bind(filter.Buffer), p.Bias.Bind(bias.Buffer)}
-		return product{args, tabulate(t, func(at []int) float64 {
+		return product{args, tabulate[float32](t, func(at []int) float64 {
 			sum := bias.at(at[0])
 			for term := range 9 * from {
 				i, j, ci := term%3, term/3%3, term/9

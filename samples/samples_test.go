@@ -113,13 +113,21 @@ func run(t *testing.T, p *lux.Pipeline, args ...lux.Arg) *buffer.Untyped {
 // runWith runs a pipeline of one input with the given values of parameters.
 func runWith(t *testing.T, p *lux.Pipeline, in *buffer.Untyped, settings map[string]string) *buffer.Untyped {
 	t.Helper()
-	args := []lux.Arg{p.Inputs()[0].Bind(in)}
+	return runOn(t, p, []*buffer.Untyped{in}, settings)
+}
+
+func runOn(t *testing.T, p *lux.Pipeline, inputs []*buffer.Untyped, settings map[string]string) *buffer.Untyped {
+	t.Helper()
+	var args []lux.Arg
+	for i, in := range inputs {
+		args = append(args, p.Inputs()[i].Bind(in))
+	}
 	for _, param := range p.Params() {
 		if value, ok := settings[param.Name]; ok {
 			args = append(args, buffer.Must(param.Parse(value)))
 		}
 	}
-	if len(args) != 1+len(settings) {
+	if len(args) != len(inputs)+len(settings) {
 		t.Fatalf("the pipeline lacks some of %v", settings)
 	}
 	return run(t, p, args...)

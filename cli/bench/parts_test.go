@@ -123,6 +123,17 @@ func TestInputsAreSeededAndInRange(t *testing.T) {
 	}
 }
 
+func TestMovedInputIsThePhotoShifted(t *testing.T) {
+	picture := func(name string) []uint8 {
+		b := buffer.Must(Moved("second", 2, -1)(lux.BufferInfo{Name: name, Type: ir.Uint8, Rank: 2}, Size{4, 2}))
+		return buffer.Must(buffer.Must(buffer.As[uint8](b)).Values())
+	}
+	row := picture("first")[4:]
+	if got, want := picture("second"), slices.Repeat([]uint8{row[0], row[0], row[0], row[1]}, 2); !slices.Equal(got, want) {
+		t.Errorf("got %v, not %v", got, want)
+	}
+}
+
 func TestTable(t *testing.T) {
 	timed := func(ms float64) Outcome {
 		return Outcome{Timing: Timing{MS: ms, Spread: 0.1}, CompileMS: 1234.5, Correct: true}

@@ -15,11 +15,45 @@ type InputFunc func(in lux.BufferInfo, size Size) (*buffer.Untyped, error)
 // Photo is a picture with gradients, edges and noise, and no black, converted
 // to the input's type and rank as a picture file would be.
 func Photo(in lux.BufferInfo, size Size) (*buffer.Untyped, error) {
-	pixels, err := photograph(size, 3, math.MaxUint16, func(_, _, plane int) int { return plane })
+	pixels, err := colourPhotograph(size)
 	if err != nil {
 		return nil, err
 	}
-	return (&media.File{Path: "a synthetic photo for " + in.Name, Kind: media.KindPicture, Buffer: pixels}).As(in.Type, in.Rank)
+	return convert(pixels, in)
+}
+
+func convert(pixels *buffer.Buffer[uint16], in lux.BufferInfo) (*buffer.Untyped, error) {
+	return (&media.File{Path: "a synthetic photo for " + in.Name, Kind: media.KindPicture, Buffer: pixels.Untyped()}).As(in.Type, in.Rank)
+}
+
+// Moved is [Photo], but for the named input the picture has moved right by dx and down
+// by dy. Its edge is repeated over what that uncovers.
+func Moved(name string, dx, dy int) InputFunc {
+	return func(in lux.BufferInfo, size Size) (*buffer.Untyped, error) {
+		if in.Name != name {
+			return Photo(in, size)
+		}
+		pixels, err := colourPhotograph(size)
+		if err != nil {
+			return nil, err
+		}
+		still, err := pixels.Values()
+		if err != nil {
+			return nil, err
+		}
+		err = pixels.FillFunc(func(at []int) uint16 {
+			x, y := min(max(at[0]-dx, 0), size.Width-1), min(max(at[1]-dy, 0), size.Height-1)
+			return still[x+size.Width*(y+size.Height*at[2])]
+		})
+		if err != nil {
+			return nil, err
+		}
+		return convert(pixels, in)
+	}
+}
+
+func colourPhotograph(size Size) (*buffer.Buffer[uint16], error) {
+	return photograph(size, 3, math.MaxUint16, func(_, _, plane int) int { return plane })
 }
 
 // Mosaic is the scene of [Photo] through a Bayer filter, as uint16 with the given number of bits.
@@ -32,12 +66,12 @@ func Mosaic(pattern media.Pattern, bits int) InputFunc {
 			return nil, err
 		}
 		defer pixels.Close()
-		return pixels.Slice(2, 0)
+		return pixels.Untyped().Slice(2, 0)
 	}
 }
 
 // photograph samples the scene into planes, in the colour that each site sees.
-func photograph(size Size, planes, white int, colour func(x, y, plane int) int) (*buffer.Untyped, error) {
+func photograph(size Size, planes, white int, colour func(x, y, plane int) int) (*buffer.Buffer[uint16], error) {
 	const noise = 0.03
 	b, err := buffer.New[uint16](size.Width, size.Height, planes)
 	if err != nil {
@@ -45,7 +79,7 @@ func photograph(size Size, planes, white int, colour func(x, y, plane int) int) 
 	}
 	random := seeded()
 	s := newScene(random)
-	return b.Untyped(), b.FillFunc(func(at []int) uint16 {
+	return b, b.FillFunc(func(at []int) uint16 {
 		light := s.at(at[0], at[1], colour(at[0], at[1], at[2])) + noise*(random.Float64()-0.5)
 		return uint16(light * float64(white))
 	})

@@ -16,6 +16,9 @@ import (
 
 // A Workload says how to measure a pipeline. Its parameters keep their defaults.
 type Workload struct {
+	// Suite, if not empty, leaves the pipeline out of a benchmark that names none.
+	// Given as a name, it stands for all the pipelines that have it.
+	Suite string
 	// Size is the inputs' size unless the options give one. Zero means 1536×2560.
 	Size Size
 	// Fixed says that the options do not change Size.

@@ -32,6 +32,10 @@ const ispBits = 10
 
 func entries() []cli.Entry {
 	halide := halidePeers()
+	return append(scheduledEntries(halide), unscheduledEntries(halide)...)
+}
+
+func scheduledEntries(halide []bench.Peer) []cli.Entry {
 	return []cli.Entry{{
 		Name: "blur", Summary: "3×3 box blur of a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return blur.New().Program },

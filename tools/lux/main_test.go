@@ -92,7 +92,7 @@ func decodeReport(t *testing.T, r reply) (report bench.Report) {
 
 func TestEveryEntryIsCorrectInBench(t *testing.T) {
 	report := decodeReport(t, command(t, "bench", "--target", "cpu", "--schedule", "manual", "--size", "101x59", "--time", "1ms", "--json", "-"))
-	if len(report.Results) != len(entries()) {
+	if len(report.Results) != len(scheduledEntries(nil)) {
 		t.Fatalf("%d results", len(report.Results))
 	}
 	for i, r := range report.Results {
@@ -103,6 +103,22 @@ func TestEveryEntryIsCorrectInBench(t *testing.T) {
 		if !r.Correct || r.Schedule != bench.Manual || r.Size != size || len(r.Peers) != 0 {
 			t.Errorf("%+v", r)
 		}
+	}
+}
+
+func TestBenchRunsASuiteByName(t *testing.T) {
+	report := decodeReport(t, command(t, "bench", "blur", unscheduled, "--target", "cpu", "--size", "45x27", "--time", "1ms", "--json", "-"))
+	var names []string
+	for _, r := range report.Results {
+		if names = append(names, r.Workload); !r.Correct || r.Schedule != bench.Auto {
+			t.Errorf("%+v", r)
+		}
+	}
+	if got := strings.Join(names, " "); got != "blur guided_filter lanczos_resize canny stereo lucas_kanade clahe" {
+		t.Errorf("it measured %s", got)
+	}
+	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "clahe, or a suite: unscheduled") {
+		t.Errorf("%+v", r)
 	}
 }
 
