@@ -21,15 +21,22 @@ func carryValues(l *lowering, launch *ir.Launch) {
 }
 
 // A recurrence is a nest of ordered loops around a tile of independent points, each
-// of which reads the cell that it wrote in the step before.
+// of which reads the cells that it wrote in the step before.
 type recurrence struct {
 	*lowering
 	nest ir.Stmt
 	// steps and tile list loops outermost first.
 	steps, tile []*ir.For
 	guards      []*ir.Expr
-	store       *ir.Store
-	previous    *ir.Expr
+	// point is what is inside them all.
+	point ir.Stmt
+	cells []carriedCell
+}
+
+// A carriedCell is a store, and the load that reads its value back in the next step.
+type carriedCell struct {
+	*ir.Store
+	previous *ir.Expr
 }
 
 // newRecurrence gives nil unless s is one.
@@ -38,15 +45,24 @@ func (l *lowering) newRecurrence(s ir.Stmt) *recurrence {
 	if loop, ok := s.(*ir.For); !ok || !loop.Ordered || !r.parse(s) || !r.isRegular() {
 		return nil
 	}
-	own := slices.DeleteFunc(ir.Find(ir.OpLoad, r.store.Value), func(e *ir.Expr) bool { return e.Func != r.store.Func })
-	i := slices.IndexFunc(own, func(load *ir.Expr) bool {
-		return !ir.ReadsMemory()(load.Args[0]) && r.always(load.Args[0], r.store.Index, (*ir.Expr).Eq)
+	loads := ir.Find(ir.OpLoad, ir.Exprs(r.point)...)
+	stores := r.ownStores()
+	loads = slices.DeleteFunc(loads, func(e *ir.Expr) bool {
+		return !slices.ContainsFunc(stores, func(s *ir.Store) bool { return s.Func == e.Func })
 	})
+	for _, store := range stores {
+		i := slices.IndexFunc(loads, func(load *ir.Expr) bool {
+			return load.Func == store.Func && !ir.ReadsMemory()(load.Args[0]) && r.always(load.Args[0], store.Index, (*ir.Expr).Eq)
+		})
+		if i < 0 || !r.isOwnCell(store) {
+			return nil
+		}
+		r.cells, loads = append(r.cells, carriedCell{store, loads[i]}), slices.Delete(loads, i, i+1)
+	}
 	// A total is stored only at the end, so nothing else may look for it in memory.
-	if i < 0 || r.isTotal() && len(own) > 1 {
+	if len(stores) == 0 || r.isTotal() && len(loads) > 0 || !r.isTotal() && r.point != stores[0] {
 		return nil
 	}
-	r.previous = own[i]
 	return r
 }
 
@@ -66,11 +82,50 @@ func (r *recurrence) parse(s ir.Stmt) bool {
 	case *ir.If:
 		r.guards = append(r.guards, conjuncts(s.Cond)...)
 		return s.Else == nil && r.parse(s.Then)
-	case *ir.Store:
-		r.store = s
-		return s.Atomic == ir.Plain && s.Pred == nil
 	}
-	return false
+	r.point = s
+	return true
+}
+
+// ownStores lists the writes of the point, leaving out those of the reductions that it inlines.
+// It gives none if the point does anything else, or might not make them all.
+func (r *recurrence) ownStores() (stores []*ir.Store) {
+	inlined, plain := map[*ir.Func]bool{}, true
+	var visit func(s ir.Stmt, looped bool)
+	visit = func(s ir.Stmt, looped bool) {
+		switch s := s.(type) {
+		case *ir.Store:
+			if !inlined[s.Func] {
+				stores, plain = append(stores, s), plain && !looped && s.Atomic == ir.Plain && s.Pred == nil
+			}
+		case *ir.Allocate:
+			inlined[s.Func] = s.Func.Rank() == 0
+		case *ir.For:
+			looped = true
+		case ir.Block, *ir.Let:
+		default:
+			plain = false
+		}
+		ir.MapChildren(s, func(c ir.Stmt) ir.Stmt {
+			visit(c, looped)
+			return c
+		})
+	}
+	if visit(r.point, false); !plain {
+		return nil
+	}
+	return stores
+}
+
+// isOwnCell reports whether each point of the tile has a cell for store that is worth holding, and is no other's.
+func (r *recurrence) isOwnCell(store *ir.Store) bool {
+	index, bound := store.Index, boundIn(r.point)
+	inside := ir.Contains(func(e *ir.Expr) bool { return e.Func != nil || bound[e.Var] })
+	return index.Op != ir.OpConst && !inside(index) &&
+		!slices.ContainsFunc(r.tile, func(f *ir.For) bool { return !ir.Uses(f.Var)(index) }) &&
+		!slices.ContainsFunc(r.cells, func(c carriedCell) bool {
+			return c.Func == store.Func && !r.s.Proves(c.Index.Lt(index)) && !r.s.Proves(index.Lt(c.Index))
+		})
 }
 
 func conjuncts(cond *ir.Expr) []*ir.Expr {
@@ -87,10 +142,9 @@ func varsOf(loops []*ir.For) (vars []*ir.Var) {
 	return vars
 }
 
-// isRegular reports whether the steps fill a box, of which guards cut off only the
-// end, and whether each point of the tile has a cell of its own that is worth holding.
+// isRegular reports whether the steps fill a box, of which guards cut off only the end.
 func (r *recurrence) isRegular() bool {
-	moves, reads, index := ir.Uses(varsOf(r.steps)...), ir.ReadsMemory(), r.store.Index
+	moves, reads := ir.Uses(varsOf(r.steps)...), ir.ReadsMemory()
 	onlyEnds := func(g *ir.Expr) bool {
 		if !moves(g) || g.Op != ir.OpLt || g.Args[0].Type != ir.Index {
 			return !moves(g)
@@ -98,13 +152,14 @@ func (r *recurrence) isRegular() bool {
 		room := g.Args[1].Sub(g.Args[0])
 		return r.always(room, room, (*ir.Expr).Le)
 	}
-	return index.Op != ir.OpConst && !reads(index) &&
-		!slices.ContainsFunc(r.guards, func(g *ir.Expr) bool { return reads(g) || !onlyEnds(g) }) &&
-		!slices.ContainsFunc(r.steps, func(f *ir.For) bool { return moves(f.Var.Min) || moves(f.Var.Max) }) &&
-		!slices.ContainsFunc(r.tile, func(f *ir.For) bool { return !ir.Uses(f.Var)(index) })
+	return !slices.ContainsFunc(r.guards, func(g *ir.Expr) bool { return reads(g) || !onlyEnds(g) }) &&
+		!slices.ContainsFunc(r.steps, func(f *ir.For) bool { return moves(f.Var.Min) || moves(f.Var.Max) })
 }
 
-func (r *recurrence) isTotal() bool { return !ir.Uses(varsOf(r.steps)...)(r.store.Index) }
+func (r *recurrence) isTotal() bool {
+	moves := ir.Uses(varsOf(r.steps)...)
+	return !slices.ContainsFunc(r.cells, func(c carriedCell) bool { return moves(c.Index) })
+}
 
 // always reports whether now, in any step, is so related to before in the step before.
 func (r *recurrence) always(now, before *ir.Expr, related func(a, b *ir.Expr) *ir.Expr) bool {
@@ -163,30 +218,44 @@ func (r *recurrence) versions() ir.Stmt {
 	return &ir.If{Cond: ir.New(ir.OpLikely, full), Then: whole.carried(), Else: r.carried()}
 }
 
-// carried is the nest with a private copy of each point's latest value.
+// carried is the nest with a private copy of each cell's latest value.
 func (r *recurrence) carried() ir.Stmt {
-	f, slot, size := r.store.Func, ir.Coord(0), int64(1)
+	slot, size := ir.Coord(0), int64(1)
 	for _, loop := range r.tile { // the vector is outermost, and so gets neighbouring slots
 		slot, size = slot.Add(loop.Var.Expr().Sub(loop.Var.Min).MulK(size)), size*int64(r.fixedExtent(loop))
 	}
-	carry := ir.NewFunc(f.Name+".carry", r.previous.Type, 1, f.Pos)
-	r.layouts[carry] = &layout{memory: carry, last: ir.Coord(size - 1)}
-	held := ir.Load(carry.Type, carry, slot)
-	step := ir.Stmt(&ir.Store{Func: carry, Index: slot, Value: ir.Substitution().Replace(r.previous, held).Expr(r.store.Value)})
-	save, last := ir.Stmt(&ir.Store{Func: f, Index: r.store.Index, Value: held}), ir.Stmt(nil)
-	if r.isTotal() {
-		last = r.atFirstStep(save)
-	} else {
-		step = ir.Seq(step, save)
+	var carries []*ir.Func
+	var fetches, saves []ir.Stmt
+	held := ir.Substitution()
+	for _, c := range r.cells {
+		carry := ir.NewFunc(c.Func.Name+".carry", c.previous.Type, 1, c.Func.Pos)
+		r.layouts[carry] = &layout{memory: carry, last: ir.Coord(size - 1)}
+		value := ir.Load(carry.Type, carry, slot)
+		held.Replace(c.previous, value)
+		carries = append(carries, carry)
+		fetches = append(fetches, &ir.Store{Func: carry, Index: slot, Value: c.previous})
+		saves = append(saves, &ir.Store{Func: c.Func, Index: c.Index, Value: value})
 	}
-	nest := ir.Transform(r.nest, func(s ir.Stmt) ir.Stmt {
-		if _, ok := s.(*ir.Store); ok {
+	nest := held.Stmt(ir.Transform(r.nest, func(s ir.Stmt) ir.Stmt {
+		store, _ := s.(*ir.Store)
+		i := slices.IndexFunc(r.cells, func(c carriedCell) bool { return store != nil && c.Func == store.Func && c.Index == store.Index })
+		if i < 0 {
+			return s
+		}
+		step := &ir.Store{Func: carries[i], Index: slot, Value: store.Value}
+		if r.isTotal() {
 			return step
 		}
-		return s
-	})
-	body := ir.Seq(r.atFirstStep(&ir.Store{Func: carry, Index: slot, Value: r.previous}), nest, last)
-	return r.s.Stmt(&ir.Allocate{Func: carry, Size: ir.Coord(size), Memory: ir.Private, Body: body})
+		return ir.Seq(step, saves[i])
+	}))
+	body := ir.Seq(r.atFirstStep(ir.Seq(fetches...)), nest)
+	if r.isTotal() {
+		body = ir.Seq(body, r.atFirstStep(ir.Seq(saves...)))
+	}
+	for _, carry := range carries {
+		body = &ir.Allocate{Func: carry, Size: ir.Coord(size), Memory: ir.Private, Body: body}
+	}
+	return r.s.Stmt(body)
 }
 
 // atFirstStep runs s for each point of the tile that takes any step, as in the first.
