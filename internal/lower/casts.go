@@ -12,6 +12,8 @@ import (
 // arithmetic either.
 func expandCasts(l *lowering, launch *ir.Launch) {
 	varies := l.varying()
+	// narrowed marks the casts that lose nothing, as their operand has been clamped.
+	narrowed := map[*ir.Expr]bool{}
 	rewrite(launch.Kernel, func(e *ir.Expr) *ir.Expr {
 		if len(e.Args) == 0 || !varies(e) {
 			return e
@@ -27,12 +29,16 @@ func expandCasts(l *lowering, launch *ir.Launch) {
 		case launch.Kernel.Device && (e.Op == ir.OpSaturatingAdd || e.Op == ir.OpSaturatingSub):
 			return formula.Saturating(e)
 		case e.Op != ir.OpCast:
+		case narrowed[x] && e.Type.IsInteger():
+			return ir.Cast(e.Type, x.Args[0])
 		case e.Type.IsBool():
 			return x.Ne(x.K(0))
 		case x.Type.IsBool():
 			return x.Select(e.K(1), e.K(0))
 		case x.Type.IsFloat() && e.Type.IsInteger():
-			return l.saturate(e.Type, x)
+			whole := l.saturate(e.Type, x)
+			narrowed[whole] = e.Type.Bits < 32
+			return whole
 		}
 		return e
 	})

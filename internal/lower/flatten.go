@@ -82,7 +82,7 @@ func flatten(l *lowering, program ir.Stmt) ir.Stmt {
 		switch s := loads.Own(s).(type) {
 		case *ir.Realize:
 			y, size := l.denseLayout(s)
-			l.layouts[s.Func], checks = y, append(checks, checkSize(s))
+			l.layouts[s.Func], checks = y, append(checks, l.checkSize(s))
 			return &ir.Allocate{Func: s.Func, Size: size, Memory: s.Memory, Body: flat(s.Body)}
 		case *ir.Provide:
 			y := l.layouts[s.Func]
@@ -143,10 +143,23 @@ func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
 				y.overrun = l.rowVector(s.Func)
 			}
 		}
-		size = l.s.Expr(size.Mul(extent.CeilDiv(align).MulK(align)))
+		if size = l.s.Expr(size.Mul(extent.CeilDiv(align).MulK(align))); l.padsToQuads(s, i) {
+			unit := quadWords * perWord(s.Func)
+			if rest, known := l.s.Residue(size, unit); !known || rest != 0 {
+				size = l.s.Expr(size.CeilDiv(unit).MulK(unit))
+			}
+		}
 	}
 	y.last = size.AddK(-1).Max(ir.Coord(0))
 	return y, size
+}
+
+// padsToQuads reports whether the stride after the i'th densest dimension of s is made a multiple of 16
+// bytes. If it depends on a parameter, a GPU would otherwise know nothing of any access's alignment.
+func (l *lowering) padsToQuads(s *ir.Realize, i int) bool {
+	d, _ := stored(s, i)
+	_, fixed := l.constant(s.Extents[d])
+	return l.Device != nil && !fixed && i < len(s.Extents)-1 && s.Func.Type.Bytes() <= wordBytes
 }
 
 // stored gives the i'th densest dimension of s, and what its extent is padded to a multiple of.
@@ -182,7 +195,7 @@ func (l *lowering) rowVector(f *ir.Func) int {
 }
 
 // checkSize refuses storage that a 32-bit index cannot reach.
-func checkSize(s *ir.Realize) ir.Stmt {
+func (l *lowering) checkSize(s *ir.Realize) ir.Stmt {
 	limit, size := ir.Coord(math.MaxInt32), ir.Coord(1)
 	for i := range s.Extents {
 		d, align := stored(s, i)
@@ -191,6 +204,9 @@ func checkSize(s *ir.Realize) ir.Stmt {
 			extent = extent.AddK(2 * rowAlign)
 		}
 		size = size.Mul(extent).Min(limit)
+		if l.padsToQuads(s, i) {
+			size = size.AddK(quadWords * wordBytes).Min(limit)
+		}
 	}
 	return &ir.Assert{Cond: size.Lt(limit), Format: literal(s.Func.Name) +
 		" needs storage for 2³¹ elements or more; compute it in tiles with ComputeAt, or narrow the coordinates at which it is read"}

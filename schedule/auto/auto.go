@@ -72,40 +72,69 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 		return nil, nil, err
 	}
 	c := m.newChooser()
-	m.movable = maps.Clone(c.free)
-	for _, u := range m.g.Units {
-		if c.free[u] && m.isPartOfItsReader(u) {
-			c.free[u], m.reasons[u] = false, "as it is read once, at its own point"
-		}
-		if place := m.pinned[u.Stages[0]].Place; place != "" && m.movable[u] {
-			c.free[u], c.stored[u], m.reasons[u] = false, place != Inline, "as tuning found"
-		}
-	}
-	m.place(c.free, c.stored)
+	m.place(m.openUnits(c), c.stored)
 	for _, u := range m.g.Units {
 		c.stored[u] = !m.inlined[u]
 	}
-	if c.free = m.movable; m.StorageBuffers > 0 {
+	if m.StorageBuffers > 0 {
 		c.fitBuffers(m.StorageBuffers)
 	}
 	// Now that all is known of what each stage inlines, its tile and its group can be settled.
 	m.place(nil, c.stored)
 	m.findBands()
-	unplaced := slices.DeleteFunc(slices.Clone(m.g.Units), func(u *ir.Unit) bool { return !m.s.Inlines(m.g, u) })
 	for _, plan := range m.plans {
 		m.direct(plan)
 	}
-	for _, u := range unplaced {
-		switch first := (schedule.GraphStage{Stage: u.Stages[0]}); {
-		case m.s.Nested(u):
-		case c.stored[u]:
-			m.s.Func(first).ComputeRoot()
-		case m.movable[u]:
-			m.s.Func(first).Inline()
-		}
+	for _, u := range m.g.Units {
+		m.directStorage(u)
 	}
 	g, _, err := m.packing.Rewrite(m.g)
 	return g, m.s, err
+}
+
+// openUnits notes which units the model may move, and marks those of them that it must weigh both stored and inlined.
+func (m *model) openUnits(c *chooser) map[*ir.Unit]bool {
+	open := maps.Clone(c.free)
+	for _, u := range m.g.Units {
+		m.movable[u] = c.free[u] || !m.inlinable[u] && m.isLoose(u)
+		if b := m.blockOf(u); b != nil {
+			m.blocks[b.reader], open[u] = append(m.blocks[b.reader], b), true
+		}
+		if c.free[u] && m.isPartOfItsReader(u) {
+			open[u], m.reasons[u] = false, "as it is read once, at its own point"
+		}
+		if place := m.pinned[u.Stages[0]].Place; place != "" && m.movable[u] {
+			// A block is held only if its reader turns out to have loops.
+			open[u], m.reasons[u] = open[u] && place == Inline && !m.inlinable[u], "as tuning found"
+			c.stored[u] = place != Inline || !m.inlinable[u]
+		}
+	}
+	return open
+}
+
+// isLoose reports whether nothing ties u to the root.
+func (m *model) isLoose(u *ir.Unit) bool {
+	return !m.g.HasOutput(u) && !m.s.Mentions(u) &&
+		!slices.ContainsFunc(u.Stages, func(s *ir.Stage) bool { return s.Routine != nil || m.s.Hosts(s.Source) })
+}
+
+// directStorage says where and how u is stored, unless its host has said so.
+func (m *model) directStorage(u *ir.Unit) {
+	first := schedule.GraphStage{Stage: u.Stages[0]}
+	switch {
+	case m.s.Nested(u), !m.inlinable[u]:
+	case !m.inlined[u]:
+		m.s.Func(first).ComputeRoot()
+	case m.movable[u]:
+		m.s.Func(first).Inline()
+	}
+	if f := u.Funcs[0]; m.densest[f] > 0 && !m.inlined[u] {
+		var vars []*ir.Var
+		for _, d := range m.storageOrder(f) {
+			vars = append(vars, u.Stages[0].Vars[d])
+		}
+		m.s.Func(first).ReorderStorage(loopsOf(vars)...)
+	}
 }
 
 // A planner completes one schedule.
@@ -116,7 +145,8 @@ type planner struct {
 	shapes     *ir.Rewriter
 	simplifier *simplify.Simplifier
 	// regions, if not nil, are those of g.
-	regions *bounds.Regions
+	regions  *bounds.Regions
+	analysis *bounds.Analysis
 	// lanes marks the variables that step through neighbouring terms of a reduction.
 	lanes map[*ir.Var]bool
 	// rewrites are the schedules that have changed g, and reasons say why units are where no model put them.

@@ -8,7 +8,7 @@ import (
 	"github.com/lux/lux/schedule"
 )
 
-// minBandRows is also what every band is a multiple of, so that it holds whole workgroups of tiles.
+// minBandRows is also what every band is a multiple of, so that the usual workgroups fill it.
 const minBandRows = 32
 
 // A band is some rows of a GPU's stage, for which its large producers are computed and then
@@ -22,11 +22,14 @@ type band struct {
 
 // findBands puts in its readers' band each Func that is too large for the device's caches.
 func (m *model) findBands() {
+	if !m.GPU {
+		return
+	}
 	// crosswise marks those whose trials went down another dimension, and so say nothing of the band's rows.
 	crosswise := map[*stagePlan]bool{}
 	for _, u := range slices.Backward(m.g.Units) {
 		f, p, hosts := u.Funcs[0], m.planOf[u.Stages[len(u.Stages)-1]], m.hosts[u]
-		if !m.GPU || p == nil || !m.movable[u] || m.readByUser[u] || len(hosts) == 0 || m.bytesOf(f) < 2*m.class.bandBytes || !p.takesBands() {
+		if p == nil || !m.inlinable[u] || m.readByUser[u] || len(hosts) == 0 || m.bytesOf(f) < 2*m.class.bandBytes || !p.takesBands() {
 			continue
 		}
 		b, dim := cmp.Or(hosts[0].band, &band{root: hosts[0]}), m.rowsRead(hosts[0], f)
@@ -57,12 +60,12 @@ func (p *stagePlan) takesBands() bool {
 }
 
 // cutBands splits the rows of a band's root, and gives the loop over bands.
-func (l looper) cutBands() schedule.Var {
+func (l *looper) cutBands() schedule.Var {
 	b, loop := l.band, schedule.NewLoop("band")
 	rows := max(float64(l.axes[l.row].extent)*l.class.bandBytes/b.bytes, 8*b.halo)
 	l.st.Split(l.loops[l.row], loop, l.loops[l.row], max((int(rows)/minBandRows+1)*minBandRows/int(l.tile.size(l.row)), 1))
 	for _, u := range b.units {
-		l.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeAt(schedule.GraphStage{Stage: l.stage}, loop)
+		l.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeAt(l.definition(), loop)
 	}
 	return loop
 }

@@ -11,6 +11,12 @@ import (
 // kernels nearer to the limit on their buffers. Storing a Func hides the buffers
 // that it reads, and inlining several that read the same ones saves their own.
 func (c *chooser) fitBuffers(limit int) {
+	if c.excess(limit) > 0 {
+		// Their readers may now be inlined, and then cannot hold blocks.
+		for _, u := range c.g.Units {
+			c.stored[u] = c.stored[u] || !c.s.Inlines(c.g, u)
+		}
+	}
 	for best := c.excess(limit); best > 0; {
 		better := c.improve(limit, best)
 		if better == best {

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,15 +31,19 @@ type Choice struct {
 	Vector int            `json:"vector,omitzero"`
 	Lanes  int            `json:"lanes,omitzero"`
 	Unroll [tiledAxes]int `json:"unroll,omitzero"`
-	// Strip is the rows that a core takes at once of a stage that has others fused into it.
+	// Mixed makes the copies of interleaved channels lanes of the vector.
+	Mixed bool `json:"mixed,omitzero"`
+	// Strip is the rows that a core takes at once of a stage that has others fused into it, or the columns of an update.
 	Strip int `json:"strip,omitzero"`
 	// Threads is the shape of a workgroup.
 	Threads [2]int `json:"threads,omitzero"`
 }
 
-func (c Choice) tile() tile { return tile{c.Vector, c.Lanes, c.Unroll} }
+func (c Choice) tile() tile { return tile{c.Vector, c.Lanes, c.Unroll, c.Mixed} }
 
-func (c *Choice) setTile(t tile) { c.Vector, c.Lanes, c.Unroll = t.vector, t.lanes, t.unroll }
+func (c *Choice) setTile(t tile) {
+	c.Vector, c.Lanes, c.Unroll, c.Mixed = t.vector, t.lanes, t.unroll, t.mixed
+}
 
 // maxThreads and maxStrip are far past anything useful.
 const maxThreads, maxStrip = 1 << 10, 1 << 16
@@ -86,10 +91,8 @@ func (r *Result) Choices() (list []Choice) {
 				c.Place = r.model.placeOf(u)
 			}
 			if p := r.model.planOf[s]; p != nil {
-				if c.setTile(p.tile); p.hasMembers() && !s.Update {
-					c.Strip = int(p.group.strip)
-				}
-				c.Threads = p.threads
+				c.setTile(p.tile)
+				c.Strip, c.Threads = r.model.stripOf(p), p.threads
 			}
 			if c != (Choice{Stage: c.Stage}) {
 				list = append(list, c)
@@ -97,6 +100,14 @@ func (r *Result) Choices() (list []Choice) {
 		}
 	}
 	return list
+}
+
+func (m *model) stripOf(p *stagePlan) int {
+	switch form := m.formOf(p); {
+	case m.GPU, p.isNested(), form != inStrips && form != inPatches && form != inColumns:
+		return 0
+	}
+	return int(cmp.Or(p.strip, patchWidth))
 }
 
 func (m *model) placeOf(u *ir.Unit) Place {

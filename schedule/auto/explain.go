@@ -86,6 +86,8 @@ func (m *model) reason(u *ir.Unit) string {
 		return where + ", " + m.reasons[u]
 	case !m.movable[u]:
 		return ""
+	case !weighed && !m.inlinable[u]:
+		return where
 	case !weighed:
 		return where + ", as the loops that read it are the user's"
 	case math.IsInf(w.storing, 1):

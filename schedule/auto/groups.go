@@ -16,8 +16,6 @@ const (
 	maxStripRows, stripsPerCore = 96, 4
 	// maxStepRows bounds the rows that a strip advances by, so that its line buffers stay near the core.
 	maxStepRows = 4
-	// A core runs all the steps of an update on a patch of this size.
-	patchWidth, patchHeight = 256, 32
 	// maxSteps is the most steps of an update that a GPU runs as dispatches of their own.
 	maxSteps = 4096
 )
@@ -27,8 +25,7 @@ const (
 type group struct {
 	root    *stagePlan
 	members []*stagePlan
-	// strip is the rows of the root in each, and windowBytes the size of the line buffers.
-	strip       int64
+	// windowBytes is the size of the line buffers.
 	windowBytes float64
 }
 
@@ -45,6 +42,9 @@ type member struct {
 }
 
 func (p *stagePlan) hasMembers() bool { return p.group != nil && !p.inside && len(p.group.members) > 0 }
+
+// isNested reports whether p is inside another stage's loops.
+func (p *stagePlan) isNested() bool { return p.inside || p.host != nil }
 
 func (p *stagePlan) isStepped(axis int) bool {
 	return p.stepped != nil && p.stepped[p.stage.Writes[0].Position(p.axes[axis].v)]
@@ -73,7 +73,7 @@ func (p *stagePlan) recomputed() float64 {
 	case p.stepped != nil:
 		return 1.2
 	}
-	return 1.03 + p.halo/(p.scale*float64(p.group.strip))
+	return 1.03 + p.halo/(p.scale*float64(p.group.root.strip))
 }
 
 // launches is how many times a GPU starts the stage.
@@ -94,13 +94,17 @@ func (m *model) lead(p *stagePlan) {
 	if p.row < 0 || !lines && (p.rangePoints == 1 || steps > maxSteps || scatters(p.stage)) {
 		return
 	}
-	strip := min(maxStripRows, p.axes[p.row].extent/(stripsPerCore*int64(m.class.processors)))
-	p.member = member{group: &group{root: p, strip: cmp.Or(int64(m.pinned[p.stage].Strip), max(strip, 8))}, scale: 1}
+	if p.member = (member{group: &group{root: p}, scale: 1}); lines {
+		p.strip = cmp.Or(p.strip, max(min(maxStripRows, p.axes[p.row].extent/(stripsPerCore*int64(m.class.processors))), 8))
+	}
 }
 
-// join gives a plan for the pure stage s inside the group of its hosts, or nil if it cannot be there.
-func (m *model) join(s *ir.Stage, hosts []*stagePlan) *stagePlan {
-	p, f := m.newPlan(s), s.Writes[0].Func
+// join gives a plan for u inside the group of its hosts, or nil if it cannot be there.
+func (m *model) join(u *ir.Unit, hosts []*stagePlan) *stagePlan {
+	if !u.IsPure() {
+		return nil
+	}
+	p, f := m.newPlan(u.Stages[0]), u.Funcs[0]
 	p.inside = true
 	for _, h := range hosts {
 		r := h.reach(f)
@@ -140,14 +144,15 @@ func (m *model) followRows(p, host *stagePlan, r *reach) bool {
 		return false
 	}
 	rows, step := r.dims[dim], float64(r.dims[dim].first.step[alongRows])
-	if p.group != nil && (p.row != dim || p.scale != host.scale*step) {
+	row := p.axisOf(p.stage.Vars[dim])
+	if row == 0 || p.group != nil && (p.row != row || p.scale != host.scale*step) {
 		return false
 	}
 	window := float64(rows.hi - rows.lo + 1)
 	if rows.first.movesAlong(alongTerms) {
 		window += host.chain
 	}
-	p.row, p.scale = dim, host.scale*step
+	p.row, p.scale = row, host.scale*step
 	p.halo = max(p.halo, host.halo*step+max(window-step*float64(host.tile.size(host.row)), 0))
 	p.windowBytes = max(p.windowBytes, window*m.bytesOf(r.f)/float64(layout[dim].extent))
 	return true

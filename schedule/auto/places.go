@@ -5,73 +5,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/eval"
-	"github.com/lux/lux/schedule"
 )
-
-// A model predicts the time of the stages that a schedule leaves open, and so chooses for them.
-type model struct {
-	*planner
-	class class
-	env   *eval.Env
-	// callers gives the Func whose buffer each input or output is in.
-	callers map[*ir.Func]*ir.Func
-	// inlined and fused hold the choices so far. Whatever is not chosen yet is read from memory.
-	inlined map[*ir.Unit]bool
-	fused   map[*ir.Func]bool
-	plans   []*stagePlan
-	// total is the predicted time of those.
-	total  float64
-	planOf map[*ir.Stage]*stagePlan
-	// hosts lists the planned stages that read each unit, directly or through inlined ones.
-	hosts map[*ir.Unit][]*stagePlan
-	// readByUser marks those that a stage with loops of the user's reads, in the same way.
-	readByUser map[*ir.Unit]bool
-	// movable marks the units that may be stored or inlined, and weighed has the prices of both.
-	movable map[*ir.Unit]bool
-	weighed map[*ir.Unit]weighing
-	// pinned has a Choice for every stage, which may hold only its name.
-	pinned map[*ir.Stage]Choice
-	// packing is the schedule that adds the wrappers in packed, each of which holds what a column of tiles reads.
-	packed  []*schedule.Copy
-	packing *schedule.Schedule
-
-	reads    map[*ir.Unit][]read
-	formulas map[*ir.Stage]*formula
-	ranges   map[*ir.Stage][]axis
-	layouts  map[*ir.Func][]side
-	numbers  map[name]uint64
-	// lastTiles holds the last that was adopted for each stage.
-	lastTiles map[*ir.Stage]tile
-	// These are lent to each trial.
-	done         *table
-	cells, stack []symbol
-	// tooLarge says that the last trial was not stopped by its budget, so that a smaller tile might do.
-	tooLarge bool
-}
-
-func (p *planner) newModel() *model {
-	m := &model{
-		planner: p, class: classOf(p.Machine), env: guess(p.g), callers: map[*ir.Func]*ir.Func{},
-		formulas: map[*ir.Stage]*formula{}, ranges: map[*ir.Stage][]axis{}, layouts: map[*ir.Func][]side{},
-		numbers: map[name]uint64{}, done: new(table), lastTiles: map[*ir.Stage]tile{},
-		weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
-	}
-	for _, f := range slices.Concat(p.g.Inputs, p.g.Outputs) {
-		m.callers[f], m.callers[f.Copies] = f, f
-	}
-	m.reads = map[*ir.Unit][]read{}
-	for _, u := range p.g.Units {
-		for _, s := range u.Stages {
-			for _, call := range s.Reads() {
-				if producer := p.g.Unit(call.Func); producer != u {
-					m.reads[producer] = append(m.reads[producer], read{call, s})
-				}
-			}
-		}
-	}
-	return m
-}
 
 // place goes from the outputs to the inputs, and chooses for each unit what is quickest given
 // the choices for its readers. Those in open may be stored or inlined; for the others, stored says which.
@@ -85,9 +19,9 @@ func (m *model) place(open, stored map[*ir.Unit]bool) {
 	for _, u := range slices.Backward(m.g.Units) {
 		var plans []*stagePlan
 		switch {
-		case m.inlined[u], open[u] && users[u]:
+		case m.inlined[u], open[u] && users[u] && m.inlinable[u]:
 			m.inlined[u] = true
-		case open[u]:
+		case open[u] && (m.inlinable[u] || m.planOf[m.reads[u][0].stage] != nil):
 			plans = m.storeOrInline(u, hosts[u])
 		default:
 			plans = m.store(u, hosts[u], m.movable[u] && !users[u])
@@ -136,15 +70,25 @@ func union(a, b []*stagePlan) []*stagePlan {
 func (m *model) adopt(plans []*stagePlan) {
 	for _, p := range plans {
 		m.total += p.cost
-		if m.plans, m.planOf[p.stage], m.lastTiles[p.stage] = append(m.plans, p), p, p.tile; p.inside {
-			m.fused[p.stage.Writes[0].Func] = true
+		m.plans, m.planOf[p.stage], m.lastTiles[p.stage] = append(m.plans, p), p, p.tile
+		for _, w := range p.stage.Writes {
+			if p.isNested() {
+				m.fused[w.Func] = true
+			}
+		}
+		if u := m.g.Unit(p.stage.Writes[0].Func); p.host != nil && !slices.Contains(p.host.guests, u) {
+			p.host.guests = append(p.host.guests, u)
+		} else if p.inside {
 			p.group.members, p.group.windowBytes = append(p.group.members, p), p.group.windowBytes+p.windowBytes
 		}
 	}
 }
 
-// store plans u's open stages: at the root, or if movable and that is quicker, inside its hosts' group.
+// store plans u's open stages: at the root, or if movable and that is quicker, inside its hosts' loops.
 func (m *model) store(u *ir.Unit, hosts []*stagePlan, movable bool) (plans []*stagePlan) {
+	if movable {
+		m.orderStorage(u, hosts, false)
+	}
 	for _, s := range u.Stages {
 		if isOpen(m.s, u, s) && !m.s.Hosts(s.Source) {
 			p := m.newPlan(s)
@@ -154,20 +98,35 @@ func (m *model) store(u *ir.Unit, hosts []*stagePlan, movable bool) (plans []*st
 		}
 	}
 	place := m.pinned[u.Stages[0]].Place
-	if !movable || !u.IsPure() || len(plans) == 0 || place == Root {
+	if !movable || len(plans) == 0 || place == Root {
 		return plans
 	}
-	inside := m.join(u.Stages[0], hosts)
-	if inside == nil {
+	nested := m.nest(u, hosts, plans[0].tile)
+	if nested == nil || costOf(nested)-m.spared(u, hosts) >= costOf(plans) && place != Fused {
 		return plans
 	}
-	if inside.fits(plans[0].tile) && plans[0].tile.vector != inside.row {
-		inside.tile = plans[0].tile
+	m.orderStorage(u, hosts, nested[0].host != nil)
+	return nested
+}
+
+// nest gives plans for u as a member of its hosts' group, which starts from the tile t, or else as their guest.
+func (m *model) nest(u *ir.Unit, hosts []*stagePlan, t tile) []*stagePlan {
+	p := m.join(u, hosts)
+	if p == nil {
+		return m.visit(u, hosts)
 	}
-	if inside.priced = m.tune(inside, math.Inf(1)); inside.cost-m.spared(u, hosts) < plans[0].cost || place == Fused {
-		return []*stagePlan{inside}
+	if p.fits(t) && t.vector != p.row {
+		p.tile = t
 	}
-	return plans
+	p.priced = m.tune(p, math.Inf(1))
+	return []*stagePlan{p}
+}
+
+func costOf(plans []*stagePlan) (cost float64) {
+	for _, p := range plans {
+		cost += p.cost
+	}
+	return cost
 }
 
 // spared is the time that hosts take to fetch u from memory.
@@ -180,14 +139,17 @@ func (m *model) spared(u *ir.Unit, hosts []*stagePlan) float64 {
 func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 	var plans []*stagePlan
 	storing := math.Inf(1)
-	if m.canStore(u, hosts) {
+	if m.canStore(u, hosts) || !m.inlinable[u] {
 		plans, storing = m.store(u, hosts, true), 0
 		for _, p := range slices.Concat(plans, hosts) {
 			storing += m.timeOf(p, p.tile, p.tally)
 		}
-		if len(plans) == 1 && plans[0].inside {
+		if len(plans) > 0 && plans[0].isNested() {
 			storing -= m.spared(u, hosts)
 		}
+	}
+	if m.pinned[u.Stages[0]].Place == Inline {
+		storing = math.Inf(1)
 	}
 	m.inlined[u] = true
 	var tiles []priced

@@ -30,7 +30,8 @@ type class struct {
 	// registers hold a tile's accumulators, and code is the size at which a tile runs half as fast.
 	registers, code float64
 	// maxNodes bounds the code of a tile of more than one point, and so the time that it takes to compile.
-	maxNodes float64
+	// A pipeline of fewer than roomyUnits gets more in proportion.
+	maxNodes, roomyUnits float64
 	// maxWords, unless it is 0, bounds what such a tile loads, all of which a GPU may want in registers at once.
 	maxWords float64
 
@@ -38,7 +39,7 @@ type class struct {
 	launch, cachedByte, byte, cacheBytes float64
 	// bandBytes is what the intermediates of one band should take.
 	bandBytes float64
-	// compile is what a node of code adds to each of a thousand runs.
+	// compile is what a node of code adds to each of a thousand runs on a small picture.
 	compile float64
 	// threads is the shape of a workgroup.
 	threads [2]int
@@ -58,7 +59,7 @@ func classOf(m schedule.Machine) class {
 	case m.Software:
 		return class{
 			scalarLanes: true, picksWords: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
-			registers: 64, code: 20000, maxNodes: 1600,
+			registers: 64, code: 20000, maxNodes: 1600, roomyUnits: 64,
 			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
@@ -71,6 +72,12 @@ func classOf(m schedule.Machine) class {
 		c.op, c.processors, c.launch, c.cachedByte, c.byte, c.cacheBytes = 0.8, 768, 8000, 0.005, 0.02, 2<<20
 	}
 	return c
+}
+
+// compiling is the price of a stage's code. Those who give lux large pictures want quick runs above all.
+func (c *class) compiling(nodes, points float64) float64 {
+	const small = 1 << 14
+	return c.compile * nodes * min(small/points, 1)
 }
 
 // traffic is the time to move so many bytes of a buffer of the given size.
@@ -90,7 +97,7 @@ func (tr *trial) registers(t ir.Type, s symbol) float64 {
 	if tr.class.scalarLanes || !s.movesAlong(alongLanes) {
 		return 1
 	}
-	return max(1, float64(tr.tile.lanes*t.Bytes())/float64(tr.VectorBytes))
+	return max(1, float64(tr.width*t.Bytes())/float64(tr.VectorBytes))
 }
 
 // scalarsPerPoint is how many lanes one point of the trial stands for.
@@ -98,7 +105,7 @@ func (tr *trial) scalarsPerPoint() int {
 	if tr.class.scalarLanes {
 		return 1
 	}
-	return tr.tile.lanes
+	return tr.width
 }
 
 // access pays for a load or a store of f at the given coordinates.
@@ -127,17 +134,25 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 		price = tr.class.store
 	}
 	switch step := math.Abs(float64(index.step[alongLanes])); {
-	case !index.movesAlong(alongLanes) || tr.tile.lanes == 1:
+	case !index.movesAlong(alongLanes) || tr.width == 1:
 		tr.pay(index, price, 1)
 	case tr.plan.walksRows() && math.Abs(float64(index.step[alongRanges])) == 1 && index.wild&(1<<alongLanes) == 0:
 		tr.pay(index, 2*price+4*tr.class.op, registers) // several steps are transposed together
 	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
-		tr.pay(index, tr.class.lane, float64(tr.tile.lanes))
+		tr.pay(index, tr.class.lane, float64(tr.width))
 	case index.step[alongLanes] == 1:
-		tr.pay(index, price, registers)
+		tr.pay(index, price+tr.atEdges(index, tr.class.lane*float64(tr.width))/registers, registers)
 	default:
 		tr.pay(index, price+2*tr.class.op*max(step, 1), registers)
 	}
+}
+
+// atEdges is the share of price that an access adds, if it is made a lane at a time at the edges.
+func (tr *trial) atEdges(index symbol, price float64) float64 {
+	if !index.clamped {
+		return 0
+	}
+	return tr.border * price
 }
 
 // accessWords pays once for each quad, or else each word, that the tile touches.
@@ -156,18 +171,22 @@ func (tr *trial) accessWords(f *ir.Func, index symbol, store bool) {
 	} else if tr.plan.stage.Sets(f) {
 		each = c.reload
 	}
-	if step := math.Abs(float64(index.step[alongLanes])) * float64(tr.tile.lanes*f.Type.Bytes()); step > 32 || index.wild&(1<<alongLanes) != 0 {
+	if step := math.Abs(float64(index.step[alongLanes])) * float64(tr.width*f.Type.Bytes()); step > 32 || index.wild&(1<<alongLanes) != 0 {
 		price += c.apart
 	}
 	word.id, index.id = word.id+4, index.id+8
-	if c.picksWords && !store && each == 0 && index.unit%(4*perWord) != 0 && index.step[alongLanes] == 1 && tr.tile.lanes >= 4 {
-		quad.off, each = eval.Div(word.off+3, 4), 3*c.op
-		tr.pay(quad, price, 1)
+	if c.picksWords && !store && each == 0 && index.unit%(4*perWord) != 0 {
+		// A run of words is picked from the quads around it, of which there is one more than if it were aligned.
+		before := word
+		if before.off--; tr.hasPaid(before) {
+			quad.off, each = eval.Div(word.off+3, 4), 3*c.op
+			tr.pay(quad, price, 1)
+		}
 		quad.off = eval.Div(word.off, 4)
 	}
 	tr.pay(quad, price, 1)
 	before := tr.nodes
-	if tr.pay(word, each, 1); !store {
+	if tr.pay(word, each+tr.atEdges(index, float64(perWord)*(c.load+3*c.op)), 1); !store {
 		tr.words += tr.nodes - before
 	}
 	if perWord > 1 {

@@ -15,36 +15,23 @@ const (
 	farBytes, minPacked, minReuse = 256, 64, 8
 	// maxPackedBytes keeps the copy within a core's cache.
 	maxPackedBytes = 256 << 10
-	// depth is how many neighbouring terms, or steps of a scan, are taken at once: 16 bytes of floats.
-	depth = 4
 )
 
 // product gives the Sum, or the like, that is at the heart of a stage such as a matrix product: its
-// one long inlined reduction, which it alone reads, at its own point. It is nil if there is none.
+// one block, of one total for each point. It is nil if there is none.
 func (m *model) product(p *stagePlan) *ir.Unit {
-	sums := slices.DeleteFunc(m.g.Producers(p.stage), func(u *ir.Unit) bool { return !m.inlined[u] || u.IsPure() })
-	if len(sums) != 1 || p.inside || p.hasMembers() || p.tally == nil || len(p.axes) < 2 {
+	blocks := m.blocksOf(p)
+	if len(blocks) != 1 || p.isNested() || p.hasMembers() || len(p.guests) > 0 || p.tally == nil || len(p.axes) < 2 {
 		return nil
 	}
-	u := sums[0]
-	if len(u.Funcs) > 1 || !m.movable[u] || !m.isPartOfItsReader(u) {
-		return nil
+	if u := blocks[0].unit; len(u.Funcs) == 1 && m.isPartOfItsReader(u) && volume(m.rangesOf(u.Stages[1])) == p.chain {
+		return u
 	}
-	if ranges := m.rangesOf(u.Stages[1]); len(ranges) == 0 || volume(ranges) != p.chain || !ranges[0].exact || ranges[0].extent%depth != 0 {
-		return nil
-	}
-	return u
-}
-
-// sumAt computes a product's Sum for one tile at a time, in the loop at, several terms in each step.
-func (l looper) sumAt(u *ir.Unit, at schedule.Var) {
-	first, update := schedule.GraphStage{Stage: u.Stages[0]}, schedule.GraphStage{Stage: u.Stages[1]}
-	l.shape(l.s.Func(first).ComputeAt(schedule.GraphStage{Stage: l.stage}, at))
-	l.shape(l.s.Update(update).Unroll(schedule.Loop{Var: u.Stages[1].Ranges[0].Var}, depth))
+	return nil
 }
 
 // farOperand gives what a product reads across its lanes with terms that are far apart, if anything.
-func (l looper) farOperand(u *ir.Unit) *ir.Func {
+func (l *looper) farOperand(u *ir.Unit) *ir.Func {
 	for _, r := range l.reaches {
 		bytes := float64(r.f.Type.Bytes())
 		direct := slices.ContainsFunc(u.Stages[1].Reads(), func(call *ir.Expr) bool { return call.Func == r.f })
@@ -58,7 +45,7 @@ func (l looper) farOperand(u *ir.Unit) *ir.Func {
 }
 
 // productOnCores gives each core columns of tiles, if those share an operand that is worth copying.
-func (l looper) productOnCores(u *ir.Unit) {
+func (l *looper) productOnCores(u *ir.Unit) {
 	for i, v := range l.loops {
 		if l.tile.copies(i) > 1 && i != l.tile.vector {
 			l.st.Tail(v, schedule.ShiftInwards)
@@ -67,18 +54,17 @@ func (l looper) productOnCores(u *ir.Unit) {
 	f, column := l.farOperand(u), l.loops[l.tile.vector]
 	if f == nil {
 		l.st.Parallel(l.loops[1:]...)
-		l.sumAt(u, l.loops[0])
 		return
 	}
-	others := slices.Delete(slices.Clone(l.loops), l.tile.vector, l.tile.vector+1)
-	l.st.Reorder(append(others, column)...).Parallel(column)
-	l.sumAt(u, others[0])
+	others := without(l.loops, column)
+	l.reorder(append(others, column))
+	l.st.Parallel(column)
 	var vars []schedule.Var
 	for d := range f.Rank() {
 		vars = append(vars, schedule.NewLoop(fmt.Sprint("d", d)))
 	}
 	c := l.packing.Wrapper(schedule.GraphSource{Func: f}, vars...).For(schedule.GraphStage{Stage: u.Stages[1]})
-	l.s.Func(c).ComputeAt(schedule.GraphStage{Stage: l.stage}, column).Vectorize(vars[0], l.tile.lanes).ReorderStorage(inReadingOrder(u.Stages[1], f, vars)...)
+	l.s.Func(c).ComputeAt(l.definition(), column).Vectorize(vars[0], l.tile.lanes).ReorderStorage(inReadingOrder(u.Stages[1], f, vars)...)
 	l.packed = append(l.packed, c)
 }
 

@@ -84,6 +84,19 @@ func (r *reach) stepped() []bool {
 	return marks
 }
 
+// lanesDim gives the dimension in which the lanes read neighbours, if they move in no other. Otherwise it is 0.
+func (r *reach) lanesDim() int {
+	if r == nil {
+		return 0
+	}
+	moves := func(s sweep) bool { return s.first.movesAlong(alongLanes) }
+	d := slices.IndexFunc(r.dims, moves)
+	if d < 0 || r.dims[d].first.wild != 0 || r.dims[d].first.step[alongLanes] != 1 || slices.ContainsFunc(r.dims[d+1:], moves) {
+		return 0
+	}
+	return d
+}
+
 // maxTable is the most points that are stored for reads that may touch few of them.
 const maxTable = 1 << 20
 

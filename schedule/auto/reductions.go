@@ -160,7 +160,8 @@ func (p *planner) size(box ir.Box) int64 {
 func (p *planner) regionsOf() *bounds.Regions {
 	if p.regions == nil {
 		// Lowering reports what has no bounds.
-		p.regions, _ = bounds.Analyze(p.simplifier, p.g).Infer(p.g, func(f *ir.Func) ir.Box { return f.Extents().Map(p.shapes.Expr) })
+		p.analysis = bounds.Analyze(p.simplifier, p.g)
+		p.regions, _ = p.analysis.Infer(p.g, func(f *ir.Func) ir.Box { return f.Extents().Map(p.shapes.Expr) })
 	}
 	return p.regions
 }

@@ -68,6 +68,7 @@ func (m *model) tune(p *stagePlan, limit float64) priced {
 
 // halved is a smaller tile.
 func (t tile) halved() tile {
+	t.mixed = false
 	if i := slices.Index(t.unroll[:], slices.Max(t.unroll[:])); t.unroll[i] > 1 {
 		t.unroll[i] = 1 << (bits.Len(uint(t.unroll[i])) - 2)
 	} else if t.lanes /= 2; t.lanes <= 1 {
@@ -90,6 +91,9 @@ func (p *stagePlan) fits(t tile) bool {
 			return false
 		}
 	}
+	if t.mixed && (p.channels < 0 || p.channels == t.vector || t.size(p.channels) != p.axes[p.channels].extent || t.copies(t.vector) > 1 || t.lanes == 1) {
+		return false
+	}
 	beyond := slices.ContainsFunc(t.unroll[min(len(p.axes), tiledAxes):], func(n int) bool { return n > 1 })
 	return t.points() <= schedule.MaxCopies/4 && !beyond && (t == onePoint || t.vector < len(p.axes))
 }
@@ -97,11 +101,22 @@ func (p *stagePlan) fits(t tile) bool {
 // neighbours lists the tiles that differ from one in a single choice.
 func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 	t := from.tile
+	if len(p.axes) == 0 {
+		return nil
+	}
 	for _, lanes := range []int{2 * t.lanes, t.lanes / 2} {
 		next := t
 		if next.lanes = lanes; lanes > 0 && lanes <= maxLanes {
 			list = append(list, next)
 		}
+	}
+	other := t
+	other.mixed = !t.mixed
+	list = append(list, other)
+	if n := p.axes[t.vector].extent; n%depth == 0 && n <= maxLanes/2 {
+		whole := t
+		whole.lanes = int(n)
+		list = append(list, whole)
 	}
 	if from.chain > 0 && t.vector == 0 && len(p.axes) > 1 {
 		// A block of accumulators shares each operand along a row or a column.

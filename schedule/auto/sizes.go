@@ -16,6 +16,8 @@ type side struct {
 	// most bounds the extent in any run, and exact says that it is always that.
 	most  int64
 	exact bool
+	// whole is the extent before a guest's is cut down to one visit.
+	whole int64
 }
 
 // An axis is a variable of a stage, with the values that it takes.
@@ -77,7 +79,8 @@ func guess(g *ir.Graph) *eval.Env {
 
 func (m *model) estimate(span ir.Interval) side {
 	r := m.simplifier.Range(span.Extent())
-	return side{min: m.env.Int(span.Min), extent: max(m.env.Int(span.Extent()), 1), most: max(r.Max, 1), exact: r.Min == r.Max}
+	extent := max(m.env.Int(span.Extent()), 1)
+	return side{min: m.env.Int(span.Min), extent: extent, whole: extent, most: max(r.Max, 1), exact: r.Min == r.Max}
 }
 
 func (m *model) rangesOf(s *ir.Stage) []axis {
@@ -103,8 +106,10 @@ func (m *model) layoutOf(f *ir.Func) []side {
 	stride := int64(1)
 	for i, d := range m.storageOrder(f) {
 		layout[d].stride, stride = stride, stride*min(layout[d].extent, math.MaxInt32/stride)
-		if i == 0 && stride > 64 {
+		if quad := int64(max(16/f.Type.Bytes(), 1)); i == 0 && stride > 64 {
 			stride = (stride + 15) &^ 15 // rows are padded
+		} else if m.GPU && !layout[d].exact {
+			stride = (stride + quad - 1) / quad * quad
 		}
 	}
 	if buffer := m.callers[f]; buffer != nil {
@@ -120,11 +125,27 @@ func (m *model) layoutOf(f *ir.Func) []side {
 func (m *model) storageOrder(f *ir.Func) (order []int) {
 	u := m.g.Unit(f)
 	for d := range f.Rank() {
-		if order = append(order, d); u != nil && u.Funcs[0] == f && m.lanes[u.Stages[0].Vars[d]] {
+		if order = append(order, d); u != nil && u.Funcs[0] == f && m.lanes[u.Stages[0].Vars[d]] || d == m.densest[f] {
 			order = append([]int{d}, order[:d]...)
 		}
 	}
 	return order
+}
+
+// orderStorage puts first in memory the dimension of u along which all its readers have their lanes, if
+// a core would otherwise pick those from between a few channels or, for a guest, from any rows.
+func (m *model) orderStorage(u *ir.Unit, readers []*stagePlan, guest bool) {
+	f := u.Funcs[0]
+	if m.GPU || len(u.Funcs) > 1 || len(readers) == 0 {
+		return
+	}
+	dim := readers[0].reach(f).lanesDim()
+	if slices.ContainsFunc(readers, func(p *stagePlan) bool { return p.reach(f).lanesDim() != dim }) ||
+		!guest && slices.ContainsFunc(m.layoutOf(f)[:dim], func(s side) bool { return s.most > maxChannels }) {
+		dim = 0
+	}
+	m.densest[f] = dim
+	delete(m.layouts, f)
 }
 
 func (m *model) bytesOf(f *ir.Func) float64 {

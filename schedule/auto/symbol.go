@@ -31,6 +31,8 @@ type symbol struct {
 	wild uint8
 	// bent says that it turns back at an edge, as a mirror's coordinate does.
 	bent bool
+	// clamped says that an edge stops it as it moves along the lanes.
+	clamped bool
 	// known is false until it has been evaluated.
 	known bool
 }
@@ -75,7 +77,7 @@ func opaque(id uint64, operands ...symbol) symbol {
 
 func (s symbol) plus(o symbol) symbol {
 	s.id, s.unit, s.off = s.id+o.id, simplify.GCD(s.unit, o.unit), s.off+o.off
-	s.wild, s.bent = s.wild|o.wild, s.bent || o.bent
+	s.wild, s.bent, s.clamped = s.wild|o.wild, s.bent || o.bent, s.clamped || o.clamped
 	for d := range s.step {
 		s.step[d] += o.step[d]
 	}
@@ -122,9 +124,10 @@ func exactly(op ir.Op, a, b symbol) (symbol, bool) {
 		return constant(eval.Mod(a.off, b.off)), true
 	case op != ir.OpMin && op != ir.OpMax:
 	case a.wild == 0 && a.moves() != 0 && b.moves() == 0:
+		a.clamped = a.movesAlong(alongLanes)
 		return a, true
 	case b.wild == 0 && b.moves() != 0 && a.moves() == 0:
-		return b, true
+		return exactly(op, b, a)
 	}
 	return symbol{}, false
 }

@@ -15,16 +15,21 @@ type entry struct {
 
 func (t *table) clear() { t.epoch++ }
 
-// slot gives the number of key, and whether it was there already.
-func (t *table) slot(key uint64) (value *uint32, found bool) {
+func (t *table) find(key uint64) *entry {
 	for i := key >> 32; ; i++ {
-		e := &t.entries[i%uint64(len(t.entries))]
-		if e.epoch != t.epoch {
-			*e = entry{key, t.epoch, 0}
-			return &e.value, false
-		}
-		if e.key == key {
-			return &e.value, true
+		if e := &t.entries[i%uint64(len(t.entries))]; e.epoch != t.epoch || e.key == key {
+			return e
 		}
 	}
+}
+
+func (t *table) has(key uint64) bool { return t.find(key).epoch == t.epoch }
+
+// slot gives the number of key, and whether it was there already.
+func (t *table) slot(key uint64) (value *uint32, found bool) {
+	e := t.find(key)
+	if found = e.epoch == t.epoch; !found {
+		*e = entry{key, t.epoch, 0}
+	}
+	return &e.value, found
 }

@@ -23,6 +23,8 @@ type tile struct {
 	// vector is the axis that has lanes.
 	vector, lanes int
 	unroll        [tiledAxes]int
+	// mixed says that the copies of interleaved channels are lanes of the one vector, as they are in memory.
+	mixed bool
 }
 
 var onePoint = tile{lanes: 1, unroll: [tiledAxes]int{1, 1, 1, 1}}
@@ -57,14 +59,21 @@ type stagePlan struct {
 	// axes are the loops that have no order, densest first. Row is the one that strips advance by, or -1.
 	axes []axis
 	row  int
+	// channels is the axis that a mixed tile has in its vector, or -1.
+	channels int
 	// atomic says that the axes are the stage's ranges. Otherwise those have rangePoints.
 	atomic      bool
 	rangePoints float64
 	// threads is the shape of a workgroup, on a GPU.
 	threads [2]int
+	// strip is the rows of a strip, or the columns of a patch if that is not the usual width.
+	strip int64
+	// guests are the units that are computed for each of its patches.
+	guests []*ir.Unit
 	// band, if not nil, has the stage as its root or among its units.
 	band *band
 	member
+	guest
 	priced
 }
 
@@ -76,7 +85,7 @@ type priced struct {
 }
 
 func (m *model) newPlan(s *ir.Stage) *stagePlan {
-	p := &stagePlan{stage: s, rangePoints: 1, row: -1, priced: priced{tile: onePoint}}
+	p := &stagePlan{stage: s, rangePoints: 1, row: -1, strip: int64(m.pinned[s].Strip), priced: priced{tile: onePoint}}
 	if m.GPU {
 		p.threads = cmp.Or(m.pinned[s].Threads, m.class.threads)
 	}
@@ -99,7 +108,28 @@ func (m *model) newPlan(s *ir.Stage) *stagePlan {
 			p.row = i
 		}
 	}
+	p.channels = m.channelsOf(p)
 	return p
+}
+
+// channelsOf gives the short axis that lies between the neighbours of another in memory, or -1.
+func (m *model) channelsOf(p *stagePlan) int {
+	w := p.stage.Writes[0]
+	return slices.IndexFunc(p.axes[:min(len(p.axes), tiledAxes)], func(a axis) bool {
+		return !m.GPU && a.exact && a.extent > 1 && a.extent <= maxChannels && w.Position(a.v) >= 0 && m.layoutOf(w.Func)[w.Position(a.v)].stride == 1
+	})
+}
+
+// axisOf gives the axis of a variable, or -1.
+func (p *stagePlan) axisOf(v *ir.Var) int {
+	return slices.IndexFunc(p.axes, func(a axis) bool { return a.v == v })
+}
+
+// count is the number of tiles along an axis.
+func (p *stagePlan) count(axis int) int64 { return p.countWith(p.tile, axis) }
+
+func (p *stagePlan) countWith(t tile, axis int) int64 {
+	return (p.axes[axis].extent + t.size(axis) - 1) / t.size(axis)
 }
 
 // walksRows reports whether p is a scan whose steps are neighbours in memory.
@@ -113,6 +143,9 @@ func (p *stagePlan) points(t tile, scalarLanes bool) iter.Seq[[]symbol] {
 	count := func(a axis) int64 {
 		if scalarLanes {
 			return t.size(slices.Index(p.axes, a))
+		}
+		if t.mixed && a == p.axes[p.channels] {
+			return 1
 		}
 		return int64(t.copies(slices.Index(p.axes, a)))
 	}
@@ -131,11 +164,29 @@ func (p *stagePlan) points(t tile, scalarLanes bool) iter.Seq[[]symbol] {
 					point[at] = symbol{off: a.min + offsets[i]}
 				}
 			}
+			if t.mixed {
+				p.mix(t, &point[slices.Index(vars, p.axes[p.channels].v)], &point[slices.Index(vars, p.axes[t.vector].v)])
+			}
 			if !yield(point) {
 				return
 			}
 		}
 	}
+}
+
+// mix makes the lanes step so that only an index in which the channel is densest, and the pixel next, moves by 1.
+func (p *stagePlan) mix(t tile, channel, pixel *symbol) {
+	const far = 64
+	*channel = counter(mix(pixel.id, 4), 0, 1, alongLanes, float32(1-far*t.copies(p.channels)))
+	pixel.step[alongLanes] = far
+}
+
+// width is the number of lanes in a tile's vector.
+func (p *stagePlan) width(t tile) int {
+	if t.mixed {
+		return t.lanes * t.copies(p.channels)
+	}
+	return t.lanes
 }
 
 func (p *stagePlan) direction(axis int, t tile) direction {
@@ -151,9 +202,9 @@ func (p *stagePlan) direction(axis int, t tile) direction {
 }
 
 func (p *stagePlan) tiles(t tile) float64 {
-	n := 1.0
-	for i, a := range p.axes {
-		n *= math.Ceil(float64(a.extent) / float64(t.size(i)))
+	n := p.repeats()
+	for i := range p.axes {
+		n *= float64(p.countWith(t, i))
 	}
 	return n
 }
@@ -173,9 +224,12 @@ func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {
 	if tally == nil || m.GPU && t != onePoint && tally.loopTrips(t, whole) > maxTrips {
 		return math.Inf(1)
 	}
-	each := max(tally.time+c.tile, c.latency*max(tally.chain, 1)*p.rangePoints)
+	each := tally.time + c.tile
+	if !p.scansColumns(t) || m.GPU { // in which a core's neighbouring tiles fill the wait
+		each = max(each, c.latency*max(tally.chain, 1)*p.rangePoints)
+	}
 	each *= (1 + tally.nodes/c.code) * (1 + 2*max(tally.accumulators/c.registers-1, 0)) * m.tailFactor(p, t)
-	return tiles*each/min(c.processors, max(tiles/c.occupancy, 1))*p.recomputed() + c.compile*tally.nodes + m.moving(p, t, tally, tiles)
+	return tiles*each/min(c.processors, max(tiles/c.occupancy, 1))*p.recomputed() + c.compiling(tally.nodes, tiles*float64(t.points())) + m.moving(p, t, tally, tiles)
 }
 
 // loopTrips counts the iterations of a tile's inlined loops. Lanes share theirs, unless a tail runs them one by one.
@@ -195,19 +249,47 @@ func (m *model) tailFactor(p *stagePlan, t tile) float64 {
 	return 1 + float64(extent%t.size(t.vector))/float64(extent)*float64(t.lanes)/2
 }
 
+// streamFactor allows for the planes that a core's tile works on at once, which compete for its cache.
+func (m *model) streamFactor(p *stagePlan, t tile) float64 {
+	planes := 1
+	for i, a := range p.axes {
+		if !m.GPU && i != p.channels && a.most <= maxChannels {
+			planes *= t.copies(i)
+		}
+	}
+	return 1 + 0.1*float64(planes-1)
+}
+
+// borderShare is the part of p's tiles that run the code for its edges.
+func (m *model) borderShare(p *stagePlan, t tile) float64 {
+	if len(p.axes) == 0 {
+		return 0
+	}
+	if !m.GPU {
+		return min(2*float64(t.size(t.vector))/float64(p.axes[t.vector].whole), 1)
+	}
+	inner := 1.0
+	for i, axis := range m.threadAxes(p, t) {
+		inner *= max(1-2*float64(p.threads[i])/float64(p.countWith(t, axis)), 0)
+	}
+	return 1 - inner
+}
+
 // moving is the time that a stage takes to start, and to move what it reads and writes outside its group.
 func (m *model) moving(p *stagePlan, t tile, tally *tally, tiles float64) (time float64) {
 	for _, r := range tally.reaches {
 		if size := m.bytesOf(r.f); !m.fused[r.f] {
-			time += m.class.traffic(min(size, r.loads*tiles*float64(max(t.lanes*r.f.Type.Bytes(), 16))), size)
+			time += m.class.traffic(min(size, r.loads*tiles*float64(max(p.width(t)*r.f.Type.Bytes(), 16))), size)
 		}
 	}
-	if p.inside && !m.GPU {
+	if time *= m.streamFactor(p, t); p.visitBytes > nearBytes {
+		return time + 2*p.visits*p.visitBytes*m.class.cachedByte
+	} else if p.isNested() && !m.GPU {
 		return time
 	}
 	for _, w := range p.stage.Writes {
 		size := m.bytesOf(w.Func)
-		time += m.class.traffic(1.5*min(size, volume(p.axes)*p.rangePoints*float64(w.Func.Type.Bytes())), size/p.launches())
+		time += m.streamFactor(p, t) * m.class.traffic(1.5*min(size, volume(p.axes)*p.rangePoints*float64(w.Func.Type.Bytes())), size/p.launches())
 	}
 	return time + m.class.launch*p.launches()
 }

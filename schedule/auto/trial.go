@@ -21,8 +21,12 @@ type trial struct {
 	*model
 	plan *stagePlan
 	tile tile
-	// carried says that this point has yet to read the cell that the step before left in a register.
-	carried bool
+	// width is the lanes of its vector.
+	width int
+	// carried counts the cells that the step before left in registers, and that this point has yet to read.
+	carried int
+	// border is the share of the stage's tiles that are at its edges.
+	border float64
 	// budget is the time past which the tile is of no interest.
 	budget float64
 	// terms is how often the loops of inlined reductions run what is now evaluated, and mostTerms bounds that.
@@ -49,11 +53,16 @@ type tally struct {
 func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 	m.done.clear()
 	m.cells, m.stack, m.tooLarge = m.cells[:0], m.stack[:0], true
-	tr := &trial{model: m, plan: p, tile: t, budget: budget, terms: 1, mostTerms: 1}
+	if !m.holdsAll(p, t) {
+		return nil
+	}
+	tr := &trial{model: m, plan: p, tile: t, width: p.width(t), budget: budget, border: m.borderShare(p, t), terms: 1, mostTerms: 1}
 	f := m.formulaOf(p.stage)
 	for point := range p.points(t, m.class.scalarLanes) {
 		at, roots := tr.activate(f, point), f.roots
-		tr.carried = p.rangePoints > 1 && len(p.stage.Writes) == 1
+		if p.rangePoints > 1 {
+			tr.carried = len(p.stage.Writes)
+		}
 		at.all()
 		for _, w := range p.stage.Writes {
 			tr.access(w.Func, at.operands(roots[:len(w.Args)], nil), true)
@@ -181,6 +190,8 @@ func (tr *trial) pay(s symbol, price, instructions float64) {
 	}
 }
 
+func (tr *trial) hasPaid(s symbol) bool { return tr.done.has(s.hash()) }
+
 // repeats is how often one tile computes s.
 func (tr *trial) repeats(s symbol) float64 {
 	n := 1.0
@@ -205,8 +216,8 @@ func (a *activation) call(n *node, args []symbol) symbol {
 	}
 	if u := a.g.Unit(n.Func); a.inlined[u] {
 		s = a.inline(u, slices.Clone(args), s)
-	} else if n.own && a.carried && !slices.ContainsFunc(args, func(c symbol) bool { return c.wild != 0 }) {
-		a.carried = false
+	} else if n.own && a.carried > 0 && !slices.ContainsFunc(args, func(c symbol) bool { return c.wild != 0 }) {
+		a.carried--
 	} else {
 		a.access(n.Func, args, false)
 	}
@@ -227,7 +238,8 @@ func (tr *trial) inline(u *ir.Unit, args []symbol, s symbol) symbol {
 	if u.IsPure() {
 		return run(nil)
 	}
-	if volume(ranges) <= shortTerms && !slices.ContainsFunc(ranges, func(r axis) bool { return !r.exact }) {
+	held := tr.heldBy(tr.plan, tr.tile, u) != nil
+	if !held && tr.isWrittenOut(stage) {
 		for offsets := range product(ranges, func(r axis) int64 { return r.extent }) {
 			var point []symbol
 			for i, r := range ranges {
@@ -237,18 +249,36 @@ func (tr *trial) inline(u *ir.Unit, args []symbol, s symbol) symbol {
 		}
 		return s
 	}
-	var point []symbol
-	for _, r := range ranges {
-		point = append(point, counter(mix(tr.number(r.v.Expr()), 1), r.min, 1, alongTerms, 1))
+	if steps := tr.depthOf(stage); held {
+		tr.loop(ranges, steps, run)
+	} else {
+		tr.loop(ranges, 1, run)
 	}
-	terms, most := tr.terms, tr.mostTerms
-	for _, r := range ranges {
-		tr.terms, tr.mostTerms = tr.terms*float64(r.extent), tr.mostTerms*float64(r.most+1)
-	}
-	run(point)
-	if tr.chain, tr.trips = max(tr.chain, tr.terms), tr.trips+tr.mostTerms; terms == 1 {
+	if tr.terms == 1 {
 		tr.accumulators += tr.registers(u.Funcs[0].Type, s)
 	}
-	tr.terms, tr.mostTerms = terms, most
 	return s
+}
+
+// isWrittenOut reports whether an inlined reduction has no loop.
+func (m *model) isWrittenOut(update *ir.Stage) bool {
+	ranges := m.rangesOf(update)
+	return volume(ranges) <= shortTerms && !slices.ContainsFunc(ranges, func(r axis) bool { return !r.exact })
+}
+
+// loop runs one iteration, which takes so many steps, of the loops over some ranges.
+func (tr *trial) loop(ranges []axis, steps int64, run func(point []symbol) symbol) {
+	var point []symbol
+	terms, most := tr.terms, tr.mostTerms
+	for _, r := range ranges {
+		point = append(point, counter(mix(tr.number(r.v.Expr()), 1), r.min, 1, alongTerms, 1))
+		tr.terms, tr.mostTerms = tr.terms*float64(r.extent), tr.mostTerms*float64(r.most+1)
+	}
+	tr.chain, tr.trips = max(tr.chain, tr.terms), tr.trips+tr.mostTerms
+	tr.terms, point[0].unit = tr.terms/float64(steps), steps
+	for range steps {
+		run(point)
+		point[0].off++
+	}
+	tr.terms, tr.mostTerms = terms, most
 }

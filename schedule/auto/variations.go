@@ -99,7 +99,7 @@ func (m *model) otherPlaces() (list []variation) {
 		add(Inline, weighed.inlining/weighed.storing)
 		if now == Fused {
 			add(Root, 1.3)
-		} else if u.IsPure() && m.join(u.Stages[0], m.hosts[u]) != nil {
+		} else if !m.readByUser[u] && m.nest(u, m.hosts[u], onePoint) != nil {
 			add(Fused, 1.1)
 		}
 	}
