@@ -94,8 +94,8 @@ func (e *emitter) operation(x *ir.Expr, args []id) id {
 		if t == e.typeOf(from) {
 			return args[0]
 		}
-		if e.unknownZero != 0 && x.Type.Bits < 32 && from.Bits == 32 && from.IsInteger() {
-			args[0] = e.value(opShiftRightLogical, e.typeOf(from), args[0], e.unknownZero)
+		if x.Type.Bits < 32 {
+			args[0] = e.finished(from, args[0])
 		}
 		if conversion(x) == opSConvert && from.Bits == 32 && x.Type.Bits == 64 {
 			return e.signExtended(t, args[0])

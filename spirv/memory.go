@@ -107,6 +107,9 @@ func (e *emitter) load(x *ir.Expr) (result id) {
 
 func (e *emitter) store(s *ir.Store) {
 	index, value, t := e.expr(s.Index), e.expr(s.Value), e.heldAs(s.Func, s.Value.Type)
+	if e.arrays[s.Func].class != storageClassFunction {
+		index, value = e.finished(ir.Uint32, index), e.finished(s.Value.Type, value)
+	}
 	write := func() {
 		e.access(s.Func, t, index, func(pointer id) {
 			if s.Atomic != ir.Plain {
@@ -122,6 +125,19 @@ func (e *emitter) store(s *ir.Store) {
 		e.branch(e.expr(s.Pred), write, func() {})
 	}
 	e.values.Clobber(s)
+}
+
+// finished hides from lavapipe how some 32-bit integers were computed. It stores them in a loop over its lanes,
+// into which its LLVM would move all their arithmetic, as scalars. Version 15 also aborts there on a narrowed average.
+func (e *emitter) finished(t ir.Type, value id) id {
+	if e.unknownZero == 0 || !t.IsInteger() || t.Bits != 32 {
+		return value
+	}
+	zero := e.unknownZero
+	if t.IsVector() {
+		zero = e.value(opCompositeConstruct, e.typeOf(t), slices.Repeat([]id{zero}, int(t.Lanes))...)
+	}
+	return e.value(opExtInst, e.typeOf(t), e.glsl, glslUMax, value, zero)
 }
 
 // heldAs is the type by which f's memory is reached for values of type t.

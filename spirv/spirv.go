@@ -23,8 +23,7 @@ type emitter struct {
 	texels uint64
 	// arrays holds the variable of each allocation.
 	arrays map[*ir.Func]array
-	// unknownZero, if it is set, is a 0 that the driver cannot foresee. What is narrowed for a store is shifted by it,
-	// as lavapipe's LLVM 15 aborts on storing one lane of what it takes for an average with a constant.
+	// unknownZero, if it is set, is a 0 that the driver cannot foresee.
 	unknownZero id
 }
 
