@@ -215,7 +215,7 @@ func (r *recurrence) versions() ir.Stmt {
 		}
 		return s
 	})
-	return &ir.If{Cond: ir.New(ir.OpLikely, full), Then: whole.carried(), Else: r.carried()}
+	return &ir.If{Cond: ir.New(ir.OpLikely, full), Then: renameLets(whole.carried()), Else: r.carried()}
 }
 
 // carried is the nest with a private copy of each cell's latest value.

@@ -83,6 +83,7 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	m.place(nil, c.stored)
 	m.findBands()
 	for _, plan := range m.plans {
+		m.widen(plan)
 		m.direct(plan)
 	}
 	for _, u := range m.g.Units {

@@ -17,10 +17,51 @@ func (m *model) threadAxes(p *stagePlan, t tile) (long []int) {
 			long = append(long, i)
 		}
 	}
+	if len(p.axes) == 0 {
+		return nil
+	}
 	if len(long) == 0 || long[0] > 0 && (p.countWith(t, 0) > maxChannels || p.axes[0].most > plainTerms) {
 		long = append([]int{0}, long...)
 	}
 	return long[:min(len(long), 2)]
+}
+
+// threadsOf yields each of those axes with the invocations that a workgroup has along it.
+func (m *model) threadsOf(p *stagePlan, t tile) iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		switch axes := m.threadAxes(p, t); len(axes) {
+		case 1:
+			yield(axes[0], float64(p.threads[0]*p.threads[1]))
+		case 2:
+			_ = yield(axes[0], float64(p.threads[0])) && yield(axes[1], float64(p.threads[1]))
+		}
+	}
+}
+
+// workgroup gives the neighbours in memory that one computes, and the number of such runs.
+func (m *model) workgroup(p *stagePlan, t tile) (across, rows float64) {
+	across, rows = 1, 1
+	first := true
+	for axis, threads := range m.threadsOf(p, t) {
+		if points := threads * float64(t.size(axis)); first {
+			across, first = points*volume(p.axes[:axis]), false
+		} else {
+			rows = points
+		}
+	}
+	return across, rows
+}
+
+// widen gives p the flattest workgroup that is quicker, on a device that likes long rows.
+func (m *model) widen(p *stagePlan) {
+	for m.class.scattered > 0 && m.pinned[p.stage].Threads == [2]int{} && p.threads[1] > 1 && p.cost > m.total/100 {
+		wider := *p
+		wider.threads = [2]int{2 * p.threads[0], p.threads[1] / 2}
+		if wider.priced = m.price(&wider, p.tile, p.cost); wider.cost > 0.99*p.cost {
+			return
+		}
+		p.threads, p.priced = wider.threads, wider.priced
+	}
 }
 
 func (l *looper) onGPU() {

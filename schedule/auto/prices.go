@@ -37,6 +37,8 @@ type class struct {
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
+	// scattered is what is added to the price of memory if a workgroup takes only a little of each of many rows.
+	scattered float64
 	// bandBytes is what the intermediates of one band should take.
 	bandBytes float64
 	// compile is what a node of code adds to each of a thousand runs on a small picture.
@@ -58,9 +60,9 @@ func classOf(m schedule.Machine) class {
 		}
 	case m.Software:
 		return class{
-			scalarLanes: true, picksWords: true, op: 0.04, load: 2, store: 1.5, word: 1, reload: 7, tile: 4, processors: cores, occupancy: 32,
+			scalarLanes: true, picksWords: true, op: 0.018, load: 1.1, store: 0.6, word: 0.3, reload: 7, tile: 2.5, processors: cores, occupancy: 32,
 			registers: 64, code: 20000, maxNodes: 1600, roomyUnits: 64,
-			launch: 20000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
+			launch: 20000, cachedByte: 0.014, byte: 0.032, scattered: 2.5, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
 	c := class{

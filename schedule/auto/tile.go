@@ -240,20 +240,35 @@ func (tally *tally) loopTrips(t tile, whole bool) float64 {
 	return 3 * tally.trips
 }
 
-// tailFactor allows for the points of an update that a core computes one lane at a time.
+// tailFactor allows for the points of an update that a core computes one lane at a time,
+// and for the invocations that a GPU runs past the end.
 func (m *model) tailFactor(p *stagePlan, t tile) float64 {
-	if m.GPU || !p.stage.Update || len(p.axes) == 0 {
+	if m.GPU {
+		factor := 1.0
+		for axis, threads := range m.threadsOf(p, t) {
+			tiles := float64(p.countWith(t, axis))
+			factor *= math.Ceil(tiles/threads) * threads / tiles
+		}
+		return factor
+	}
+	if !p.stage.Update || len(p.axes) == 0 {
 		return 1
 	}
 	extent := p.axes[t.vector].extent
 	return 1 + float64(extent%t.size(t.vector))/float64(extent)*float64(t.lanes)/2
 }
 
-// streamFactor allows for the planes that a core's tile works on at once, which compete for its cache.
+// streamFactor allows for the planes that a core's tile works on at once, which compete for
+// its cache, and for the short pieces of rows that a workgroup takes.
 func (m *model) streamFactor(p *stagePlan, t tile) float64 {
+	if m.GPU {
+		const shortBytes, manyRows = 256, 32
+		across, rows := m.workgroup(p, t)
+		return 1 + m.class.scattered*min(shortBytes/(across*float64(p.stage.Writes[0].Func.Type.Bytes())), 1)*min(rows/manyRows, 1)
+	}
 	planes := 1
 	for i, a := range p.axes {
-		if !m.GPU && i != p.channels && a.most <= maxChannels {
+		if i != p.channels && a.most <= maxChannels {
 			planes *= t.copies(i)
 		}
 	}
@@ -269,8 +284,8 @@ func (m *model) borderShare(p *stagePlan, t tile) float64 {
 		return min(2*float64(t.size(t.vector))/float64(p.axes[t.vector].whole), 1)
 	}
 	inner := 1.0
-	for i, axis := range m.threadAxes(p, t) {
-		inner *= max(1-2*float64(p.threads[i])/float64(p.countWith(t, axis)), 0)
+	for axis, threads := range m.threadsOf(p, t) {
+		inner *= max(1-2*threads/float64(p.countWith(t, axis)), 0)
 	}
 	return 1 - inner
 }
