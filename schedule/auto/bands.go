@@ -44,6 +44,15 @@ func (m *model) findBands() {
 	}
 }
 
+// bytesAtOnce is the size of f, or of a band of it if it will probably have those.
+func (m *model) bytesAtOnce(f *ir.Func) float64 {
+	u, size := m.g.Unit(f), m.bytesOf(f)
+	if m.GPU && size > 2*m.class.bandBytes && m.inlinable[u] && !slices.ContainsFunc(m.hosts[u], func(h *stagePlan) bool { return m.rowsRead(h, f) < 0 }) {
+		return 2 * m.class.bandBytes
+	}
+	return size
+}
+
 // rowsRead gives the dimension of f that host reads row for row, or -1.
 func (m *model) rowsRead(host *stagePlan, f *ir.Func) int {
 	if r := host.reach(f); r != nil && host.takesBands() {

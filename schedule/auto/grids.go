@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/lux/lux/schedule"
@@ -40,6 +41,9 @@ func (m *model) threadsOf(p *stagePlan, t tile) iter.Seq2[int, float64] {
 
 // workgroup gives the neighbours in memory that one computes, and the number of such runs.
 func (m *model) workgroup(p *stagePlan, t tile) (across, rows float64) {
+	if p.scansColumns(t) {
+		return float64(m.class.threads[0] * t.lanes), p.rangePoints // those that run together go to the end first
+	}
 	across, rows = 1, 1
 	first := true
 	for axis, threads := range m.threadsOf(p, t) {

@@ -80,6 +80,9 @@ func (m *model) adopt(plans []*stagePlan) {
 			p.host.guests = append(p.host.guests, u)
 		} else if p.inside {
 			p.group.members, p.group.windowBytes = append(p.group.members, p), p.group.windowBytes+p.windowBytes
+			if root := p.group.root; p.stepped != nil && len(p.group.members) == 1 {
+				root.priced = m.tune(root, math.Inf(1))
+			}
 		}
 	}
 }
@@ -102,7 +105,7 @@ func (m *model) store(u *ir.Unit, hosts []*stagePlan, movable bool) (plans []*st
 		return plans
 	}
 	nested := m.nest(u, hosts, plans[0].tile)
-	if nested == nil || costOf(nested)-m.spared(u, hosts) >= costOf(plans) && place != Fused {
+	if nested == nil || costOf(nested)+m.burden(nested[0])-m.spared(u, hosts) >= costOf(plans) && place != Fused {
 		return plans
 	}
 	m.orderStorage(u, hosts, nested[0].host != nil)
@@ -129,10 +132,20 @@ func costOf(plans []*stagePlan) (cost float64) {
 	return cost
 }
 
+// burden is what the first member of an update's group adds to the update, whose totals can then not stay in registers.
+func (m *model) burden(p *stagePlan) float64 {
+	if p.stepped == nil || len(p.group.members) > 0 {
+		return 0
+	}
+	root := *p.group.root
+	root.group = &group{root: &root, members: []*stagePlan{p}}
+	return m.price(&root, root.tile, math.Inf(1)).cost - root.cost
+}
+
 // spared is the time that hosts take to fetch u from memory.
 func (m *model) spared(u *ir.Unit, hosts []*stagePlan) float64 {
 	size := m.bytesOf(u.Funcs[0])
-	return float64(len(hosts)) * m.class.traffic(size, size)
+	return float64(len(hosts)) * m.class.traffic(size, m.bytesAtOnce(u.Funcs[0]))
 }
 
 // storeOrInline gives the plans of u, or else inlines it and gives its hosts the tiles that then suit them.
@@ -145,7 +158,7 @@ func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 			storing += m.timeOf(p, p.tile, p.tally)
 		}
 		if len(plans) > 0 && plans[0].isNested() {
-			storing -= m.spared(u, hosts)
+			storing += m.burden(plans[0]) - m.spared(u, hosts)
 		}
 	}
 	if m.pinned[u.Stages[0]].Place == Inline {

@@ -27,8 +27,8 @@ type class struct {
 	tile, latency float64
 	// processors work at once, and occupancy tiles for each keep them busy.
 	processors, occupancy float64
-	// registers hold a tile's accumulators, and code is the size at which a tile runs half as fast.
-	registers, code float64
+	// registers hold a tile's accumulators. Code past freeCode slows a tile, and so much more halves its speed.
+	registers, freeCode, code float64
 	// maxNodes bounds the code of a tile of more than one point, and so the time that it takes to compile.
 	// A pipeline of fewer than roomyUnits gets more in proportion.
 	maxNodes, roomyUnits float64
@@ -55,14 +55,14 @@ func classOf(m schedule.Machine) class {
 	case !m.GPU:
 		return class{
 			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, latency: 1.3, processors: cores, occupancy: 1,
-			registers: float64(m.VectorBytes/64+1) * 13, code: 4000, maxNodes: 4000,
+			registers: float64(m.VectorBytes/64+1) * 13, freeCode: 1200, code: 4000, maxNodes: 4000,
 			launch: 3000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 30,
 		}
 	case m.Software:
 		return class{
 			scalarLanes: true, picksWords: true, op: 0.018, load: 1.1, store: 0.6, word: 0.3, reload: 7, tile: 2.5, processors: cores, occupancy: 32,
-			registers: 64, code: 20000, maxNodes: 1600, roomyUnits: 64,
-			launch: 20000, cachedByte: 0.014, byte: 0.032, scattered: 2.5, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
+			registers: 64, freeCode: 2000, code: 20000, maxNodes: 1600, roomyUnits: 64,
+			launch: 20000, cachedByte: 0.014, byte: 0.032, scattered: 4, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
 		}
 	}
 	c := class{
@@ -119,7 +119,10 @@ func (tr *trial) access(f *ir.Func, coords []symbol, store bool) {
 	}
 	if store {
 		index.id, index.wild = index.id+2, index.wild|1<<alongOthers
-	} else if !tr.plan.stage.Sets(f) {
+	}
+	if own := tr.plan.stage.Sets(f); own && tr.plan.stage.Update && tr.plan.hasMembers() {
+		index.wild |= 1 << alongRanges // each step has loops of its own
+	} else if !own {
 		tr.reachOf(f).add(coords, tr.repeats(index), index)
 	}
 	if tr.class.scalarLanes {

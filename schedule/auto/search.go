@@ -104,7 +104,7 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 	if len(p.axes) == 0 {
 		return nil
 	}
-	for _, lanes := range []int{2 * t.lanes, t.lanes / 2} {
+	for _, lanes := range []int{max(2*t.lanes, depth), t.lanes / 2} {
 		next := t
 		if next.lanes = lanes; lanes > 0 && lanes <= maxLanes {
 			list = append(list, next)

@@ -228,7 +228,7 @@ func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {
 	if !p.scansColumns(t) || m.GPU { // in which a core's neighbouring tiles fill the wait
 		each = max(each, c.latency*max(tally.chain, 1)*p.rangePoints)
 	}
-	each *= (1 + tally.nodes/c.code) * (1 + 2*max(tally.accumulators/c.registers-1, 0)) * m.tailFactor(p, t)
+	each *= (1 + max(tally.nodes-c.freeCode, tally.nodes/8)/c.code) * (1 + 2*max(tally.accumulators/c.registers-1, 0)) * m.tailFactor(p, t)
 	return tiles*each/min(c.processors, max(tiles/c.occupancy, 1))*p.recomputed() + c.compiling(tally.nodes, tiles*float64(t.points())) + m.moving(p, t, tally, tiles)
 }
 
@@ -264,7 +264,7 @@ func (m *model) streamFactor(p *stagePlan, t tile) float64 {
 	if m.GPU {
 		const shortBytes, manyRows = 256, 32
 		across, rows := m.workgroup(p, t)
-		return 1 + m.class.scattered*min(shortBytes/(across*float64(p.stage.Writes[0].Func.Type.Bytes())), 1)*min(rows/manyRows, 1)
+		return 1 + m.class.scattered/(1+across*float64(p.stage.Writes[0].Func.Type.Bytes())/shortBytes)*min(rows/manyRows, 1)
 	}
 	planes := 1
 	for i, a := range p.axes {
@@ -294,7 +294,7 @@ func (m *model) borderShare(p *stagePlan, t tile) float64 {
 func (m *model) moving(p *stagePlan, t tile, tally *tally, tiles float64) (time float64) {
 	for _, r := range tally.reaches {
 		if size := m.bytesOf(r.f); !m.fused[r.f] {
-			time += m.class.traffic(min(size, r.loads*tiles*float64(max(p.width(t)*r.f.Type.Bytes(), 16))), size)
+			time += m.class.traffic(min(size, r.loads*tiles*float64(max(p.width(t)*r.f.Type.Bytes(), 16))), m.bytesAtOnce(r.f))
 		}
 	}
 	if time *= m.streamFactor(p, t); p.visitBytes > nearBytes {
@@ -304,7 +304,7 @@ func (m *model) moving(p *stagePlan, t tile, tally *tally, tiles float64) (time 
 	}
 	for _, w := range p.stage.Writes {
 		size := m.bytesOf(w.Func)
-		time += m.streamFactor(p, t) * m.class.traffic(1.5*min(size, volume(p.axes)*p.rangePoints*float64(w.Func.Type.Bytes())), size/p.launches())
+		time += m.streamFactor(p, t) * m.class.traffic(1.5*min(size, volume(p.axes)*p.rangePoints*float64(w.Func.Type.Bytes())), m.bytesAtOnce(w.Func)/p.launches())
 	}
 	return time + m.class.launch*p.launches()
 }

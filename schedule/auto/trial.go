@@ -60,7 +60,7 @@ func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 	f := m.formulaOf(p.stage)
 	for point := range p.points(t, m.class.scalarLanes) {
 		at, roots := tr.activate(f, point), f.roots
-		if p.rangePoints > 1 {
+		if p.rangePoints > 1 && !p.hasMembers() {
 			tr.carried = len(p.stage.Writes)
 		}
 		at.all()
