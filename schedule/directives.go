@@ -11,7 +11,13 @@ type verb uint8
 
 // The verbs, in the order of their phases.
 const (
-	rfactor verb = iota
+	separate verb = iota
+	inBlocks
+	tabulate
+	narrow
+	narrowStorage
+
+	rfactor
 	parallelScan
 	bound
 
@@ -49,7 +55,8 @@ const (
 type phase uint8
 
 const (
-	graphPhase phase = iota
+	algebraPhase phase = iota
+	graphPhase
 	atomicPhase
 	loopPhase
 	placePhase
@@ -58,6 +65,8 @@ const (
 
 func (v verb) phase() phase {
 	switch {
+	case v < rfactor:
+		return algebraPhase
 	case v < atomic:
 		return graphPhase
 	case v == atomic:
@@ -94,6 +103,7 @@ type directive struct {
 	source   *ir.Func
 	exprs    []*ir.Expr
 	partial  Partial
+	parts    *Parts
 	// inherited marks one that a Case started with.
 	inherited bool
 }

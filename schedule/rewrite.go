@@ -20,9 +20,9 @@ type rewriter struct {
 // Rewrite applies to a normalized graph the directives that add or change definitions.
 // It returns the new graph, which is g if there are none, and the rest of s.
 func (s *Schedule) Rewrite(g *ir.Graph) (*ir.Graph, *Schedule, error) {
-	s = s.Clone()
-	if !s.Rewrites() {
-		return g, s, nil
+	g, s, err := s.Rearrange(g)
+	if err != nil || !s.Rewrites() {
+		return g, s, err
 	}
 	w := &rewriter{g: g}
 	for _, u := range g.Units {
@@ -50,7 +50,7 @@ func (s *Schedule) Rewrite(g *ir.Graph) (*ir.Graph, *Schedule, error) {
 // Rewrites reports whether s has directives that add or change definitions.
 func (s *Schedule) Rewrites() bool {
 	return len(s.copies) > 0 || slices.ContainsFunc(s.stages, func(st *Stage) bool {
-		return s.has(st.def, func(v verb) bool { return v.phase() == graphPhase })
+		return s.has(st.def, func(v verb) bool { return v.phase() <= graphPhase })
 	})
 }
 

@@ -70,7 +70,8 @@ func (sc *Script) String() string {
 
 // stage gives the Go expression of a stage that is used.
 func (sc *Script) stage(def *ir.Stage) string {
-	delete(sc.unused, strings.TrimSuffix(sc.stages[def], ".Update()"))
+	holder, _, _ := strings.Cut(sc.stages[def], ".")
+	delete(sc.unused, holder)
 	return sc.stages[def]
 }
 
@@ -132,6 +133,13 @@ func (sc *Script) Add(s, earlier *Schedule, def *ir.Stage) {
 			name := sc.identifier("partial")
 			sc.assign(name, statement())
 			sc.stages[d.partial.first], sc.stages[d.partial.update], chain = name, name+".Update()", ""
+		} else if d.parts != nil {
+			name := sc.identifier("parts")
+			sc.assign(name, statement())
+			for i, part := range d.parts.stages {
+				sc.stages[part] = fmt.Sprintf("%s.Stage(%d)", name, i)
+			}
+			chain = ""
 		}
 	}
 	if chain != "" {
@@ -139,8 +147,20 @@ func (sc *Script) Add(s, earlier *Schedule, def *ir.Stage) {
 	}
 }
 
-// AddAll is Add for every definition.
+// purposes say why package auto rewrites a graph.
+var purposes = map[verb]string{
+	separate:      "Stencils are taken one dimension at a time.",
+	inBlocks:      "Long windows are made of blocks, which neighbours share.",
+	tabulate:      "Costly functions of a small integer become tables.",
+	narrow:        "Integers take as few bits as their values allow.",
+	narrowStorage: "Integers are stored in as few bits as their values allow.",
+}
+
+// AddAll is Add for every definition of a schedule that rewrites the graph in one way.
 func (sc *Script) AddAll(s *Schedule) {
+	if len(s.stages) > 0 && purposes[s.stages[0].directives[0].verb] != "" {
+		sc.Comment(purposes[s.stages[0].directives[0].verb])
+	}
 	for _, st := range s.stages {
 		sc.Add(s, nil, st.def)
 	}

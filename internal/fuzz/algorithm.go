@@ -86,6 +86,9 @@ type generator struct {
 	resamples, far bool
 	// huge says that a range has over a thousand points.
 	huge bool
+	// algebraic asks for formulas that lux can rewrite, and offers are the directives that would do it.
+	algebraic bool
+	offers    []string
 }
 
 // varNames are the Vars of every Func, as far as its rank goes.
@@ -130,11 +133,15 @@ func (g *generator) algorithm(inner int) {
 	}
 	g.declareCount()
 	g.rank, g.resamples = g.among(0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4), g.chance(45)
+	if g.algebraic {
+		g.rank = g.among(2, 2, 2, 2, 3)
+		g.addInput()
+	}
 	for range g.among(0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3) {
 		g.addInput()
 	}
 	for range inner {
-		doOne(g.dice, stages, g)
+		doOne(g.dice, map[bool][]way[*generator]{false: stages, true: algebraStages}[g.algebraic], g)
 	}
 	g.addOutput()
 	if g.chance(12) {

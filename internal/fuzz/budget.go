@@ -14,11 +14,15 @@ const (
 	largeBudget = 400
 )
 
-// Some seeds are large, and some leave the schedule to lux. From these on, all of them do.
+// Some seeds are large, some leave the schedule to lux, and some have formulas that it can rewrite. From these on, all of them do.
 const (
-	largeSeeds = 1_000_000
-	openSeeds  = 2_000_000
+	largeSeeds     = 1_000_000
+	openSeeds      = 2_000_000
+	algebraicSeeds = 3_000_000
 )
+
+// algebraicEvery is how rare those last are among the small ones.
+const algebraicEvery = 7
 
 // A brief is what is settled before a case is drawn. Otherwise the budget would
 // leave mostly dynamic cases of one pure stage.
@@ -26,11 +30,15 @@ type brief struct {
 	budget, inner int
 	// ranged asks for an update that can be factored, and open for few directives or none.
 	dynamic, ranged, open bool
+	// algebraic asks for formulas that lux can rewrite.
+	algebraic bool
 }
 
 func (d dice) brief(target string, seed uint64) brief {
-	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(4) || seed >= openSeeds}
+	b := brief{smallBudget, d.among(0, 0, 1, 1, 1, 1, 2, 2), d.chance(70), d.chance(35), d.chance(4) || seed >= openSeeds, seed%algebraicEvery == algebraicEvery-1 && seed < largeSeeds || seed >= algebraicSeeds}
 	switch {
+	case b.algebraic:
+		b.budget, b.inner, b.ranged, b.open = largeBudget/2, d.between(1, 3), false, d.chance(80)
 	case seed >= openSeeds:
 		b.budget, b.inner = largeBudget/2, d.between(1, 3)
 	case !b.open && d.chance(4), seed >= largeSeeds:
@@ -49,14 +57,14 @@ func (d dice) brief(target string, seed uint64) brief {
 func draw(target string, seed uint64, attempt int) testCase {
 	d := dice{rand.New(rand.NewPCG(seed, hash(target)+uint64(attempt)))}
 	for b := d.brief(target, seed); ; b.budget++ {
-		g := &generator{dice: d}
+		g := &generator{dice: d, algebraic: b.algebraic}
 		g.algorithm(b.inner)
 		p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU, open: b.open}
 		p.channels = []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}
 		if p.dropUnused(); (!g.usesAll(b.inner) || b.ranged && !p.canFactor()) && d.chance(97) {
 			continue
 		}
-		if p.schedule(attempt < maxAttempts && (!b.open || d.chance(30))); p.written <= b.budget {
+		if p.schedule(attempt < maxAttempts && (!b.open || d.chance(30) && !b.algebraic)); p.written <= b.budget {
 			setup := p.setup(target, b.dynamic)
 			c := g.testCase()
 			c.setup = setup

@@ -54,7 +54,7 @@ var exempt = map[string]string{
 // goals lists the directives, by reflection, and what the source under root declares:
 // the functions of the language, and the IR's operations, statements, loops and memories.
 func goals(root string) (list []goal, err error) {
-	list = directiveGoals()
+	list = append(directiveGoals(), rewriteGoals()...)
 	for _, folder := range []struct {
 		path  string
 		goals func(ast.Decl) []goal
@@ -68,6 +68,13 @@ func goals(root string) (list []goal, err error) {
 		}
 	}
 	return slices.DeleteFunc(list, func(g goal) bool { return exempt[g.name] != "" }), nil
+}
+
+func rewriteGoals() (list []goal) {
+	for _, words := range append(slices.Clone(automatic), sharedTaps) {
+		list = append(list, goal{"rewrites", strings.Trim(words, ".("), words})
+	}
+	return list
 }
 
 // directiveGoals lists the methods that give something to go on directing, by reflection.

@@ -26,6 +26,11 @@ func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
 			for _, f := range s.Failures {
 				t.Error(f)
 			}
+			for _, g := range rewriteGoals() {
+				if s.reached[g.key] == 0 && len(s.Failures) == 0 {
+					t.Errorf("lux made no rewrite of the kind %s", g.name)
+				}
+			}
 			if s.Refused() > s.Passed/2 {
 				t.Errorf("%d schedules were refused, for %d that ran", s.Refused(), s.Passed)
 			}

@@ -8,6 +8,7 @@ import (
 
 // rewrites are the directives that change the graph. Their weights are percentages.
 var rewrites = []way[*planner]{
+	{90, (*planner).algebra},
 	{10, (*planner).wrapper},
 	{7, (*planner).duplicate},
 	{40, (*planner).rfactor},

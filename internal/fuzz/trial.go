@@ -40,6 +40,8 @@ type trial struct {
 	reached map[string]bool
 	// lastSeen is the latest pass.
 	lastSeen string
+	// unshared counts the nodes before taps are shared.
+	unshared int
 }
 
 // A refusal is a schedule that is illegal, or needs more than the device has.
@@ -59,6 +61,11 @@ func (t *trial) observe(pass string, program ir.Stmt) error {
 	checked := t.EveryPass || pass == lux.LastPass
 	if checked || t.lastSeen == "" || t.lastSeen == lux.LastPass {
 		noteNodes(t.reached, program)
+	}
+	if pass == "words" {
+		t.unshared = kernelNodes(program)
+	} else if pass == "share" && kernelNodes(program) != t.unshared {
+		t.reached[sharedTaps] = true
 	}
 	if t.lastSeen = pass; !checked {
 		return nil
@@ -98,7 +105,7 @@ func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) 
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
 	for i, run := range t.Runs {
-		if err := compareRun(run, p, reference); err != nil {
+		if err := t.compareRun(run, p, reference); err != nil {
 			return fmt.Errorf("%w\nin run %d", err, i)
 		}
 	}
@@ -123,7 +130,7 @@ func pastALimit(err error) bool {
 	return placed && slices.ContainsFunc(deviceLimits, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
-func compareRun(run Run, p, reference *lux.Pipeline) (err error) {
+func (t *trial) compareRun(run Run, p, reference *lux.Pipeline) (err error) {
 	if run, err = fitted(run, reference); err != nil {
 		return fmt.Errorf("the bounds query failed: %w", err)
 	}
@@ -149,7 +156,7 @@ func compareRun(run Run, p, reference *lux.Pipeline) (err error) {
 			return err
 		}
 	}
-	return nil
+	return t.noteRewrites(run, p)
 }
 
 func isUnmet(err error) bool {

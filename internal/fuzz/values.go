@@ -92,7 +92,7 @@ func (sc *scope) leaf(s sort, depth int) *term {
 	case sc.own != nil && kind < 35:
 		return convert(sc.own(), s)
 	case len(sc.sources) > 0 && (kind < 72 || len(sc.def.reads) == 0):
-		return convert(sc.read(sc.pickSource(), depth), s)
+		return sc.shrunk(sc.read(sc.pickSource(), depth), s)
 	case kind < 80:
 		return constant(s, sc.constantBits(s))
 	case kind < 87:

@@ -74,6 +74,8 @@ var passes = []pass{
 	{name: "interleave", kernel: interleaveStores, only: onHost},
 	{name: "mask", kernel: maskTails, only: onHost},
 	{name: "words", kernel: accessWords, only: onDevice},
+	// A device's lanes are scalars from here on, so they share as its unrolled rows do.
+	{name: "share", kernel: shareTaps},
 	{name: "atomics", kernel: expandAtomics},
 	// Casts saturate at their own type's limits, which widening forgets.
 	{name: "casts", kernel: expandCasts},

@@ -43,6 +43,8 @@ func (r Range) add(b Range) Range {
 
 func (r Range) negated() Range { return Range{-r.Max, -r.Min} }
 
+func (r Range) abs() Range { return Range{max(r.Min, -r.Max, 0), max(r.Max, -r.Min)} }
+
 func (r Range) union(b Range) Range { return Range{min(r.Min, b.Min), max(r.Max, b.Max)} }
 
 func (r Range) mul(b Range) Range {
@@ -110,6 +112,10 @@ func (s *Simplifier) exact(e *ir.Expr) Range {
 	if e.Type.IsFloat() {
 		return everything
 	}
+	if e.Op == ir.OpMul && e.Args[0] == e.Args[1] {
+		size := s.rangeOf(e.Args[0]).abs()
+		return size.mul(size)
+	}
 	if e.Op.IsBinary() {
 		return binaryRange(e.Op, s.rangeOf(e.Args[0]), s.rangeOf(e.Args[1]))
 	}
@@ -125,8 +131,7 @@ func (s *Simplifier) exact(e *ir.Expr) Range {
 	case ir.OpSelect, ir.OpIf:
 		return s.rangeOf(e.Args[1]).union(s.rangeOf(e.Args[2]))
 	case ir.OpAbs:
-		r := s.rangeOf(e.Args[0])
-		return Range{max(r.Min, -r.Max, 0), max(r.Max, -r.Min)}
+		return s.rangeOf(e.Args[0]).abs()
 	case ir.OpPopCount, ir.OpBitLen:
 		return Range{0, int64(e.Type.Bits)}
 	case ir.OpBroadcast, ir.OpShuffle, ir.OpPromise:

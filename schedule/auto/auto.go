@@ -39,7 +39,13 @@ type Result struct {
 
 // Complete resolves a schedule for a normalized graph that keeps all that given, which may be nil, has fixed.
 func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, error) {
-	g, shapes := written.Specialize(t.Known)
+	// Formulas are rewritten before the shapes are known, so that a directive applies to all shapes or none.
+	g, given, err := given.Rearrange(written)
+	if err != nil {
+		return nil, err
+	}
+	g, rewrites := rearrange(g, given, t)
+	g, shapes := g.Specialize(t.Known)
 	g, s, err := given.Rewrite(g)
 	if err != nil {
 		return nil, err
@@ -47,7 +53,7 @@ func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, e
 	if t.Compensate {
 		g = compensate(g, s)
 	}
-	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}, reasons: map[*ir.Unit]string{}}
+	p := &planner{Target: t, g: g, s: s, shapes: shapes, simplifier: simplify.New(), lanes: map[*ir.Var]bool{}, reasons: map[*ir.Unit]string{}, rewrites: rewrites}
 	storeForExterns(g, s)
 	if err := p.spreadReductions(); err != nil {
 		return nil, err
@@ -59,6 +65,7 @@ func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, e
 		return r, err
 	}
 	r.model = p.newModel()
+	r.model.memoize(given)
 	if r.Graph, s, err = r.model.choose(); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,64 @@
+package auto
+
+import (
+	"slices"
+
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
+)
+
+const (
+	// minMemoCost is the work for each point, in additions, that takes longer than to load it from a large buffer.
+	minMemoCost = 20
+	// maxMemoBytes bounds all that one version of a pipeline keeps between runs.
+	maxMemoBytes = 128 << 20
+)
+
+// memoize keeps from run to run the costly Funcs that follow from parameters and shapes alone.
+func (m *model) memoize(given *schedule.Schedule) {
+	costs := m.fixedCosts()
+	if len(costs) == 0 {
+		return
+	}
+	largest, room := 0.0, float64(maxMemoBytes)
+	for _, f := range m.g.Outputs {
+		largest = max(largest, m.pointsOf(f))
+	}
+	for _, u := range given.Untouched(m.g) {
+		f := u.Funcs[0]
+		// One that only others of its kind read is kept with them.
+		needed := slices.ContainsFunc(m.reads[u], func(r read) bool {
+			_, fixed := costs[m.g.Unit(r.stage.Writes[0].Func)]
+			return !fixed
+		})
+		if !needed || costs[u] < minMemoCost || m.s.Mentions(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
+			continue
+		}
+		m.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot().Memoize()
+		room, m.reasons[u] = room-m.bytesOf(f), "and kept between runs, as it is costly and reads no input"
+	}
+}
+
+func (m *model) pointsOf(f *ir.Func) float64 { return m.bytesOf(f) / float64(f.Type.Bytes()) }
+
+// fixedCosts gives the work for each point of the units that could be memoized, that of their producers included.
+func (m *model) fixedCosts() map[*ir.Unit]float64 {
+	costs := map[*ir.Unit]float64{}
+	for _, u := range m.g.Units {
+		cost, fixed := 0.0, !m.g.HasOutput(u)
+		for _, s := range u.Stages {
+			each := 0.0
+			for _, call := range s.Reads() {
+				earlier, ok := costs[m.g.Unit(call.Func)]
+				each, fixed = each+earlier, fixed && (ok || call.Func.Table != nil || m.g.Unit(call.Func) == u)
+			}
+			if fixed = fixed && s.Routine == nil && !slices.ContainsFunc(s.Exprs(), ir.HasReport()); fixed {
+				cost += (each + float64(schedule.Cost(s.Exprs()...))) * volume(m.rangesOf(s))
+			}
+		}
+		if fixed {
+			costs[u] = cost
+		}
+	}
+	return costs
+}
