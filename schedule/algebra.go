@@ -100,6 +100,8 @@ func (s *Schedule) TryRearranging(g *ir.Graph, given, applied *Schedule) *ir.Gra
 			to.directives = append(to.directives, d)
 		})
 	}
+	left := sourcesOf(g)
+	applied.stages = slices.DeleteFunc(applied.stages, func(st *Stage) bool { return !left[st.def] })
 	return g
 }
 
@@ -145,15 +147,18 @@ func (st *Stage) take(match func(verb) bool) (taken []directive) {
 
 // forgetUnused drops the stages whose formulas have moved into their readers', if s asks nothing else of them.
 func (s *Schedule) forgetUnused(before, after *ir.Graph) {
-	gone := map[*ir.Stage]bool{}
-	for i, g := range []*ir.Graph{before, after} {
-		for _, at := range slotsOf(g.Units...) {
-			gone[at.stage().Source] = i == 0
-		}
-	}
+	was, is := sourcesOf(before), sourcesOf(after)
 	s.stages = slices.DeleteFunc(s.stages, func(st *Stage) bool {
-		return gone[st.def] && !s.has(st.def, func(v verb) bool { return v != inline })
+		return was[st.def] && !is[st.def] && !s.has(st.def, func(v verb) bool { return v != inline })
 	})
+}
+
+func sourcesOf(g *ir.Graph) map[*ir.Stage]bool {
+	sources := map[*ir.Stage]bool{}
+	for _, at := range slotsOf(g.Units...) {
+		sources[at.stage().Source] = true
+	}
+	return sources
 }
 
 func (a *arranger) apply(kind algebra, s *ir.Stage, d directive) (*ir.Stage, error) {

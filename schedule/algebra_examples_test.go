@@ -16,7 +16,7 @@ var (
 	pixels = lux.NewInput[uint8]("pixels", 2)
 	edge   = lux.RepeatEdge(pixels)
 	wide   = define("wide", lux.Cast[int32](edge.At(x, y)))
-	real   = define("real", lux.Cast[float32](edge.At(x, y)))
+	floats = define("floats", lux.Cast[float32](edge.At(x, y)))
 	radius = lux.NewParam[int32]("radius", 12).Within(0, 40)
 	gamma  = lux.NewParam[float32]("gamma", 2.2).Within(0.1, 10)
 )
@@ -71,20 +71,20 @@ func sobel() lux.Output {
 func vignette() lux.Output {
 	u, v := lux.Cast[float32](x).DivK(1000), lux.Cast[float32](y).DivK(1000)
 	gain := define("gain", lux.Pow(u.Mul(u).Add(v.Mul(v)).AddK(1), gamma.Neg()))
-	return output(real.At(x, y).Mul(gain.At(x, y)))
+	return output(floats.At(x, y).Mul(gain.At(x, y)))
 }
 
 // examples are natural programs that the rewrites are for.
 var examples = map[string]func() lux.Output{
 	"binomial": func() lux.Output {
-		return output(writtenOut(real, []float32{1, 6, 15, 20, 15, 6, 1}, []float32{1, 6, 15, 20, 15, 6, 1}))
+		return output(writtenOut(floats, []float32{1, 6, 15, 20, 15, 6, 1}, []float32{1, 6, 15, 20, 15, 6, 1}))
 	},
 	"gaussian": func() lux.Output {
 		i, j := square(lux.I(4))
-		return output(lux.Sum(gaussian(i).Mul(gaussian(j), real.At(x.Add(i), y.Add(j))), i, j))
+		return output(lux.Sum(gaussian(i).Mul(gaussian(j), floats.At(x.Add(i), y.Add(j))), i, j))
 	},
 	"mean5":     func() lux.Output { return output(lux.Cast[uint8](box(lux.Sum, wide, lux.I(2)).DivK(25))) },
-	"box17":     func() lux.Output { return output(box(lux.Sum, real, lux.I(8))) },
+	"box17":     func() lux.Output { return output(box(lux.Sum, floats, lux.I(8))) },
 	"box51":     func() lux.Output { return output(box(lux.Sum, wide, lux.I(25))) },
 	"boxRadius": func() lux.Output { return output(box(lux.Sum, wide, radius.Expr)) },
 	"dilate":    func() lux.Output { return output(box(lux.Maximum, edge, lux.I(5))) },

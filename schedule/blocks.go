@@ -3,7 +3,6 @@ package schedule
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/simplify"
@@ -35,21 +34,38 @@ func (a *arranger) inBlocks(s *ir.Stage, d directive) (*ir.Stage, error) {
 
 // blocked gives w with no ranges, and a term that is its whole window.
 func (a *arranger) blocked(w windowed, slide slider, n int64) windowed {
-	r, term := w.ranges[0], slide.absorb(w.term)
-	var terms []*ir.Expr
-	for k := range n {
-		terms = append(terms, ir.Substitute(slide.y, plus(slide.y.Expr(), nil, k)).Expr(term))
-	}
+	r, y := w.ranges[0], slide.y.Expr()
+	first := windowed{w.vars, []ir.Range{{Var: r.Var, Min: ir.Coord(0), Extent: ir.Coord(n)}}, w.op, w.term}
 	blocks, rest, count := w, w, r.Extent.DivK(n)
-	start := plus(slide.y.Expr().Add(r.Min).Add(r.Var.Expr().MulK(n)), nil, slide.offset)
 	blocks.ranges = []ir.Range{{Var: r.Var, Min: ir.Coord(0), Extent: count}}
-	blocks.term = ir.Substitute(slide.y, start).Expr(a.pure(w.vars, combined(w.op, terms...)))
+	blocks.term = ir.Substitute(slide.y, y.Add(r.Min).Add(r.Var.Expr().MulK(n))).Expr(a.pure(w.vars, a.total(first)))
 	// An extent below zero gives no blocks, and as few other terms.
 	covered := count.Max(ir.Coord(0)).MulK(n)
 	rest.ranges = []ir.Range{{Var: r.Var, Min: r.Min.Add(covered), Extent: r.Extent.Sub(covered)}}
-	parts := []*ir.Expr{a.reduction(blocks)}
-	if !simplify.New().Proves(rest.ranges[0].Extent.Le(ir.Coord(0))) {
-		parts = append(parts, a.reduction(rest))
+	return windowed{vars: w.vars, op: w.op, term: a.total(blocks, rest)}
+}
+
+// total combines reductions over one range each. They are written out if all are short, and otherwise read by a Func of their own.
+func (a *arranger) total(parts ...windowed) *ir.Expr {
+	var terms []*ir.Expr
+	loops, exact := false, simplify.New()
+	for _, w := range parts {
+		r := w.ranges[0]
+		n, known := exact.Expr(r.Extent).AsInt()
+		if !known || n > maxBlock {
+			terms, loops = append(terms, a.reduction(w)), true
+			continue
+		}
+		for k := range n {
+			terms = append(terms, ir.Substitute(r.Var, r.Min.AddK(k)).Expr(w.term))
+		}
 	}
-	return windowed{vars: slices.Clone(w.vars), op: w.op, term: combined(w.op, parts...)}
+	switch w := parts[0]; {
+	case loops:
+		return a.pure(w.vars, combined(w.op, terms...))
+	case terms == nil:
+		return ir.Identity(w.op, w.term.Type)
+	default:
+		return combined(w.op, terms...)
+	}
 }

@@ -152,16 +152,20 @@ var purposes = map[verb]string{
 	separate:      "Stencils are taken one dimension at a time.",
 	inBlocks:      "Long windows are made of blocks, which neighbours share.",
 	tabulate:      "Costly functions of a small integer become tables.",
+	rfactor:       "Long reductions are cut into blocks, for parallelism or for accuracy.",
+	parallelScan:  "Long scans are cut into blocks, for parallelism.",
 	narrow:        "Integers take as few bits as their values allow.",
 	narrowStorage: "Integers are stored in as few bits as their values allow.",
 }
 
-// AddAll is Add for every definition of a schedule that rewrites the graph in one way.
+// AddAll is Add for every definition of a schedule that rewrites the graph, with a comment for each kind of rewrite.
 func (sc *Script) AddAll(s *Schedule) {
-	if len(s.stages) > 0 && purposes[s.stages[0].directives[0].verb] != "" {
-		sc.Comment(purposes[s.stages[0].directives[0].verb])
-	}
+	last := ""
 	for _, st := range s.stages {
+		if n := len(st.directives); n > 0 && purposes[st.directives[n-1].verb] != last {
+			last = purposes[st.directives[n-1].verb]
+			sc.Comment(last)
+		}
 		sc.Add(s, nil, st.def)
 	}
 }

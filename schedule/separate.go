@@ -163,10 +163,14 @@ func (a *arranger) along(w windowed, factors []*ir.Expr, y *ir.Var, j int) (oute
 	return windowed{w.vars, []ir.Range{r}, w.op, combined(ir.OpMul, append([]*ir.Expr{shared}, weights...)...)}, true
 }
 
+// A pass must spare each point minSaving operations, unless it is one term that minRepeats points would each compute.
+// The copies of a tile share what is smaller anyway.
+const minSaving, minRepeats = 3, 4
+
 // paysToShare reports whether it saves work for the points of r to read pass from a Func of its own.
 func (a *arranger) paysToShare(pass windowed, r ir.Range) bool {
 	across, down := float64(a.values.terms(pass.ranges)), float64(a.values.most(r))
-	return across*down > across+down || len(pass.ranges) == 0 && down > 2 && isWorthKeeping(pass.term)
+	return across*down-across-down >= minSaving || len(pass.ranges) == 0 && down >= minRepeats && isWorthKeeping(pass.term)
 }
 
 // distributes reports whether the weights of the points of r can be taken out of the sum pass.

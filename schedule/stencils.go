@@ -168,10 +168,10 @@ func (b block) saving() int {
 	switch {
 	case b.offsets[down-1]-b.offsets[0] < b.stride():
 		return 0
-	case across == 1 && down > 2 && isWorthKeeping(b.across[0].value):
-		return 1
+	case across == 1 && down >= minRepeats && isWorthKeeping(b.across[0].value):
+		return minSaving
 	}
-	return 2 * (across*down - across - down)
+	return across*down - across - down
 }
 
 // maxBlocks bounds the search for the largest.
@@ -180,7 +180,7 @@ const maxBlocks = 8
 // separateOnce takes the best block out of the taps, if that has half of them, and gives its second pass.
 func (t tapper) separateOnce(taps []tap) (rest, pass []tap, found bool) {
 	var best block
-	most := 0
+	most := minSaving - 1
 	for _, y := range slices.Backward(t.vars) {
 		columns := t.columnsOf(taps, y)
 		for _, c := range columns[:min(len(columns), maxBlocks)] {
@@ -192,7 +192,7 @@ func (t tapper) separateOnce(taps []tap) (rest, pass []tap, found bool) {
 			}
 		}
 	}
-	if most == 0 {
+	if most < minSaving {
 		return taps, nil, false
 	}
 	row := weighted(best.across)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
+	"github.com/lux/lux/ir/simplify"
 	"github.com/lux/lux/schedule"
 )
 
@@ -65,7 +66,10 @@ func (a *algebraist) inBlocks(st *schedule.Stage, s *ir.Stage) {
 	if len(s.Ranges) != 1 {
 		return
 	}
-	if n := a.likely(s.Ranges[0].Extent); n >= minBlocked && n <= plainTerms {
+	n := a.likely(s.Ranges[0].Extent)
+	// A GPU's tile shares the taps of a window that is written out along both its sides.
+	shared := a.GPU && n <= shortTerms && simplify.New().Expr(s.Ranges[0].Extent).Op == ir.OpConst
+	if n >= minBlocked && n <= plainTerms && !shared {
 		st.InBlocks(blockFor(n))
 	}
 }

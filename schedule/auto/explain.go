@@ -35,9 +35,6 @@ func duration(nanoseconds float64) time.Duration {
 // time for each stage. They take the algorithm's schedule.Names as n.
 func (r *Result) Source() string {
 	m, sc := r.model, schedule.NewScript(schedule.NamesIn(r.written))
-	if len(m.rewrites) > 0 {
-		sc.Comment("Long reductions and scans are cut into blocks, for parallelism or for accuracy.")
-	}
 	for _, rewrites := range m.rewrites {
 		sc.AddAll(rewrites)
 	}

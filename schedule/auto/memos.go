@@ -31,12 +31,22 @@ func (m *model) memoize(given *schedule.Schedule) {
 			_, fixed := costs[m.g.Unit(r.stage.Writes[0].Func)]
 			return !fixed
 		})
-		if !needed || costs[u] < minMemoCost || m.s.Mentions(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
+		if !needed || costs[u] < minMemoCost || m.s.Mentions(u) || m.foldsAway(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
 			continue
 		}
 		m.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot().Memoize()
 		room, m.reasons[u] = room-m.bytesOf(f), "and kept between runs, as it is costly and reads no input"
 	}
+}
+
+// foldsAway reports whether u is a few values at known places, which inlining makes constants or leaves to the host.
+func (m *model) foldsAway(u *ir.Unit) bool {
+	axes := slices.Clone(m.rangesOf(u.Stages[len(u.Stages)-1]))
+	for _, side := range m.layoutOf(u.Funcs[0]) {
+		axes = append(axes, axis{side: side})
+	}
+	lookedUp := slices.ContainsFunc(m.reads[u], func(r read) bool { return slices.ContainsFunc(r.Args, ir.ReadsMemory()) })
+	return !lookedUp && volume(axes) <= shortTerms && !slices.ContainsFunc(axes, func(a axis) bool { return !a.exact })
 }
 
 func (m *model) pointsOf(f *ir.Func) float64 { return m.bytesOf(f) / float64(f.Type.Bytes()) }
