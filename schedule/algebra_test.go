@@ -44,7 +44,9 @@ func agree(t *testing.T, opts lux.Options, out lux.Output, src *buffer.Buffer[ui
 			if err := p.Run(t.Context(), append(slices.Clone(args), pixels.Bind(src), p.Outputs()[0].Bind(dst))...); err != nil {
 				t.Fatal(err)
 			}
-			results[side] = valuesOf(dst)
+			if results[side] = valuesOf(dst); results[side] == nil {
+				t.Fatalf("%v has no values to compare", dst)
+			}
 		}
 		for at, want := range results[1] {
 			if got := results[0][at]; got != want && !(math.Abs(got-want) <= slack*math.Abs(want)) && !(math.IsNaN(got) && math.IsNaN(want)) {
@@ -54,19 +56,16 @@ func agree(t *testing.T, opts lux.Options, out lux.Output, src *buffer.Buffer[ui
 	}
 }
 
-func valuesOf(b buffer.Any) []float64 {
-	switch b := b.(type) {
-	case *buffer.Buffer[uint8]:
-		return asFloats(b)
-	case *buffer.Buffer[int32]:
-		return asFloats(b)
-	}
-	return asFloats(b.(*buffer.Buffer[float32]))
+func valuesOf(b *buffer.Untyped) []float64 {
+	return slices.Concat(asFloats[uint8](b), asFloats[int32](b), asFloats[float32](b))
 }
 
-func asFloats[T lux.Number](b *buffer.Buffer[T]) (list []float64) {
-	for _, v := range buffer.Must(b.Values()) {
-		list = append(list, float64(v))
+// asFloats gives b's values if they are of type T.
+func asFloats[T lux.Number](b *buffer.Untyped) (list []float64) {
+	if typed, err := buffer.As[T](b); err == nil {
+		for _, v := range buffer.Must(typed.Values()) {
+			list = append(list, float64(v))
+		}
 	}
 	return list
 }
@@ -134,6 +133,8 @@ func TestWhatMayNotBeRewrittenIsNot(t *testing.T) {
 	i, j := square(lux.I(2))
 	tap, ones := floats.At(x.Add(i), y.Add(j)), []float32{1, 1, 1}
 	slope := define("slope", wide.At(x, y).DivK(4).Add(wide.At(x.AddK(1), y).DivK(4)))
+	pole := func(r lux.RVar) lux.Expr[float32] { return lux.F(1).Div(lux.Cast[float32](r)) }
+	stored := lux.Define("stored", lux.Vars{x}, lux.F(1).Div(floats.At(x, x)))
 	none := lux.Range("none", lux.I(0), radius.SubK(12))
 	for name, c := range map[string]struct {
 		out     lux.Output
@@ -141,9 +142,9 @@ func TestWhatMayNotBeRewrittenIsNot(t *testing.T) {
 	}{
 		"a Strict Sum":          {output(lux.Strict(lux.Sum(tap, i, j))), "!Separate"},
 		"Strict taps":           {output(lux.Strict(writtenOut(floats, ones, ones))), "!Separate"},
-		"an infinite weight":    {output(lux.Sum(tap.SubK(99).Div(lux.Cast[float32](j)), i, j)), "!Separate"},
-		"weights from data":     {output(lux.Sum(tap.SubK(99).Mul(lux.F(1).Div(floats.At(lux.I(0), j.Mul(j)))), i, j)), "!Separate"},
-		"NaN times no terms":    {output(lux.Sum(floats.At(x.Add(none), y.Add(j)).Mul(lux.Sin(lux.F(1).Div(lux.Cast[float32](j)))), none, j)), "!Separate"},
+		"an infinite weight":    {output(lux.Sum(tap.SubK(99).Mul(pole(i), pole(j)), i, j)), "!Separate"},
+		"weights from data":     {output(lux.Sum(tap.Mul(stored.At(i), stored.At(j)), i, j)), "!Separate"},
+		"NaN times no terms":    {output(lux.Sum(floats.At(none, y.Add(j)).Mul(lux.Sin(pole(j))), none, j)), "!Separate"},
 		"weights of rank two":   {output(lux.Sum(tap.Mul(lux.Cast[float32](i.Add(j))), i, j)), "!Separate"},
 		"a centre that matters": {output(lux.Sum(lux.Abs(tap.Sub(floats.At(x, y))), i, j)), "!Separate"},
 		"a Require":             {output(lux.Sum(lux.Require(tap.GeK(0), tap, "is negative"), i, j)), "!Separate"},

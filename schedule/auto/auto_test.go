@@ -187,7 +187,7 @@ func TestLargeIntermediatesTakeBands(t *testing.T) {
 	edge := lux.RepeatEdge(in)
 	volume := lux.Define("volume", lux.Vars{x, y, d}, lux.Pow(edge.At(x, y), lux.Exp(edge.At(x.Add(d), y))))
 	dy := lux.Range("dy", lux.I(-4), lux.I(9))
-	out := define("out", lux.Minimum(volume.At(x, y.Add(dy), k).Add(volume.At(x.AddK(1), y.Add(dy), k)), k, dy))
+	out := define("out", lux.Minimum(volume.At(x, y.Add(dy), k).Add(volume.At(x.AddK(1), y, k)), k, dy))
 	expect(t, out, nil, gpu, `s.Func(n.Stage("volume")).ComputeAt(n.Stage("out"), band)`)
 	expect(t, define("out", stencil(costly())), nil, gpu, "!band")
 }
