@@ -259,7 +259,7 @@ func TestAnIntermediateFarLargerThanTheImageGivesTheSameInBands(t *testing.T) {
 	k, dy := lux.Range("k", lux.I(0), lux.I(depth)), lux.Range("dy", lux.I(-4), lux.I(9))
 	cost := x.MulK(31).Add(y.MulK(17), z).Div(z.AddK(1)).Mod(z.AddK(90))
 	volume := lux.Define("volume", lux.Vars{x, y, z}, cost)
-	out := lux.Define("out", lux.Vars{x, y}, lux.Sum(volume.At(x, y.Add(dy), k), k, dy))
+	out := lux.Define("out", lux.Vars{x, y}, lux.Sum(volume.At(x, y.Add(dy), k).Mul(k.Add(dy)), k, dy))
 	opts, passes := traced(luxtest.Options(t, luxtest.Vulkan), nil)
 	got := realize(t, opts, out, blank[int32](width, height))
 	passes.shows(t, "nest", "out.band")

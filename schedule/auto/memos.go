@@ -26,12 +26,12 @@ func (m *model) memoize(given *schedule.Schedule) {
 	}
 	for _, u := range given.Untouched(m.g) {
 		f := u.Funcs[0]
-		// One that only others of its kind read is kept with them.
+		// One that only others of its kind read is kept with them, or else is part of a picture that parameters alone make.
 		needed := slices.ContainsFunc(m.reads[u], func(r read) bool {
 			_, fixed := costs[m.g.Unit(r.stage.Writes[0].Func)]
 			return !fixed
 		})
-		if !needed || costs[u] < minMemoCost || m.s.Mentions(u) || m.foldsAway(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
+		if !needed || m.g.HasOutput(u) || costs[u] < minMemoCost || m.s.Mentions(u) || m.foldsAway(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
 			continue
 		}
 		m.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot().Memoize()
@@ -51,11 +51,11 @@ func (m *model) foldsAway(u *ir.Unit) bool {
 
 func (m *model) pointsOf(f *ir.Func) float64 { return m.bytesOf(f) / float64(f.Type.Bytes()) }
 
-// fixedCosts gives the work for each point of the units that could be memoized, that of their producers included.
+// fixedCosts gives the work for each point of the units that read no input and have no effect, that of their producers included.
 func (m *model) fixedCosts() map[*ir.Unit]float64 {
 	costs := map[*ir.Unit]float64{}
 	for _, u := range m.g.Units {
-		cost, fixed := 0.0, !m.g.HasOutput(u)
+		cost, fixed := 0.0, true
 		for _, s := range u.Stages {
 			each := 0.0
 			for _, call := range s.Reads() {
