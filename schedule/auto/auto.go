@@ -83,6 +83,9 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	for _, u := range m.g.Units {
 		c.stored[u] = !m.inlined[u]
 	}
+	if m.GPU {
+		c.fitLoops(func(u *ir.Unit) bool { return !c.stored[u] })
+	}
 	if m.StorageBuffers > 0 {
 		c.fitBuffers(m.StorageBuffers)
 	}

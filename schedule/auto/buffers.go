@@ -12,10 +12,11 @@ import (
 // that it reads, and inlining several that read the same ones saves their own.
 func (c *chooser) fitBuffers(limit int) {
 	if c.excess(limit) > 0 {
-		// Their readers may now be inlined, and then cannot hold blocks.
+		// Any that is free may now be inlined, and then cannot hold a block.
 		for _, u := range c.g.Units {
 			c.stored[u] = c.stored[u] || !c.s.Inlines(c.g, u)
 		}
+		c.fitLoops(func(u *ir.Unit) bool { return c.free[u] || !c.stored[u] })
 	}
 	for best := c.excess(limit); best > 0; {
 		better := c.improve(limit, best)

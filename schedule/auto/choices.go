@@ -104,10 +104,13 @@ func (r *Result) Choices() (list []Choice) {
 
 func (m *model) stripOf(p *stagePlan) int {
 	switch form := m.formOf(p); {
-	case m.GPU, p.isNested(), form != inStrips && form != inPatches && form != inColumns:
-		return 0
+	case m.GPU, p.isNested():
+	case form == inStrips:
+		return int(min(p.group.rows(p.group.window), maxStrip))
+	case form == inPatches, form == inColumns:
+		return int(cmp.Or(p.strip, patchWidth))
 	}
-	return int(cmp.Or(p.strip, patchWidth))
+	return 0
 }
 
 func (m *model) placeOf(u *ir.Unit) Place {

@@ -124,13 +124,21 @@ func (l *looper) putRowLast() {
 func (l *looper) inStrips() schedule.Var {
 	row, strip, within := l.loops[l.row], schedule.NewLoop("strip"), schedule.NewLoop("within")
 	step := l.group.step()
+	var inner []schedule.Var
 	// Guests at the loop that the line buffers slide along would keep it from starting early.
 	if l.putRowLast(); step > l.tile.size(l.row) || len(l.guests) > 0 {
 		l.st.Split(row, row, within, int(step/l.tile.size(l.row)))
+		inner = append(inner, within)
 	}
-	l.st.Split(row, strip, row, int(max(l.strip/step, 1))).Parallel(strip)
+	l.st.Split(row, strip, row, int(max((l.group.rows(l.group.window)+step-1)/step, 1))).Parallel(strip)
+	var home schedule.Var = strip
+	if width := l.group.width(l.group.window); width < l.axes[0].extent && l.tile.vector == 0 && !l.tile.mixed {
+		home = schedule.NewLoop("column")
+		l.st.Split(l.loops[0], home, l.loops[0], int(max(width/l.tile.size(0), 1)))
+		l.st.Reorder(slices.Concat(l.order[:len(l.order)-1], inner, []schedule.Var{row, home})...).Parallel(home)
+	}
 	for _, p := range l.group.members {
-		l.s.Func(p.definition()).StoreAt(l.definition(), strip).ComputeAt(l.definition(), row)
+		l.s.Func(p.definition()).StoreAt(l.definition(), home).ComputeAt(l.definition(), row)
 	}
 	return within
 }

@@ -72,7 +72,7 @@ func (l *looper) onGPU() {
 	long := l.threadAxes(l.stagePlan, l.tile)
 	x, xi, yi, size := l.loops[long[0]], schedule.NewLoop("xi"), schedule.NewLoop("yi"), l.threads
 	if l.atomic {
-		last, step := l.loops[len(l.loops)-1], schedule.NewLoop("step")
+		last, step := l.loops[len(l.stage.Ranges)-1], schedule.NewLoop("step")
 		l.st.Split(last, last, step, scatterSteps).Reorder(append([]schedule.Var{step}, l.loops...)...)
 		size[0] = max(size[0], 32)
 	}

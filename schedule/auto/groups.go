@@ -12,8 +12,10 @@ import (
 const (
 	// maxWindowBytes is what a group's line buffers may take of a core's own cache.
 	maxWindowBytes = 384 << 10
-	// maxStripRows is the height of a strip, if there are enough for every core to get stripsPerCore.
-	maxStripRows, stripsPerCore = 96, 4
+	// A strip has stripRows, or haloShare times as many as it computes twice, if every core then still gets stripsPerCore.
+	stripRows, haloShare, stripsPerCore = 96, 12, 4
+	// minStripWidth is the narrowest that strips are cut to make their line buffers fit.
+	minStripWidth = 128
 	// maxStepRows bounds the rows that a strip advances by, so that its line buffers stay near the core.
 	maxStepRows = 4
 	// maxSteps is the most steps of an update that a GPU runs as dispatches of their own.
@@ -25,8 +27,21 @@ const (
 type group struct {
 	root    *stagePlan
 	members []*stagePlan
-	// windowBytes is the size of the line buffers.
-	windowBytes float64
+	// cores is how many share the strips.
+	cores float64
+	window
+}
+
+// A window is what line buffers need, for each of them or for all of a group's.
+type window struct {
+	// bytes is their size if strips have the whole width.
+	bytes float64
+	// halo and margin are how many more of the root's rows and columns a strip needs than it has. Margin is infinite if it needs all.
+	halo, margin float64
+}
+
+func (w window) with(o window) window {
+	return window{w.bytes + o.bytes, max(w.halo, o.halo), max(w.margin, o.margin)}
 }
 
 // A member is a stage's place in its group.
@@ -36,9 +51,10 @@ type member struct {
 	inside bool
 	// stepped marks, by dimension, those that the root's ranges fix.
 	stepped []bool
-	// scale is its rows for each of the root's, and halo how many more than that a strip needs.
-	scale, halo float64
-	windowBytes float64
+	// scale is its rows for each of the root's. Across is the same for its axis column, which follows the root's first.
+	scale, across float64
+	column        int
+	window
 }
 
 func (p *stagePlan) hasMembers() bool { return p.group != nil && !p.inside && len(p.group.members) > 0 }
@@ -73,7 +89,35 @@ func (p *stagePlan) recomputed() float64 {
 	case p.stepped != nil:
 		return 1.2
 	}
-	return 1.03 + p.halo/(p.scale*float64(p.group.root.strip))
+	all := p.group.with(p.window)
+	factor := 1.03 + p.halo/float64(p.group.rows(all))
+	if width := p.group.width(all); width < p.group.root.axes[0].extent {
+		factor *= 1 + (p.margin+minStripWidth/8)/float64(width)
+	}
+	return factor
+}
+
+// width is the columns of a strip whose line buffers fit in a core's cache, or 0 if it would be too narrow.
+func (g *group) width(w window) int64 {
+	whole := g.root.axes[0].extent
+	if w.bytes <= maxWindowBytes {
+		return whole
+	}
+	width := float64(whole) / math.Ceil(w.bytes/maxWindowBytes)
+	if width < max(minStripWidth, 8*w.margin) {
+		return 0
+	}
+	return int64(math.Ceil(width/maxLanes)) * maxLanes
+}
+
+// rows is the height of a strip.
+func (g *group) rows(w window) int64 {
+	root := g.root
+	abreast := math.Ceil(float64(root.axes[0].extent) / float64(g.width(w)))
+	// A whole number for each core leaves none idle at the end.
+	each := math.Ceil(float64(root.axes[root.row].extent) * abreast / g.cores / max(stripRows, haloShare*w.halo))
+	down := math.Ceil(max(each, stripsPerCore) * g.cores / abreast)
+	return cmp.Or(root.strip, max(int64(math.Ceil(float64(root.axes[root.row].extent)/down)), 8))
 }
 
 // launches is how many times a GPU starts the stage.
@@ -94,9 +138,7 @@ func (m *model) lead(p *stagePlan) {
 	if p.row < 0 || !lines && (p.rangePoints == 1 || steps > maxSteps || scatters(p.stage)) {
 		return
 	}
-	if p.member = (member{group: &group{root: p}, scale: 1}); lines {
-		p.strip = cmp.Or(p.strip, max(min(maxStripRows, p.axes[p.row].extent/(stripsPerCore*int64(m.class.processors))), 8))
-	}
+	p.member = member{group: &group{root: p, cores: m.class.processors}, scale: 1, across: 1}
 }
 
 // join gives a plan for u inside the group of its hosts, or nil if it cannot be there.
@@ -116,7 +158,7 @@ func (m *model) join(u *ir.Unit, hosts []*stagePlan) *stagePlan {
 		}
 		p.group = h.group
 	}
-	if p.group == nil || p.group.windowBytes+p.windowBytes > maxWindowBytes {
+	if p.group == nil || p.stepped == nil && p.group.width(p.group.with(p.window)) == 0 {
 		return nil
 	}
 	return p
@@ -148,14 +190,26 @@ func (m *model) followRows(p, host *stagePlan, r *reach) bool {
 	if row == 0 || p.group != nil && (p.row != row || p.scale != host.scale*step) {
 		return false
 	}
-	window := float64(rows.hi - rows.lo + 1)
-	if rows.first.movesAlong(alongTerms) {
-		window += host.chain
-	}
 	p.row, p.scale = row, host.scale*step
-	p.halo = max(p.halo, host.halo*step+max(window-step*float64(host.tile.size(host.row)), 0))
-	p.windowBytes = max(p.windowBytes, window*m.bytesOf(r.f)/float64(layout[dim].extent))
+	p.halo = max(p.halo, host.halo+max(rows.extent()-step*float64(host.tile.size(host.row)), 0)/p.scale)
+	p.bytes = max(p.bytes, rows.extent()*m.bytesOf(r.f)/float64(layout[dim].extent))
+	p.margin = max(p.margin, host.margin+p.followColumns(host, r))
 	return true
+}
+
+// followColumns gives what a line buffer adds to its host's margin.
+func (p *stagePlan) followColumns(host *stagePlan, r *reach) float64 {
+	dim := r.onlyAlong(alongLanes)
+	if dim < 0 || host.tile.vector != host.column || host.tile.mixed {
+		return math.Inf(1)
+	}
+	columns := r.dims[dim]
+	across := host.across * float64(columns.first.step[alongLanes]) / float64(host.tile.copies(host.column))
+	if across <= 0 || p.across != 0 && p.across != across {
+		return math.Inf(1)
+	}
+	p.column, p.across = p.axisOf(p.stage.Vars[dim]), across
+	return (columns.extent() - 1) / across
 }
 
 func (p *stagePlan) reach(f *ir.Func) *reach {

@@ -20,25 +20,40 @@ type chooser struct {
 	trips map[*ir.Func]int64
 }
 
-// newChooser stores what the schedule does, and what would otherwise make an invocation loop for too long.
+// newChooser stores what the schedule does, and the reductions that alone would make an invocation loop for too long.
 func (p *planner) newChooser() *chooser {
 	c := &chooser{p, map[*ir.Unit]bool{}, map[*ir.Unit]bool{}, map[*ir.Func]int64{}}
 	pinned := pinnedUnits(p.g, p.s)
 	for _, u := range p.g.Units {
 		c.stored[u] = !p.s.Inlines(p.g, u)
 		c.free[u] = !c.stored[u] && !pinned[u] && !p.s.Mentions(u)
+		if p.GPU && c.free[u] && c.loopTrips(u.Stages[len(u.Stages)-1]) > longSum {
+			c.force(u)
+		}
+	}
+	return c
+}
+
+// fitLoops stores what would make an invocation loop for too long, if all that inlined marks were inlined.
+func (c *chooser) fitLoops(inlined func(*ir.Unit) bool) {
+	clear(c.trips)
+	for _, u := range c.g.Units {
 		for _, stage := range u.Stages {
-			if p.GPU {
-				c.shorten(stage)
-			}
+			c.shorten(stage, inlined(u))
 		}
 		for _, f := range u.Funcs {
-			if !c.stored[u] {
+			if inlined(u) {
 				c.trips[f] = c.loopTrips(u.Stages[len(u.Stages)-1])
 			}
 		}
 	}
-	return c
+}
+
+func (c *chooser) force(u *ir.Unit) {
+	c.stored[u], c.free[u], c.reasons[u] = true, false, "as its loops are too long for one invocation"
+	for _, f := range u.Funcs {
+		c.trips[f] = 0
+	}
 }
 
 // pinnedUnits marks those that the user computes in some loop, and the inlined ones
@@ -54,16 +69,17 @@ func pinnedUnits(g *ir.Graph, s *schedule.Schedule) map[*ir.Unit]bool {
 }
 
 // shorten stores what a stage reads, the longest first, until one point of it
-// loops little enough.
-func (c *chooser) shorten(stage *ir.Stage) {
+// loops little enough. The ranges of one that is inlined count too.
+func (c *chooser) shorten(stage *ir.Stage, inlined bool) {
+	trips := c.inlinedTrips
+	if inlined {
+		trips = c.loopTrips
+	}
 	producers := c.g.Producers(stage)
 	slices.SortStableFunc(producers, func(a, b *ir.Unit) int { return int(c.trips[b.Funcs[0]] - c.trips[a.Funcs[0]]) })
 	for _, p := range producers {
-		if c.free[p] && c.trips[p.Funcs[0]] > 0 && c.inlinedTrips(stage) > longSum {
-			c.stored[p], c.free[p], c.reasons[p] = true, false, "as its loops are too long for one invocation"
-			for _, f := range p.Funcs {
-				c.trips[f] = 0
-			}
+		if (c.free[p] || !c.s.Inlines(c.g, p)) && c.trips[p.Funcs[0]] > 0 && trips(stage) > longSum {
+			c.force(p)
 		}
 	}
 }

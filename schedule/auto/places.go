@@ -79,7 +79,7 @@ func (m *model) adopt(plans []*stagePlan) {
 		if u := m.g.Unit(p.stage.Writes[0].Func); p.host != nil && !slices.Contains(p.host.guests, u) {
 			p.host.guests = append(p.host.guests, u)
 		} else if p.inside {
-			p.group.members, p.group.windowBytes = append(p.group.members, p), p.group.windowBytes+p.windowBytes
+			p.group.members, p.group.window = append(p.group.members, p), p.group.with(p.window)
 			if root := p.group.root; p.stepped != nil && len(p.group.members) == 1 {
 				root.priced = m.tune(root, math.Inf(1))
 			}

@@ -21,7 +21,11 @@ type sweep struct {
 	first  symbol
 	uneven bool
 	lo, hi int64
+	// terms is how far inlined loops take it beyond those.
+	terms float64
 }
+
+func (s sweep) extent() float64 { return float64(s.hi-s.lo+1) + s.terms }
 
 func (t *tally) find(f *ir.Func) *reach {
 	if i := slices.IndexFunc(t.reaches, func(r *reach) bool { return r.f == f }); i >= 0 {
@@ -48,6 +52,7 @@ func (r *reach) add(coords []symbol, times float64, index symbol) {
 	for d, c := range coords {
 		s := &r.dims[d]
 		s.uneven = s.uneven || c.bent || c.step[alongRows] != s.first.step[alongRows] || c.step[alongRanges] != s.first.step[alongRanges]
+		s.terms = max(s.terms, float64(c.travel))
 		s.first.wild, s.lo, s.hi = s.first.wild|c.wild, min(s.lo, c.off), max(s.hi, c.off)
 	}
 }
@@ -89,10 +94,18 @@ func (r *reach) lanesDim() int {
 	if r == nil {
 		return 0
 	}
-	moves := func(s sweep) bool { return s.first.movesAlong(alongLanes) }
+	if d := r.onlyAlong(alongLanes); d >= 0 && r.dims[d].first.step[alongLanes] == 1 {
+		return d
+	}
+	return 0
+}
+
+// onlyAlong gives the one dimension that moves in a direction, if it does so evenly. Otherwise it is -1.
+func (r *reach) onlyAlong(way direction) int {
+	moves := func(s sweep) bool { return s.first.movesAlong(way) }
 	d := slices.IndexFunc(r.dims, moves)
-	if d < 0 || r.dims[d].first.wild != 0 || r.dims[d].first.step[alongLanes] != 1 || slices.ContainsFunc(r.dims[d+1:], moves) {
-		return 0
+	if d < 0 || r.dims[d].first.wild != 0 || r.dims[d].first.bent || slices.ContainsFunc(r.dims[d+1:], moves) {
+		return -1
 	}
 	return d
 }

@@ -87,7 +87,7 @@ func (t tile) points() (n int) {
 
 func (p *stagePlan) fits(t tile) bool {
 	for i, a := range p.axes {
-		if t.size(i) > a.extent || p.isStepped(i) && t.size(i) > 1 || i == p.row && !p.allowsRows(t.size(i)) {
+		if t.size(i) > a.extent || (p.isStepped(i) || p.atomic && i >= len(p.stage.Ranges)) && t.size(i) > 1 || i == p.row && !p.allowsRows(t.size(i)) {
 			return false
 		}
 	}

@@ -29,6 +29,8 @@ type symbol struct {
 	// step is how far it moves for each step in a direction, unless wild has that direction's bit.
 	step [directions]float32
 	wild uint8
+	// travel is how far the loops of inlined reductions take it.
+	travel float32
 	// bent says that it turns back at an edge, as a mirror's coordinate does.
 	bent bool
 	// clamped says that an edge stops it as it moves along the lanes.
@@ -78,6 +80,7 @@ func opaque(id uint64, operands ...symbol) symbol {
 func (s symbol) plus(o symbol) symbol {
 	s.id, s.unit, s.off = s.id+o.id, simplify.GCD(s.unit, o.unit), s.off+o.off
 	s.wild, s.bent, s.clamped = s.wild|o.wild, s.bent || o.bent, s.clamped || o.clamped
+	s.travel += o.travel
 	for d := range s.step {
 		s.step[d] += o.step[d]
 	}
@@ -86,6 +89,7 @@ func (s symbol) plus(o symbol) symbol {
 
 func (s symbol) times(k int64) symbol {
 	s.id, s.unit, s.off = s.id*uint64(k), s.unit*max(k, -k), s.off*k
+	s.travel *= float32(max(k, -k))
 	for d := range s.step {
 		s.step[d] *= float32(k)
 	}
@@ -102,7 +106,7 @@ func (s symbol) over(k int64) symbol {
 	} else {
 		s.id, s.unit = mix(mix(s.id, uint64(k)), uint64(eval.Mod(s.off, k))), 1
 	}
-	s.off = eval.Div(s.off, k)
+	s.off, s.travel = eval.Div(s.off, k), s.travel/float32(k)
 	for d := range s.step {
 		s.step[d] /= float32(k)
 	}

@@ -61,12 +61,12 @@ type stagePlan struct {
 	row  int
 	// channels is the axis that a mixed tile has in its vector, or -1.
 	channels int
-	// atomic says that the axes are the stage's ranges. Otherwise those have rangePoints.
+	// atomic says that the axes start with the stage's ranges. Otherwise those have rangePoints.
 	atomic      bool
 	rangePoints float64
 	// threads is the shape of a workgroup, on a GPU.
 	threads [2]int
-	// strip is the rows of a strip, or the columns of a patch if that is not the usual width.
+	// strip, unless it is 0, is the rows of a strip or the columns of a patch.
 	strip int64
 	// guests are the units that are computed for each of its patches.
 	guests []*ir.Unit
@@ -95,16 +95,20 @@ func (m *model) newPlan(s *ir.Stage) *stagePlan {
 	}
 	density := func(a axis) int { return slices.Index(order, s.Writes[0].Position(a.v)) }
 	slices.SortStableFunc(p.axes, func(a, b axis) int { return density(a) - density(b) })
-	p.atomic = len(s.Vars) == 0 && m.isScatter(s)
+	// A GPU would be idle with so few histograms, each counted in order.
+	p.atomic = (len(s.Vars) == 0 || m.GPU && volume(p.axes) < m.class.processors*m.class.occupancy) && m.isScatter(s)
 	for i, r := range m.rangesOf(s) {
-		if p.atomic || s.Ranges[i].Independent {
+		if p.atomic {
+			p.axes = slices.Insert(p.axes, i, r)
+		} else if s.Ranges[i].Independent {
 			p.axes = append(p.axes, r)
 		} else {
 			p.rangePoints *= float64(r.extent)
 		}
 	}
 	for i, a := range p.axes {
-		if i > 0 && a.extent >= minRows {
+		// One that is far shorter than the one before is a number of planes.
+		if i > 0 && a.extent >= minRows && (p.row < 0 || 8*a.extent >= p.axes[p.row].extent) {
 			p.row = i
 		}
 	}

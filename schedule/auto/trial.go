@@ -272,6 +272,7 @@ func (tr *trial) loop(ranges []axis, steps int64, run func(point []symbol) symbo
 	terms, most := tr.terms, tr.mostTerms
 	for _, r := range ranges {
 		point = append(point, counter(mix(tr.number(r.v.Expr()), 1), r.min, 1, alongTerms, 1))
+		point[len(point)-1].travel = float32(r.extent - 1)
 		tr.terms, tr.mostTerms = tr.terms*float64(r.extent), tr.mostTerms*float64(r.most+1)
 	}
 	tr.chain, tr.trips = max(tr.chain, tr.terms), tr.trips+tr.mostTerms
