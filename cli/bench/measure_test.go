@@ -40,6 +40,7 @@ type fake struct {
 
 func (f *fake) Name() string              { return f.name }
 func (f *fake) RunsOn(device.Device) bool { return !f.elsewhere }
+func (f *fake) Schedule() string          { return "tiled" }
 func (f *fake) CompileMS() float64        { return 7 }
 
 func (f *fake) Time(runs int) ([]float64, error) { return slices.Repeat([]float64{2}, runs), f.dies }
@@ -84,10 +85,10 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	dying := &fake{name: "dying", dies: errors.New("killed")}
 	result := measure(t, "eval", Manual, good, wrong, absent, dying, &fake{name: "elsewhere", elsewhere: true})
 	want := []PeerResult{
-		{"good", Outcome{Timing: Timing{MS: 2, MinMS: 2}, CompileMS: 7, Correct: true}},
-		{"wrong", Outcome{CompileMS: 7, Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
-		{"absent", Outcome{Error: "not installed"}},
-		{"dying", Outcome{CompileMS: 7, Error: "killed"}},
+		{"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, CompileMS: 7, Correct: true}},
+		{"wrong", "tiled", Outcome{CompileMS: 7, Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
+		{"absent", "", Outcome{Error: "not installed"}},
+		{"dying", "tiled", Outcome{CompileMS: 7, Error: "killed"}},
 	}
 	if diff := cmp.Diff(want, result.Peers); diff != "" {
 		t.Error(diff)

@@ -139,18 +139,18 @@ func TestTable(t *testing.T) {
 		return Outcome{Timing: Timing{MS: ms, Spread: 0.1}, CompileMS: 1234.5, Correct: true}
 	}
 	row := func(name string, own, peer Outcome) Result {
-		return Result{Workload: name, Size: [2]int{4, 3}, Target: "cpu", Device: "chip", Schedule: Manual, Outcome: own, Peers: []PeerResult{{"other", peer}}}
+		return Result{Workload: name, Size: [2]int{4, 3}, Target: "cpu", Device: "chip", Schedule: Manual, Outcome: own, Peers: []PeerResult{{"other", "tiled", peer}}}
 	}
 	report := Report{Devices: []device.Device{{Kind: "cpu", Name: "chip"}}, Results: []Result{
 		row("a", timed(0.5), timed(1)), row("b", timed(2), timed(16)),
 		row("c", timed(27), Outcome{Error: "not installed"}), row("d", Outcome{Wrong: "off by 1"}, timed(1)),
 	}}
 	want := `cpu: chip
-workload        size  schedule  compile ms  device ms  ms     spread  other ms     ratio
-a               4x3   manual    1234        -          0.500  10%     1.00         2.00x
-b               4x3   manual    1234        -          2.00   10%     16.0         8.00x
-c               4x3   manual    1234        -          27.0   10%     unavailable  -
-d               4x3   manual    -           -          wrong  -       1.00         -
+workload        size  schedule  compile ms  device ms  ms     spread  other ms     ratio  schedule
+a               4x3   manual    1234        -          0.500  10%     1.00         2.00x  tiled
+b               4x3   manual    1234        -          2.00   10%     16.0         8.00x  tiled
+c               4x3   manual    1234        -          27.0   10%     unavailable  -      tiled
+d               4x3   manual    -           -          wrong  -       1.00         -      tiled
 geometric mean                                         3.00                        4.00x
 other, c: not installed
 `

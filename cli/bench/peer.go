@@ -33,6 +33,8 @@ type Task struct {
 
 // A Session is a peer that holds its inputs resident, and is idle between calls.
 type Session interface {
+	// Schedule names the way that the peer chose to run. It may be empty.
+	Schedule() string
 	CompileMS() float64
 	// Time gives the milliseconds of each of that many runs, from call to completion.
 	Time(runs int) ([]float64, error)
@@ -81,7 +83,7 @@ func (r *rival) start(ctx context.Context, peer Peer, task Task, ref *reference)
 func (r *rival) result() PeerResult {
 	result := PeerResult{Name: r.name, Outcome: r.outcome()}
 	if r.session != nil {
-		result.CompileMS = r.session.CompileMS()
+		result.Schedule, result.CompileMS = r.session.Schedule(), r.session.CompileMS()
 	}
 	return result
 }

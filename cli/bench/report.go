@@ -60,6 +60,8 @@ type Result struct {
 // A PeerResult is a peer's part of a [Result].
 type PeerResult struct {
 	Name string `json:"name"`
+	// Schedule is the one that the peer chose, such as an autoscheduler's name.
+	Schedule string `json:"schedule,omitempty"`
 	Outcome
 }
 

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -56,8 +57,8 @@ func (t table) lines() [][]string {
 	header := []string{"workload", "size", "schedule", "compile ms", "device ms", "ms", "spread"}
 	means := []string{"geometric mean", "", "", "", "", figure(t.mean(func(r Result) float64 { return r.MS })), ""}
 	for _, name := range t.peers {
-		header = append(header, name+" ms", "ratio")
-		means = append(means, "", times(t.mean(func(r Result) float64 { return r.ratio(name) })))
+		header = append(header, name+" ms", "ratio", "schedule")
+		means = append(means, "", times(t.mean(func(r Result) float64 { return r.ratio(name) })), "")
 	}
 	lines := [][]string{header}
 	for _, r := range t.results {
@@ -79,7 +80,7 @@ func (t table) cells(r Result) []string {
 		figure(r.CompileMS), figure(r.DeviceMS), r.cell("failed"), spread,
 	}
 	for _, name := range t.peers {
-		cells = append(cells, r.peer(name).cell("unavailable"), times(r.ratio(name)))
+		cells = append(cells, r.peer(name).cell("unavailable"), times(r.ratio(name)), cmp.Or(r.peer(name).Schedule, "-"))
 	}
 	return cells
 }
@@ -111,11 +112,11 @@ func (t table) mean(value func(Result) float64) float64 {
 }
 
 // peer is zero for a peer that the row does not list.
-func (r Result) peer(name string) Outcome {
+func (r Result) peer(name string) PeerResult {
 	if i := slices.IndexFunc(r.Peers, func(p PeerResult) bool { return p.Name == name }); i >= 0 {
-		return r.Peers[i].Outcome
+		return r.Peers[i]
 	}
-	return Outcome{}
+	return PeerResult{}
 }
 
 // ratio is 0 unless both sides have a time.

@@ -63,4 +63,6 @@ func (h halide) Start(ctx context.Context, task bench.Task) (bench.Session, erro
 
 type session struct{ *peers.Session }
 
+func (s session) Schedule() string { return s.Session.Schedule }
+
 func (s session) CompileMS() float64 { return s.Session.CompileMS }

@@ -28,6 +28,7 @@ type child struct {
 
 type reply struct {
 	Name        string    `json:"name"`
+	Schedule    string    `json:"schedule"`
 	CompileMS   float64   `json:"compile_ms"`
 	MS          []float64 `json:"ms"`
 	Unavailable string    `json:"unavailable"`

@@ -41,7 +41,7 @@ func fakePeer() {
 	case "stuck":
 		time.Sleep(time.Minute)
 	}
-	_ = out.Encode(map[string]any{"name": "halide-" + req.Backend, "compile_ms": 12.5})
+	_ = out.Encode(map[string]any{"name": "halide-" + req.Backend, "schedule": "tiled", "compile_ms": 12.5})
 	var timing struct{ Runs int }
 	for in.Decode(&timing) == nil {
 		if req.Workload == "crash later" {
@@ -104,8 +104,8 @@ func TestSession(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Name != "halide-cuda" || s.CompileMS != 12.5 {
-		t.Errorf("got name %q and compile time %v", s.Name, s.CompileMS)
+	if s.Name != "halide-cuda" || s.Schedule != "tiled" || s.CompileMS != 12.5 {
+		t.Errorf("got name %q, schedule %q and compile time %v", s.Name, s.Schedule, s.CompileMS)
 	}
 	for _, runs := range []int{3, 0, 1} {
 		if ms, err := s.Time(runs); err != nil || len(ms) != runs {

@@ -23,6 +23,7 @@ type Request struct {
 // processor time between calls. It is not safe for concurrent use.
 type Session struct {
 	Name      string  // "halide" or "halide-cuda"
+	Schedule  string  // the quickest of its schedules, or the autoscheduler that wrote it
 	CompileMS float64 // measured when the peer's library was built
 
 	child *child
@@ -40,7 +41,7 @@ func (p *Peers) Start(ctx context.Context, req Request) (*Session, error) {
 		_ = child.stop() // The first error is the cause.
 		return nil, err
 	}
-	return &Session{Name: ready.Name, CompileMS: ready.CompileMS, child: child}, nil
+	return &Session{Name: ready.Name, Schedule: ready.Schedule, CompileMS: ready.CompileMS, child: child}, nil
 }
 
 // Time runs the workload that many times, and returns each run's milliseconds:

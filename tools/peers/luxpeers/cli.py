@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from luxpeers import peer
-from luxpeers.aot import cache, targets
+from luxpeers.peers import halide
 from luxpeers.serve import serve
 from luxpeers.workloads import WORKLOADS
 
@@ -22,9 +22,8 @@ Command = Callable[[peer.Request, argparse.Namespace], bool]
 
 def build(request: peer.Request, _: argparse.Namespace) -> bool:
     """Compile the Halide libraries that the cache lacks."""
-    report(
-        request, str(cache.library(request.workload, targets.find(request.backend, request.software)).path)
-    )
+    for line in halide.build(request):
+        report(request, line)
     return True
 
 
@@ -62,6 +61,8 @@ def each_variant(request: peer.Request, runner: peer.Runner, job: Callable[[str]
             passed, text = False, f"unavailable: {reason}"
         report(request, f"{variant:26} {text}")
         all_passed &= passed
+    for variant, why in runner.passed_over.items():
+        report(request, f"{variant:26} passed over: {why}")
     return all_passed
 
 

@@ -35,7 +35,7 @@ def answer(messages: Iterator[Message]) -> Iterator[Message]:
         runner = peer.load(peer.Request(**request), [np.load(source) for source in sources])
         variant = peer.fastest(runner)
         save(destination, runner.result(variant))
-        yield {"name": runner.name, "compile_ms": runner.variants[variant]}
+        yield {"name": runner.name, "schedule": variant, "compile_ms": runner.variants[variant]}
         for message in messages:
             yield {"ms": runner.time(variant, message["runs"])}
     except peer.UnavailableError as reason:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from luxpeers import formulas
 from luxpeers.peer import Image, UnavailableError
 from luxpeers.tolerance import Tolerance
 
@@ -84,6 +85,47 @@ class ArrayWorkload:
         return inputs, self.formula(*(array.astype(np.float64) for array in inputs)).astype(np.float32)
 
 
+@dataclass(frozen=True)
+class UnscheduledWorkload:
+    """Takes images of any one size, and gives one of their type."""
+
+    element: str
+    formula: Callable[..., Image]
+    tolerance: Tolerance
+    count: int = 1  # of inputs
+    channels: Shape = ()
+    resize: Callable[[int, int], Shape] = lambda height, width: (height, width)
+
+    @property
+    def output_type(self) -> str:
+        return self.element
+
+    def check_inputs(self, inputs: list[Image]) -> None:
+        found = [(image.dtype.name, image.shape) for image in inputs]
+        size = inputs[0].shape[-2:] if inputs else ()
+        if len(size) < 2 or 0 in size or found != [(self.element, self.channels + size)] * self.count:
+            axes = "(3, y, x)" if self.channels else "(y, x)"
+            raise ValueError(f"the inputs are {found}, not {self.count} of {self.element} {axes} of one size")
+
+    def output_shape(self, inputs: list[Image]) -> Shape:
+        return self.resize(*inputs[0].shape[-2:])
+
+    def inputs(self, width: int, height: int) -> list[Image]:
+        """Squares with noise. A second image is the first, moved one pixel to the left."""
+        random, side = np.random.default_rng(1), 29
+        squares = random.uniform(0.1, 0.9, (*self.channels, height // side + 1, width // side + 1))
+        scene = squares.repeat(side, -1).repeat(side, -2)[..., :height, :width]
+        scene = (scene + random.uniform(-0.02, 0.02, scene.shape)) * (255 if self.element == "uint8" else 1)
+        return [np.roll(scene, -i, -1).astype(self.element) for i in range(self.count)]
+
+    def expected(self, inputs: list[Image]) -> Image:
+        return self.formula(*inputs).astype(self.element)
+
+    def example(self, _name: str) -> tuple[list[Image], Image]:
+        inputs = self.inputs(1536, 2560)  # an autoscheduler's tiles may need the size that it was told
+        return inputs, self.expected(inputs)
+
+
 def read_data(name: str) -> Image:
     folder = Path(os.environ.get("LUX_TESTDATA") or "../shared/data")
     image: Image = np.load(folder / "workloads" / f"{name}.npy")
@@ -103,7 +145,24 @@ def conv_layer(image: Image, weights: Image, bias: Image) -> Image:
     return rectified
 
 
-Workload = ImageWorkload | ArrayWorkload
+def resized_shape(height: int, width: int) -> Shape:
+    return 3, formulas.resized(height), formulas.resized(width)
+
+
+Workload = ImageWorkload | ArrayWorkload | UnscheduledWorkload
+
+UNSCHEDULED = {
+    "guided_filter": UnscheduledWorkload("float32", formulas.guided_filter, Tolerance(1e-4)),
+    "lanczos_resize": UnscheduledWorkload(
+        "float32", formulas.lanczos_resize, Tolerance(1e-3), channels=(3,), resize=resized_shape
+    ),
+    "canny": UnscheduledWorkload("uint8", formulas.canny, Tolerance()),
+    "stereo": UnscheduledWorkload("uint8", formulas.stereo, Tolerance(), count=2),
+    "lucas_kanade": UnscheduledWorkload(
+        "float32", formulas.lucas_kanade, Tolerance(1e-3), count=2, resize=lambda h, w: (2, h, w)
+    ),
+    "clahe": UnscheduledWorkload("uint8", formulas.clahe, Tolerance(1, share=0.99)),
+}
 
 WORKLOADS: dict[str, Workload] = {
     "blur": ImageWorkload("gray_u16", "uint16", Tolerance(), lambda h, w: (h - 2, w - 2)),
@@ -118,6 +177,7 @@ WORKLOADS: dict[str, Workload] = {
     "nl_means": ImageWorkload("rgb_f32", "float32", Tolerance(1e-5)),
     "conv_layer": ArrayWorkload([(5, 82, 102, 128), (128, 3, 3, 128), (128,)], (5, 80, 100, 128), conv_layer),
     "matmul": ArrayWorkload([(1024, 1024), (1024, 1024)], (1024, 1024), np.matmul),
+    **UNSCHEDULED,
 }
 
 
