@@ -83,6 +83,11 @@ var examples = map[string]func() lux.Output{
 		i, j := square(lux.I(4))
 		return output(lux.Sum(gaussian(i).Mul(gaussian(j), floats.At(x.Add(i), y.Add(j))), i, j))
 	},
+	"gaussianRadius": func() lux.Output {
+		i, j := square(radius.Expr)
+		weight := func(r lux.RVar) lux.Expr[float32] { return gaussian(r).Div(lux.Sum(gaussian(r), r)) }
+		return output(lux.Sum(weight(i).Mul(weight(j), floats.At(x.Add(i), y.Add(j))), i, j))
+	},
 	"mean5":     func() lux.Output { return output(lux.Cast[uint8](box(lux.Sum, wide, lux.I(2)).DivK(25))) },
 	"box17":     func() lux.Output { return output(box(lux.Sum, floats, lux.I(8))) },
 	"box51":     func() lux.Output { return output(box(lux.Sum, wide, lux.I(25))) },

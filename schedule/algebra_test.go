@@ -80,18 +80,19 @@ func TestExamplesAreRewrittenAndKeepTheirValues(t *testing.T) {
 		cpu, gpu string
 		runs     [][]lux.Arg
 	}{
-		"binomial":   {small, 0, ".Separate(", ".Separate(", nil},
-		"gaussian":   {small, 1e-5, ".Separate( !Memoize", ".Separate(", gammas},
-		"mean5":      {small, 0, ".Separate( .Narrow(", ".Separate( .NarrowStorage(", nil},
-		"box17":      {small, 0, ".InBlocks(4)", "!InBlocks", nil},
-		"box51":      {small, 0, ".InBlocks(", ".Separate(", nil},
-		"boxRadius":  {small, 0, ".InBlocks(5)", ".InBlocks(5)", [][]lux.Arg{{radius.Bind(0)}, {radius.Bind(1)}, {radius.Bind(8)}}},
-		"dilate":     {small, 0, ".Separate(", ".Separate(", nil},
-		"stereo":     {small, 0, `.Separate( "argmin")).Narrow(`, ".Separate(", nil},
-		"sobel":      {small, 0, `"gx")).Narrow( "out")).Narrow( !Separate`, `"gx")).NarrowStorage(`, nil},
-		"gamma":      {large, 0, ".Tabulate( .Memoize(", ".Tabulate( .Memoize(", gammas},
-		"similarity": {large, 1e-4, ".Tabulate(", ".Tabulate(", gammas},
-		"vignette":   {small, 1e-5, ".Memoize(", ".Memoize(", gammas},
+		"binomial":       {small, 0, ".Separate(", ".Separate(", nil},
+		"gaussian":       {small, 1e-5, ".Separate( !Memoize", ".Separate(", gammas},
+		"gaussianRadius": {small, 1e-5, ".Separate( .Memoize(", ".Separate( .Memoize(", [][]lux.Arg{{radius.Bind(0)}, {radius.Bind(3), gamma.Bind(9)}}},
+		"mean5":          {small, 0, ".Separate( .Narrow(", ".Separate( .NarrowStorage(", nil},
+		"box17":          {small, 0, ".InBlocks(4)", "!InBlocks", nil},
+		"box51":          {small, 0, ".InBlocks(", ".Separate(", nil},
+		"boxRadius":      {small, 0, ".InBlocks(5)", ".InBlocks(5)", [][]lux.Arg{{radius.Bind(0)}, {radius.Bind(1)}, {radius.Bind(8)}}},
+		"dilate":         {small, 0, ".Separate(", ".Separate(", nil},
+		"stereo":         {small, 0, `.Separate( "argmin")).Narrow(`, ".Separate(", nil},
+		"sobel":          {small, 0, `"gx")).Narrow( "out")).Narrow( !Separate`, `"gx")).NarrowStorage(`, nil},
+		"gamma":          {large, 0, ".Tabulate( .Memoize(", ".Tabulate( .Memoize(", gammas},
+		"similarity":     {large, 1e-4, ".Tabulate(", ".Tabulate(", gammas},
+		"vignette":       {small, 1e-5, ".Memoize(", ".Memoize(", gammas},
 	} {
 		t.Run(name, func(t *testing.T) {
 			luxtest.Each(t, onBoth, func(t *testing.T, opts lux.Options) {

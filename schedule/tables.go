@@ -18,7 +18,7 @@ const (
 )
 
 // Tabulate looks up each costly part of the formula that depends only on parameters and on
-// one integer from memory, of at most so many values. Each table is a new Func of v.
+// one integer from memory or one range, of at most so many values. Each table is a new Func of v.
 func (st *Stage) Tabulate(v Var, entries int) *Parts {
 	return st.adding("Tabulate", ".table", directive{verb: tabulate, number: entries}, v)
 }
@@ -33,6 +33,7 @@ type keyed struct {
 // A tabulator finds the tables of one stage.
 type tabulator struct {
 	*arranger
+	stage   *ir.Stage
 	scope   valueScope
 	hole    *ir.Var
 	entries int64
@@ -51,10 +52,10 @@ func (a *arranger) tabulate(s *ir.Stage, d directive) (*ir.Stage, error) {
 	if d.number < 2 || d.number > MaxEntries {
 		return nil, fmt.Errorf("a table of %d is not possible; it must be from 2 to %d", d.number, MaxEntries)
 	}
-	t := &tabulator{a, a.values.over(s.Ranges...), d.vars[0], int64(d.number), map[*ir.Expr]keyed{}, maxMoved, map[table]*ir.Func{}}
+	t := &tabulator{a, s, a.values.over(s.Ranges...), d.vars[0], int64(d.number), map[*ir.Expr]keyed{}, maxMoved, map[table]*ir.Func{}}
 	n := s.Map(a.same.Expr).Map(ir.NewRewriter(t.rewrite).Expr)
 	if len(t.tables) == 0 {
-		return nil, errors.New("no costly part of it depends only on parameters and one small integer from memory; remove this")
+		return nil, errors.New("no costly part of it depends only on parameters and one small integer; remove this")
 	}
 	return n, nil
 }
@@ -104,7 +105,13 @@ func (t *tabulator) isKey(e *ir.Expr) bool {
 		return false
 	}
 	r, own := t.scope.of(e), func(e *ir.Expr) bool { return slices.Contains(t.unit.Funcs, e.Func) }
-	return r.Max-r.Min < t.entries && r.Min > -MaxEntries && r.Max < MaxEntries && ir.ReadsMemory()(e) && !ir.Contains(own)(e)
+	return r.Max-r.Min < t.entries && r.Min > -MaxEntries && r.Max < MaxEntries && (ir.ReadsMemory()(e) || t.isStep(e)) && !ir.Contains(own)(e)
+}
+
+// isStep reports whether e is a range of a loop that many points run. What depends on a range that is written out is computed only once anyway.
+func (t *tabulator) isStep(e *ir.Expr) bool {
+	varying := slices.ContainsFunc(t.stage.Ranges, func(r ir.Range) bool { return t.values.exact.Expr(r.Extent).Op != ir.OpConst })
+	return len(t.stage.Vars) > 0 && slices.Contains(rangeVars(t.stage.Ranges), ir.BareVar(e)) && (varying || t.values.terms(t.stage.Ranges) > maxBlock)
 }
 
 func (t *tabulator) node(e *ir.Expr) keyed {

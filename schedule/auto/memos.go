@@ -35,7 +35,7 @@ func (m *model) memoize(given *schedule.Schedule) {
 			continue
 		}
 		m.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot().Memoize()
-		room, m.reasons[u] = room-m.bytesOf(f), "and kept between runs, as it is costly and reads no input"
+		room, m.inlinable[u], m.reasons[u] = room-m.bytesOf(f), false, "and kept between runs, as it is costly and reads no input"
 	}
 }
 
