@@ -55,7 +55,7 @@ func classOf(m schedule.Machine) class {
 	case !m.GPU:
 		return class{
 			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, latency: 1.3, processors: cores, occupancy: 1,
-			registers: float64(m.VectorBytes/64+1) * 13, freeCode: 1200, code: 4000, maxNodes: 4000,
+			registers: float64(m.VectorBytes/64+1) * 13, freeCode: 200, code: 4000, maxNodes: 4000,
 			launch: 3000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 30,
 		}
 	case m.Software:

@@ -262,7 +262,7 @@ func (m *model) tailFactor(p *stagePlan, t tile) float64 {
 	return 1 + float64(extent%t.size(t.vector))/float64(extent)*float64(t.lanes)/2
 }
 
-// streamFactor allows for the planes that a core's tile works on at once, which compete for
+// streamFactor allows for the planes that a core updates at once, which compete for
 // its cache, and for the short pieces of rows that a workgroup takes.
 func (m *model) streamFactor(p *stagePlan, t tile) float64 {
 	if m.GPU {
@@ -272,7 +272,7 @@ func (m *model) streamFactor(p *stagePlan, t tile) float64 {
 	}
 	planes := 1
 	for i, a := range p.axes {
-		if i != p.channels && a.most <= maxChannels {
+		if p.stage.Update && i != p.channels && a.most <= maxChannels {
 			planes *= t.copies(i)
 		}
 	}
