@@ -36,7 +36,7 @@ func (m *model) formulaOf(s *ir.Stage) *formula {
 	f, places, vars := &formula{stage: s}, map[*ir.Expr]int{}, variablesOf(s)
 	exprs := ir.MapExprs(s.Exprs(), m.simplifier.Expr)
 	ir.Walk(func(e *ir.Expr) {
-		n := node{Expr: e, variable: slices.Index(vars, e.Var), id: mix(mix(uint64(e.Op)<<16|uint64(e.Type.Kind)<<8|uint64(e.Type.Bits), e.Bits), m.number(e))}
+		n := node{Expr: e, variable: slices.Index(vars, e.Var), id: mix(mix(uint64(e.Op)<<16|uint64(e.Type.Kind)<<8|uint64(e.Type.Bits), e.Bits), m.number(name{e.Var, e.Func}))}
 		n.weight, n.widest, n.own = weight(e), e.Type, s.Sets(e.Func)
 		for _, a := range e.Args {
 			if n.args = append(n.args, places[a]); a.Type.Bits > n.widest.Bits {
@@ -67,8 +67,7 @@ type name struct {
 }
 
 // number tells names apart, in the same way in every run.
-func (m *model) number(e *ir.Expr) uint64 {
-	key := name{e.Var, e.Func}
+func (m *model) number(key name) uint64 {
 	if m.numbers[key] == 0 {
 		m.numbers[key] = uint64(len(m.numbers) + 1)
 	}

@@ -113,9 +113,10 @@ func (tr *trial) scalarsPerPoint() int {
 // access pays for a load or a store of f at the given coordinates.
 func (tr *trial) access(f *ir.Func, coords []symbol, store bool) {
 	layout := tr.layoutOf(f)
-	index := counter(mix(tr.number(&ir.Expr{Func: f}), 2), 0, 0, alongOthers, 0)
+	index := symbol{id: mix(tr.number(name{f: f}), 2)}
 	for d, c := range coords {
-		index = index.plus(c.plus(constant(-layout[d].min)).times(layout[d].stride))
+		c.off -= layout[d].min
+		index = index.plus(c.times(layout[d].stride))
 	}
 	if store {
 		index.id, index.wild = index.id+2, index.wild|1<<alongOthers

@@ -47,8 +47,12 @@ func (m *model) tune(p *stagePlan, limit float64) priced {
 		t = t.halved()
 		best = m.price(p, t, limit)
 	}
-	// A stage that takes next to none of the time is not worth the search.
-	for improved := !math.IsInf(best.cost, 1) && best.cost > m.total/500; improved; {
+	// A stage that takes next to none of the time, or has hardly changed since the last search, is not worth another.
+	if math.IsInf(best.cost, 1) || best.cost < m.total/500 || best.tile == p.tile && math.Abs(best.cost-p.searched) < 0.08*best.cost {
+		best.searched = p.searched
+		return best
+	}
+	for improved := true; improved; {
 		improved = false
 		for _, t := range m.neighbours(p, best) {
 			if tried[t] {
@@ -63,6 +67,7 @@ func (m *model) tune(p *stagePlan, limit float64) priced {
 			}
 		}
 	}
+	best.searched = best.cost
 	return best
 }
 

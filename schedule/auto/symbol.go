@@ -1,6 +1,8 @@
 package auto
 
 import (
+	"math/bits"
+
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/ir/simplify"
@@ -29,6 +31,8 @@ type symbol struct {
 	// step is how far it moves for each step in a direction, unless wild has that direction's bit.
 	step [directions]float32
 	wild uint8
+	// steps has a bit for each step that is not 0.
+	steps uint8
 	// travel is how far the loops of inlined reductions take it.
 	travel float32
 	// bent says that it turns back at an edge, as a mirror's coordinate does.
@@ -44,7 +48,7 @@ func constant(k int64) symbol { return symbol{off: k} }
 // counter is a loop's variable: first, plus a multiple of unit.
 func counter(id uint64, first, unit int64, d direction, step float32) symbol {
 	s := symbol{id: id, unit: unit, off: first}
-	s.step[d] = step
+	s.step[d], s.steps = step, 1<<d
 	return s
 }
 
@@ -53,26 +57,18 @@ func mix(a, b uint64) uint64 {
 	return h ^ h>>29 | 1
 }
 
-func (s symbol) hash() uint64 { return mix(s.id, uint64(s.off)) }
+func (s *symbol) hash() uint64 { return mix(s.id, uint64(s.off)) }
 
 // moves has a bit for each direction in which s changes.
-func (s symbol) moves() uint8 {
-	bits := s.wild
-	for d, step := range s.step {
-		if step != 0 {
-			bits |= 1 << d
-		}
-	}
-	return bits
-}
+func (s *symbol) moves() uint8 { return s.wild | s.steps }
 
-func (s symbol) movesAlong(d direction) bool { return s.moves()&(1<<d) != 0 }
+func (s *symbol) movesAlong(d direction) bool { return s.moves()&(1<<d) != 0 }
 
 // opaque is some function, told apart by id, of the operands.
 func opaque(id uint64, operands ...symbol) symbol {
 	s := symbol{id: mix(id, 0), unit: 1}
-	for _, o := range operands {
-		s.id, s.wild = mix(s.id, o.hash()), s.wild|o.moves()
+	for i := range operands {
+		s.id, s.wild = mix(s.id, operands[i].hash()), s.wild|operands[i].moves()
 	}
 	return s
 }
@@ -81,13 +77,19 @@ func (s symbol) plus(o symbol) symbol {
 	s.id, s.unit, s.off = s.id+o.id, simplify.GCD(s.unit, o.unit), s.off+o.off
 	s.wild, s.bent, s.clamped = s.wild|o.wild, s.bent || o.bent, s.clamped || o.clamped
 	s.travel += o.travel
-	for d := range s.step {
-		s.step[d] += o.step[d]
+	for left := o.steps; left != 0; left &= left - 1 {
+		d := bits.TrailingZeros8(left)
+		if s.step[d], s.steps = s.step[d]+o.step[d], s.steps|1<<d; s.step[d] == 0 {
+			s.steps &^= 1 << d
+		}
 	}
 	return s
 }
 
 func (s symbol) times(k int64) symbol {
+	if k == 0 {
+		return constant(0)
+	}
 	s.id, s.unit, s.off = s.id*uint64(k), s.unit*max(k, -k), s.off*k
 	s.travel *= float32(max(k, -k))
 	for d := range s.step {

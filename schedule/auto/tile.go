@@ -81,7 +81,8 @@ type stagePlan struct {
 type priced struct {
 	tile tile
 	*tally
-	cost float64
+	// searched is the cost when its neighbours were last tried.
+	cost, searched float64
 }
 
 func (m *model) newPlan(s *ir.Stage) *stagePlan {
@@ -216,7 +217,7 @@ func (p *stagePlan) tiles(t tile) float64 {
 // price gives the time of a whole stage with a tile. That may be taken for infinite if it is over limit.
 func (m *model) price(p *stagePlan, t tile, limit float64) priced {
 	tally := m.try(p, t, limit*m.class.processors/p.tiles(t))
-	return priced{t, tally, m.timeOf(p, t, tally)}
+	return priced{tile: t, tally: tally, cost: m.timeOf(p, t, tally)}
 }
 
 func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {

@@ -100,27 +100,28 @@ func (tr *trial) activate(f *formula, point []symbol) activation {
 
 func (a *activation) release() { a.stack = a.stack[:a.frame] }
 
-func (a *activation) value(i int) symbol {
+// value gives that of a node, which holds until the next is evaluated.
+func (a *activation) value(i int) *symbol {
 	if !a.stack[a.frame+i].known && !a.isOver() {
 		a.visits++
 		s := a.evaluate(&a.nodes[i])
 		s.known = true
 		a.stack[a.frame+i] = s
 	}
-	return a.stack[a.frame+i]
+	return &a.stack[a.frame+i]
 }
 
 // all evaluates the whole formula, and gives its last root.
 func (a *activation) all() (last symbol) {
 	for _, root := range a.roots {
-		last = a.value(root)
+		last = *a.value(root)
 	}
 	return last
 }
 
 func (a *activation) operands(nodes []int, list []symbol) []symbol {
 	for _, i := range nodes {
-		list = append(list, a.value(i))
+		list = append(list, *a.value(i))
 	}
 	return list
 }
@@ -134,8 +135,8 @@ func (a *activation) evaluate(n *node) symbol {
 	case n.Op == ir.OpLikely:
 		return symbol{off: 1, bent: true}
 	case n.Op == ir.OpSelect || n.Op == ir.OpIf:
-		if cond := a.value(n.args[0]); cond.id == 0 {
-			chosen := a.value(n.args[2-cond.off&1])
+		if cond := *a.value(n.args[0]); cond.id == 0 {
+			chosen := *a.value(n.args[2-cond.off&1])
 			chosen.bent = chosen.bent || cond.bent
 			return chosen
 		}
@@ -271,7 +272,7 @@ func (tr *trial) loop(ranges []axis, steps int64, run func(point []symbol) symbo
 	var point []symbol
 	terms, most := tr.terms, tr.mostTerms
 	for _, r := range ranges {
-		point = append(point, counter(mix(tr.number(r.v.Expr()), 1), r.min, 1, alongTerms, 1))
+		point = append(point, counter(mix(tr.number(name{v: r.v}), 1), r.min, 1, alongTerms, 1))
 		point[len(point)-1].travel = float32(r.extent - 1)
 		tr.terms, tr.mostTerms = tr.terms*float64(r.extent), tr.mostTerms*float64(r.most+1)
 	}
