@@ -25,9 +25,10 @@ var devices = map[string]func() (*vk.Device, error){
 // likeHardware gets a real GPU's kernels, with every feature that the device has.
 func likeHardware(c *plan.Capabilities) { c.RunsBothBranches, c.PrefersTexels = false, false }
 
-// likeModestHardware has 64-bit integers, but little else.
+// likeModestHardware shares its memory and has 64-bit integers, but little else.
 func likeModestHardware(c *plan.Capabilities) {
 	likeHardware(c)
+	c.Class = plan.Integrated
 	c.Atomics64, c.AtomicFloatAdd, c.Storage8, c.Float64 = false, false, false, false
 	c.MaxStorageBuffers, c.MaxThreads = min(c.MaxStorageBuffers, 8), min(c.MaxThreads, 256)
 }

@@ -91,8 +91,7 @@ func (in *inliner) clamp(s *ir.Stage) *ir.Stage {
 		args := slices.Clone(r.Operands(e).Args)
 		for d, a := range e.Args {
 			if e.Op == ir.OpCall && in.analysis.FromFloats(a) {
-				span := in.regions.Funcs[e.Func][d]
-				args[d] = args[d].Clamp(span.Min, span.Max)
+				args[d] = in.within(args[d], e.Func, d, s.Ranges)
 			}
 		}
 		return e.With(args...)
@@ -103,6 +102,21 @@ func (in *inliner) clamp(s *ir.Stage) *ir.Stage {
 	}
 	in.clamped[s] = clamped
 	return clamped
+}
+
+// within clamps a coordinate in dimension d of f to its region. If it adds a range to the start of
+// a window, and all of the dimension is there, it clamps that start, so that the taps stay neighbours.
+func (in *inliner) within(coord *ir.Expr, f *ir.Func, d int, ranges []ir.Range) *ir.Expr {
+	whole, part := in.lowering.regions.Funcs[f][d], in.regions.Funcs[f][d]
+	if box := in.produced[f]; f.IsInput() || box != nil && box[d] == whole {
+		for _, r := range ranges {
+			if step, start, ok := in.s.Affine(coord, r.Var); ok && step == 1 && !ir.Uses(r.Var)(start) {
+				taps := ir.Sized(r.Min, r.Extent)
+				return start.Clamp(whole.Min.Sub(taps.Min), whole.Max.Sub(taps.Max)).Add(r.Var.Expr())
+			}
+		}
+	}
+	return coord.Clamp(part.Min, part.Max)
 }
 
 // expr simplifies e, with the definitions of inlined Funcs in place of their calls.

@@ -19,10 +19,11 @@ type interior struct {
 	inner []innerLoop
 	// worthIt says whether a condition that involves those inner loops justifies
 	// a copy of the body.
-	worthIt  func(uses []innerLoop) bool
-	rewriter *ir.Rewriter
-	reads    func(*ir.Expr) bool
-	found    bool
+	worthIt func(uses []innerLoop) bool
+	// rewriter removes the clamps that are worth it, and thorough all that it can.
+	rewriter, thorough *ir.Rewriter
+	reads              func(*ir.Expr) bool
+	found              bool
 }
 
 type innerLoop struct {
@@ -37,7 +38,8 @@ func (l *lowering) newInterior(loops []*ir.Var, worthIt func([]innerLoop) bool) 
 	for _, v := range loops {
 		in.spans = append(in.spans, l.s.Interval(v.Span()))
 	}
-	in.rewriter = ir.BottomUp(in.resolve)
+	in.rewriter = ir.BottomUp(func(e *ir.Expr) *ir.Expr { return in.resolve(e, in.require) })
+	in.thorough = ir.BottomUp(func(e *ir.Expr) *ir.Expr { return in.resolve(e, in.narrowTo) })
 	return in
 }
 
@@ -59,7 +61,7 @@ func (in *interior) body(s ir.Stmt, inVector bool) ir.Stmt {
 
 // resolve takes a minimum or maximum of a varying coordinate and a fixed one to
 // be a clamp, in which the varying one wins.
-func (in *interior) resolve(e *ir.Expr) *ir.Expr {
+func (in *interior) resolve(e *ir.Expr, require func(excess *ir.Expr) bool) *ir.Expr {
 	e = in.s.Expr(e)
 	if e.Op == ir.OpLikely {
 		if rest := in.assume(e.Args[0]); !rest.IsInt(1) {
@@ -78,7 +80,7 @@ func (in *interior) resolve(e *ir.Expr) *ir.Expr {
 	if e.Op == ir.OpMax {
 		excess = limit.Sub(x)
 	}
-	if in.varies(x) && !in.varies(limit) && in.require(excess) {
+	if in.varies(x) && !in.varies(limit) && require(excess) {
 		return x
 	}
 	return e
@@ -97,15 +99,17 @@ func (in *interior) assume(cond *ir.Expr) *ir.Expr {
 	return cond
 }
 
-// require narrows the interior to where excess <= 0, if it can.
+// require narrows the interior to where excess <= 0, if it can and that is worth it. A clamp
+// within excess, such as that of a tail that shifts inwards, is then worth removing too.
 func (in *interior) require(excess *ir.Expr) bool {
 	excess = in.s.Expr(excess)
-	uses := in.innerLoopsOf(excess)
-	if in.reads(excess) || !in.worthIt(uses) {
-		return false
-	}
+	return !in.reads(excess) && in.worthIt(in.innerLoopsOf(excess)) && in.narrowTo(in.thorough.Expr(excess))
+}
+
+func (in *interior) narrowTo(excess *ir.Expr) bool {
+	excess = in.s.Expr(excess)
 	var vars []*ir.Var
-	for _, loop := range uses {
+	for _, loop := range in.innerLoopsOf(excess) {
 		vars = append(vars, loop.v)
 	}
 	worst := bounds.Over(in.s, vars...).Of(excess).Max

@@ -99,6 +99,8 @@ type lowering struct {
 	regions  *bounds.Regions
 	// layouts says how each Func that has memory is laid out in it.
 	layouts map[*ir.Func]*layout
+	// produced has the region of each Func where it is computed.
+	produced map[*ir.Func]ir.Box
 	// hostVars are the variables of loops outside kernels.
 	hostVars map[*ir.Var]bool
 	// expansions holds what the inliner has found of each Func's short reductions.
@@ -115,7 +117,7 @@ func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
 
 // Lower runs the passes.
 func Lower(cfg Config) (ir.Stmt, error) {
-	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, hostVars: map[*ir.Var]bool{}, expansions: map[*ir.Func]int64{}}
+	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, produced: map[*ir.Func]ir.Box{}, hostVars: map[*ir.Var]bool{}, expansions: map[*ir.Func]int64{}}
 	checks, err := l.inferRegions()
 	if err != nil {
 		return nil, err

@@ -129,6 +129,9 @@ func (n *nester) produce(s *ir.Stage, box ir.Box, r *bounds.Regions) ir.Stmt {
 	loops := n.Schedule.Nest(s)
 	inKernel := slices.ContainsFunc(n.Schedule.Path(schedule.Site{Nest: loops, Loop: loops.Loops[0]}),
 		func(site schedule.Site) bool { return site.Loop.Kind == ir.GPUBlock })
+	for _, w := range s.Writes {
+		n.produced[w.Func] = r.Funcs[w.Func]
+	}
 	d := n.newDomain(s, box, inKernel && n.Device != nil)
 	return n.loops(d, len(loops.Loops)-1, r)
 }

@@ -119,7 +119,7 @@ func (m *model) holdsAll(p *stagePlan, t tile) bool {
 
 // depthOf is how many terms each step of a total's loop takes.
 func (m *model) depthOf(update *ir.Stage) int64 {
-	if first := m.rangesOf(update)[0]; first.exact && first.extent%depth == 0 {
+	if first := m.rangesOf(update)[0]; first.extent%depth == 0 && (first.exact || !m.GPU) {
 		return depth
 	}
 	return 1

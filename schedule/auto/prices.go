@@ -144,6 +144,8 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 		tr.pay(index, price, 1)
 	case tr.plan.walksRows() && math.Abs(float64(index.step[alongRanges])) == 1 && index.wild&(1<<alongLanes) == 0:
 		tr.pay(index, 2*price+4*tr.class.op, registers) // several steps are transposed together
+	case index.wild&(1<<alongLanes) != 0 && !store && tr.followsAGather(f, index):
+		tr.pay(index, 2*tr.class.op, registers)
 	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
 		tr.pay(index, tr.class.lane, float64(tr.width))
 	case index.step[alongLanes] == 1:
@@ -151,6 +153,15 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 	default:
 		tr.pay(index, price+2*tr.class.op*max(step, 1), registers)
 	}
+}
+
+// followsAGather reports whether each lane has just loaded the element before, and so can take this one with it.
+func (tr *trial) followsAGather(f *ir.Func, index symbol) bool {
+	run := int64(0)
+	for index.off--; run < 16 && tr.hasPaid(index); index.off-- {
+		run++
+	}
+	return run*int64(f.Type.Bytes())%16 != 0
 }
 
 // atEdges is the share of price that an access adds, if it is made a lane at a time at the edges.
