@@ -14,7 +14,6 @@ Image = NDArray[Any]
 TRIAL_ROUNDS = 4
 TRIAL_RUNS = 5
 TRIAL_SECONDS = 0.5  # a variant's turn ends early once it has taken this long
-SLOW_MS = 1000  # a variant this slow sits out after two turns, of which the first may be spent compiling
 
 
 class UnavailableError(Exception):
@@ -55,10 +54,8 @@ def load(request: Request, inputs: list[Image]) -> Runner:
 def fastest(runner: Runner) -> str:
     """Lets the device choose among the variants. They take turns, so that noise hits all alike."""
     best = dict.fromkeys(runner.contenders, math.inf)
-    for turn in range(TRIAL_ROUNDS if len(best) > 1 else 0):
+    for _ in range(TRIAL_ROUNDS if len(best) > 1 else 0):
         for variant in best:
-            if turn >= 2 and best[variant] > SLOW_MS:
-                continue
             with suppress(UnavailableError):  # such as an image smaller than this variant's tile
                 best[variant] = min(best[variant], *timings(runner, variant, TRIAL_SECONDS, TRIAL_RUNS))
     return min(best, key=best.__getitem__)

@@ -17,6 +17,8 @@ TRIAL_SECONDS = 120
 
 # A program this many times slower than another is not timed again in order to choose between them.
 OUTCLASSED = 4
+# If all take longer than this, a race would take minutes, so the trial decides.
+SLOW_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Contest:
 def contenders(right: dict[str, Verdict]) -> list[str]:
     """The plain schedule counts only if no autoscheduler's is right."""
     entered = {name: verdict for name, verdict in right.items() if name != schedulers.TILED} or right
+    if all(min(v.clock_seconds, v.processor_seconds) > SLOW_SECONDS for v in entered.values()):
+        return [min(entered, key=lambda name: entered[name].processor_seconds)]
     return [name for name, own in entered.items() if not any(v.outclasses(own) for v in entered.values())]
 
 
