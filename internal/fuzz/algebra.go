@@ -121,6 +121,7 @@ func (sc *scope) weights(s sort, i, j *term) *term {
 	case 0:
 		return newTerm(s, "?.Mul(?)", small("?.AddK(2)", i), small("?.Mul(?).SubK(1)", j, j))
 	case 1:
+		sc.far = true
 		// One from data may be infinite.
 		return newTerm(s, "?.Mul(?)", small("?", i), sc.tap(sc.pickSource(), s, []*term{j, j, text("lux.I(0)"), text("lux.I(0)")}))
 	case 2:

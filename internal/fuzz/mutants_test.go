@@ -26,6 +26,8 @@ var mutants = []mutant{
 	{"simplifier quotient", luxtest.CPU, "ir/simplify/linear.go", "eval.Div(r.Min, c) == eval.Div(r.Max, c)", "eval.Div(r.Min, c) == eval.Div(r.Max-1, c)"},
 	{"bounds of a difference", luxtest.CPU, "ir/bounds/arithmetic.go", "both(ir.OpSub, a.Min, b.Max)", "both(ir.OpSub, a.Min, b.Min)"},
 	{"bounds of a choice", luxtest.CPU, "ir/bounds/arithmetic.go", "Union(sc.Of(e.Args[1]), sc.Of(e.Args[2]))", "sc.Of(e.Args[1])"},
+	{"narrowed minimum", luxtest.CPU, "schedule/narrowing.go", "ir.OpXor, ir.OpNot, ir.OpSelect, ir.OpIf:\n\t\treturn onLowBits\n\tcase ir.OpMin, ir.OpMax,", "ir.OpXor, ir.OpNot, ir.OpSelect, ir.OpIf, ir.OpMax:\n\t\treturn onLowBits\n\tcase ir.OpMin,"},
+	{"separated offset", luxtest.CPU, "schedule/sliders.go", "still, k-s.offset)", "still, k)"},
 	{"LLVM maximum", luxtest.CPU, "hostcodegen/expr.go", `"smax", "umax"`, `"smax", "smax"`},
 	{"LLVM comparison", luxtest.CPU, "hostcodegen/expr.go", `"fcmp olt"`, `"fcmp ult"`},
 	{"SPIR-V shift", luxtest.Vulkan, "spirv/expr.go", "opShiftRightArithmetic, opShiftRightLogical", "opShiftRightLogical, opShiftRightLogical"},
