@@ -64,7 +64,7 @@ type slider struct {
 
 // sliderOf finds, in an interned expression, the first coordinate that has y, all the others, and no data.
 func sliderOf(e *ir.Expr, y *ir.Var, others ...*ir.Var) (s slider, ok bool) {
-	vars := append(others, y)
+	vars := append([]*ir.Var{y}, others...)
 	s = slider{y: y, moves: ir.Uses(vars...)}
 	for _, call := range ir.Find(ir.OpCall, e) {
 		for _, arg := range call.Args {

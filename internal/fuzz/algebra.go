@@ -13,6 +13,7 @@ import (
 // algebraStages add Funcs to which an algebraic rewrite applies, or nearly does.
 var algebraStages = []way[*generator]{
 	{5, (*generator).windowStage},
+	{1, (*generator).boxStage},
 	{3, (*generator).matrixStage},
 	{4, (*generator).narrowStage},
 	{2, (*generator).curveStage},
@@ -74,8 +75,8 @@ func (g *generator) shrunk(t *term, s sort) *term {
 	return convert(t, s)
 }
 
-// longExtents may be under a block, or below zero.
-var longExtents = []string{"lux.I(16)", "lux.I(19)", "count.MulK(5).AddK(2)", "count.MulK(7).SubK(4)"}
+// longExtents are constants, and then those that may be under a block, or below zero.
+var longExtents = []string{"lux.I(16)", "lux.I(19)", "count.MulK(5).AddK(2)", "count.MulK(7).SubK(4)", "count.MulK(6)", "count.MulK(8).SubK(5)"}
 
 // windowStage adds a reduction over one or two ranges, with weights of several kinds.
 func (g *generator) windowStage() {
@@ -109,6 +110,19 @@ func (g *generator) windowStage() {
 		sc.offer("Update(%s).Separate()", update)
 		sc.offer("Update(%s.Update(%s).Separate().Stage(1)).InBlocks(%d)", "%[1]s", update, sc.between(2, 5))
 		return newTerm(s, result)
+	})
+}
+
+// boxStage adds the plainest long window, whose size only a run knows.
+func (g *generator) boxStage() {
+	s, terms := g.summable()
+	r := g.fresh("r")
+	g.declare(r, text("lux.Range(%q, lux.I(%d), %s)", r, g.between(-9, 1), pick(g.dice, longExtents[2:])))
+	g.far = true
+	g.stage(s, func(sc *scope) *term {
+		moves := make([]*term, 2)
+		moves[sc.IntN(2)], sc.def.size = newTerm(coordinateSort, r), sc.def.size+12
+		return newTerm(s, "lux.Sum(?, "+r+")", sc.tap(sc.pickSource(), terms, append(varTerms(varNames[:2]), sc.base()[2:]...), moves...))
 	})
 }
 

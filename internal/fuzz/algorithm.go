@@ -89,6 +89,8 @@ type generator struct {
 	// algebraic asks for formulas that lux can rewrite, and offers are the directives that would do it.
 	algebraic bool
 	offers    []string
+	// turn picks the last of those formulas, so that a few seeds have every kind.
+	turn uint64
 }
 
 // varNames are the Vars of every Func, as far as its rank goes.
@@ -140,8 +142,15 @@ func (g *generator) algorithm(inner int) {
 	for range g.among(0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3) {
 		g.addInput()
 	}
-	for range inner {
-		doOne(g.dice, map[bool][]way[*generator]{false: stages, true: algebraStages}[g.algebraic], g)
+	for i := range inner {
+		switch {
+		case !g.algebraic:
+			doOne(g.dice, stages, g)
+		case i == inner-1:
+			algebraStages[g.turn%uint64(len(algebraStages))].do(g)
+		default:
+			doOne(g.dice, algebraStages, g)
+		}
 	}
 	g.addOutput()
 	if g.chance(12) {
