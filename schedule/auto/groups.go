@@ -89,7 +89,10 @@ func (p *stagePlan) recomputed() float64 {
 	case p.stepped != nil:
 		return 1.2
 	}
-	all := p.group.with(p.window)
+	all := p.group.window
+	if !slices.Contains(p.group.members, p) {
+		all = all.with(p.window)
+	}
 	factor := 1.03 + p.halo/float64(p.group.rows(all))
 	if width := p.group.width(all); width < p.group.root.axes[0].extent {
 		factor *= 1 + (p.margin+minStripWidth/8)/float64(width)

@@ -143,9 +143,15 @@ func (m *model) burden(p *stagePlan) float64 {
 }
 
 // spared is the time that hosts take to fetch u from memory.
-func (m *model) spared(u *ir.Unit, hosts []*stagePlan) float64 {
-	size := m.bytesOf(u.Funcs[0])
-	return float64(len(hosts)) * m.class.traffic(size, m.bytesAtOnce(u.Funcs[0]))
+func (m *model) spared(u *ir.Unit, hosts []*stagePlan) (time float64) {
+	for _, h := range hosts {
+		for _, f := range u.Funcs {
+			if r := h.reach(f); r != nil {
+				time += m.fetching(r, math.Inf(1))
+			}
+		}
+	}
+	return time
 }
 
 // storeOrInline gives the plans of u, or else inlines it and gives its hosts the tiles that then suit them.

@@ -90,6 +90,8 @@ func (c *class) traffic(bytes, size float64) float64 {
 		return bytes * c.cachedByte
 	case size > hog:
 		return 4 * bytes * c.byte
+	case size > 4*c.cacheBytes && !c.scalarLanes: // and so past a processor's last cache too
+		return 2 * bytes * c.byte
 	}
 	return bytes * c.byte
 }

@@ -89,6 +89,17 @@ func (r *reach) stepped() []bool {
 	return marks
 }
 
+// planes counts the slices that the loops within a tile go through.
+func (r *reach) planes(layout []side) int64 {
+	n := int64(1)
+	for d, s := range r.dims {
+		if moves := s.first.moves(); d > 0 && moves != 0 && moves&^(1<<alongRanges|1<<alongTerms) == 0 {
+			n = times(n, layout[d].extent)
+		}
+	}
+	return n
+}
+
 // lanesDim gives the dimension in which the lanes read neighbours, if they move in no other. Otherwise it is 0.
 func (r *reach) lanesDim() int {
 	if r == nil {

@@ -45,6 +45,8 @@ type tally struct {
 	chain, accumulators float64
 	// trips bounds the iterations of their loops, were none shared.
 	trips float64
+	// phases has a bit for each direction along which it asks whether a coordinate is even.
+	phases uint8
 	// reaches says how each stored Func is read, in the order of their first reads.
 	reaches []*reach
 }
@@ -147,6 +149,9 @@ func (a *activation) evaluate(n *node) symbol {
 	}
 	if s, ok := free(n, args); ok {
 		return s
+	}
+	if n.Op == ir.OpMod && n.Args[1].IsInt(2) && args[0].wild == 0 {
+		a.phases |= args[0].steps & (1<<alongLanes | 1<<alongRows)
 	}
 	s := opaque(n.id, args...)
 	registers := a.registers(n.widest, s)
