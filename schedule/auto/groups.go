@@ -78,7 +78,7 @@ func (g *group) step() int64 {
 
 // allowsRows reports whether a tile may have n rows.
 func (p *stagePlan) allowsRows(n int64) bool {
-	return n == 1 || !p.inside || p.stepped != nil || float64(n)/p.scale <= maxStepRows && n&(n-1) == 0
+	return n == 1 || !p.inside || (p.stepped != nil || float64(n)/p.scale <= maxStepRows) && n&(n-1) == 0
 }
 
 // recomputed is how many times over each point is computed.

@@ -23,8 +23,8 @@ type class struct {
 	// lane is what each lane of a gather or a scatter adds, and apart each access for
 	// which neighbouring invocations are not neighbours in memory.
 	lane, apart float64
-	// tile is the overhead of one, and latency the least time for a step of a reduction.
-	tile, latency float64
+	// tile is the overhead of one, and iteration that of a reduction's loop, whose step takes latency at least.
+	tile, iteration, latency float64
 	// processors work at once, and occupancy tiles for each keep them busy.
 	processors, occupancy float64
 	// registers hold a tile's accumulators. Code past freeCode slows a tile, and so much more halves its speed.
@@ -54,7 +54,7 @@ func classOf(m schedule.Machine) class {
 	switch {
 	case !m.GPU:
 		return class{
-			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, latency: 1.3, processors: cores, occupancy: 1,
+			op: 0.12, load: 0.2, store: 0.35, lane: 0.5, tile: 0.3, iteration: 0.4, latency: 1.3, processors: cores, occupancy: 1,
 			registers: float64(m.VectorBytes/64+1) * 13, freeCode: 200, code: 4000, maxNodes: 4000,
 			launch: 3000, cachedByte: 0.006, byte: 0.014, cacheBytes: 8 << 20, compile: 30,
 		}
@@ -140,6 +140,8 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 	price, registers := tr.class.load, tr.registers(f.Type, index)
 	if store {
 		price = tr.class.store
+	} else if index.movesAlong(alongTerms) && index.movesAlong(alongLanes) {
+		price += tr.class.op / registers // for its address
 	}
 	switch step := math.Abs(float64(index.step[alongLanes])); {
 	case !index.movesAlong(alongLanes) || tr.width == 1:

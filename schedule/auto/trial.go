@@ -283,6 +283,7 @@ func (tr *trial) loop(ranges []axis, steps int64, run func(point []symbol) symbo
 	}
 	tr.chain, tr.trips = max(tr.chain, tr.terms), tr.trips+tr.mostTerms
 	tr.terms, point[0].unit = tr.terms/float64(steps), steps
+	tr.pay(point[0], tr.class.iteration, 1)
 	for range steps {
 		run(point)
 		point[0].off++
