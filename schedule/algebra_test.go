@@ -176,6 +176,10 @@ func TestWhatTheUserDirectsIsNotRewritten(t *testing.T) {
 	expect(t, opts, output(lux.Pow(unit.At(x, y), gamma)), picture(640, 480), "!Tabulate")
 }
 
+func TestALargeMemoTakesNoBands(t *testing.T) {
+	expect(t, luxtest.Options(t, luxtest.Vulkan), vignette(), buffer.Must(buffer.New[uint8](4096, 4096)), ".Memoize(", "!band")
+}
+
 func TestRewritesNeedNoMoreInput(t *testing.T) {
 	extent := lux.NewParam[int32]("extent", 17)
 	i, j := lux.Range("i", lux.I(0), extent), lux.Range("j", lux.I(0), extent)
