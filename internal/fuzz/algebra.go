@@ -269,6 +269,9 @@ func (p *planner) algebra() {
 // automatic lists the rewrites that lux makes unasked, by the words that show each in an explanation.
 var automatic = []string{".Separate(", ".InBlocks(", ".Tabulate(", ".Narrow", ".Memoize("}
 
+// placings are the same for where it computes Funcs, and how. Not all suit every target.
+var placings = []string{".StoreAt(", "summed in registers", "for each patch", ".Fuse(", ".ReorderStorage(", ".Atomic("}
+
 // sharedTaps stands for the pass that regroups sums.
 const sharedTaps = "shared taps"
 
@@ -278,7 +281,7 @@ func (t *trial) noteRewrites(run Run, p *lux.Pipeline) error {
 	if err == nil {
 		var e lux.Explanation
 		e, err = p.Explain(args...)
-		for _, words := range filter(automatic, func(words string) bool { return strings.Contains(e.Source, words) }) {
+		for _, words := range filter(slices.Concat(automatic, placings), func(words string) bool { return strings.Contains(e.Source, words) }) {
 			t.reached[words] = true
 		}
 	}

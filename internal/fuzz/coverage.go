@@ -54,7 +54,7 @@ var exempt = map[string]string{
 // goals lists the directives, by reflection, and what the source under root declares:
 // the functions of the language, and the IR's operations, statements, loops and memories.
 func goals(root string) (list []goal, err error) {
-	list = append(directiveGoals(), rewriteGoals()...)
+	list = slices.Concat(directiveGoals(), rewriteGoals(), placingGoals())
 	for _, folder := range []struct {
 		path  string
 		goals func(ast.Decl) []goal
@@ -73,6 +73,13 @@ func goals(root string) (list []goal, err error) {
 func rewriteGoals() (list []goal) {
 	for _, words := range append(slices.Clone(automatic), sharedTaps) {
 		list = append(list, goal{"rewrites", strings.Trim(words, ".("), words})
+	}
+	return list
+}
+
+func placingGoals() (list []goal) {
+	for _, words := range placings {
+		list = append(list, goal{"placings", strings.Trim(words, ".("), words})
 	}
 	return list
 }

@@ -42,6 +42,8 @@ type trial struct {
 	lastSeen string
 	// unshared counts the nodes before taps are shared.
 	unshared int
+	// automatic says that lux chose the whole schedule, which must then fit any device.
+	automatic bool
 }
 
 // A refusal is a schedule that is illegal, or needs more than the device has.
@@ -84,6 +86,7 @@ func kernelNodes(program ir.Stmt) (n int) {
 }
 
 func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) {
+	t.automatic = s.Empty()
 	opts, err := t.options(s)
 	if err != nil {
 		return err
@@ -123,7 +126,10 @@ func complaints(messages []string) error {
 }
 
 // deviceLimits are the words with which a run may refuse a legal schedule.
-var deviceLimits = []string{"no constant bound", "bytes of shared memory", "bytes in each invocation", "storage buffers", "would loop about", "FoldStorage of"}
+var deviceLimits = []string{"no constant bound", "bytes of shared memory", "bytes in each invocation", tooManyBuffers, "would loop about", "FoldStorage of"}
+
+// tooManyBuffers may be the algorithm's own fault, as no schedule binds less than the caller's buffers that one formula reads.
+const tooManyBuffers = "storage buffers"
 
 func pastALimit(err error) bool {
 	_, placed := errors.AsType[*ir.Error](err)
@@ -142,7 +148,7 @@ func (t *trial) compareRun(run Run, p, reference *lux.Pipeline) (err error) {
 	got, err := execute(run, p)
 	defer func() { err = errors.Join(err, got.close()) }()
 	switch {
-	case pastALimit(err):
+	case pastALimit(err) && (!t.automatic || strings.Contains(err.Error(), tooManyBuffers)):
 		return refusal{err}
 	case unmet != nil && isUnmet(err):
 		return nil

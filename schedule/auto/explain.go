@@ -71,6 +71,9 @@ func (m *model) note(u *ir.Unit, i int) string {
 
 func (m *model) reason(u *ir.Unit) string {
 	where := map[Place]string{Inline: "inlined", Root: "stored", Fused: "computed inside its readers' loops"}[m.placeOf(u)]
+	if p := m.planOf[u.Stages[len(u.Stages)-1]]; p != nil && p.host != nil {
+		where = "computed for each patch of its reader"
+	}
 	w, weighed := m.weighed[u]
 	switch {
 	case m.g.HasOutput(u):

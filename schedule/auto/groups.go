@@ -87,7 +87,7 @@ func (p *stagePlan) recomputed() float64 {
 	case !p.inside:
 		return 1
 	case p.stepped != nil:
-		return 1.2
+		return 1.15
 	}
 	all := p.group.window
 	if !slices.Contains(p.group.members, p) {
@@ -163,6 +163,14 @@ func (m *model) join(u *ir.Unit, hosts []*stagePlan) *stagePlan {
 	}
 	if p.group == nil || p.stepped == nil && p.group.width(p.group.with(p.window)) == 0 {
 		return nil
+	}
+	if root := p.group.root; p.stepped != nil && !m.GPU {
+		// A patch is narrow enough for the last vector of its rows to matter.
+		width := root.tilesAcross() * root.tile.size(root.tile.vector)
+		if a := &p.axes[0]; a.extent > width && a.extent >= root.axes[0].extent {
+			p.visits = float64(root.axes[0].extent) / float64(width)
+			a.extent, a.exact = a.extent-root.axes[0].extent+width, false
+		}
 	}
 	return p
 }

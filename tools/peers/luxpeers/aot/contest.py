@@ -64,9 +64,8 @@ class Contest:
         return self.loaded[variant]
 
 
-def contenders(right: dict[str, Verdict]) -> list[str]:
-    """The plain schedule counts only if no autoscheduler's is right."""
-    entered = {name: verdict for name, verdict in right.items() if name != schedulers.TILED} or right
+def contenders(entered: dict[str, Verdict]) -> list[str]:
+    """Those of the right programs that might be the quickest."""
     if all(min(v.clock_seconds, v.processor_seconds) > SLOW_SECONDS for v in entered.values()):
         return [min(entered, key=lambda name: entered[name].processor_seconds)]
     return [name for name, own in entered.items() if not any(v.outclasses(own) for v in entered.values())]
