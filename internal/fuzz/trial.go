@@ -44,6 +44,8 @@ type trial struct {
 	unshared int
 	// automatic says that lux chose the whole schedule, which must then fit any device.
 	automatic bool
+	// explained says that the choices for one run have been noted, which is enough.
+	explained bool
 }
 
 // A refusal is a schedule that is illegal, or needs more than the device has.
@@ -162,6 +164,10 @@ func (t *trial) compareRun(run Run, p, reference *lux.Pipeline) (err error) {
 			return err
 		}
 	}
+	if t.explained {
+		return nil
+	}
+	t.explained = true
 	return t.noteRewrites(run, p)
 }
 
