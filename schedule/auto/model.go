@@ -63,8 +63,7 @@ func (p *planner) newModel() *model {
 		weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
 		inlinable: map[*ir.Unit]bool{}, movable: map[*ir.Unit]bool{}, blocks: map[*ir.Stage][]*block{}, densest: map[*ir.Func]int{}, works: map[*ir.Stage][2]float64{},
 	}
-	// Time to compile grows with the stages, so a pipeline of few can afford larger kernels.
-	m.class.maxNodes *= min(max(m.class.roomyUnits/float64(len(p.g.Units)), 1), 4)
+	m.class.maxNodes *= m.room()
 	for _, f := range slices.Concat(p.g.Inputs, p.g.Outputs) {
 		m.callers[f], m.callers[f.Copies] = f, f
 	}
@@ -80,4 +79,15 @@ func (p *planner) newModel() *model {
 		}
 	}
 	return m
+}
+
+// room scales the bound on a kernel's code. Time to compile grows with the stages, so a pipeline of few
+// can afford larger kernels. Those for open shapes need tails, which are several times the code that a trial counts.
+func (m *model) room() float64 {
+	for _, f := range m.g.Outputs {
+		if slices.ContainsFunc(f.Dims, func(d ir.Dim) bool { return m.shapes.Expr(d.Extent.Expr()).Op != ir.OpConst }) {
+			return 0.4
+		}
+	}
+	return min(max(m.class.roomyUnits/float64(len(m.g.Units)), 1), 4)
 }

@@ -98,11 +98,12 @@ func (m *model) newPlan(s *ir.Stage) *stagePlan {
 	// A GPU would be idle with so few histograms, each counted in order.
 	p.atomic = (len(s.Vars) == 0 || m.GPU && volume(p.axes) < m.class.processors*m.class.occupancy) && m.isScatter(s)
 	for i, r := range m.rangesOf(s) {
-		if p.atomic {
+		switch {
+		case p.atomic:
 			p.axes = slices.Insert(p.axes, i, r)
-		} else if s.Ranges[i].Independent {
+		case s.Ranges[i].Independent:
 			p.axes = append(p.axes, r)
-		} else {
+		default:
 			p.rangePoints *= float64(r.extent)
 		}
 	}
