@@ -193,6 +193,8 @@ func (sc *Script) call(d directive) string {
 		vars = vars[:1]
 	case d.consumer != nil:
 		args = append(args, sc.stage(d.consumer))
+	case d.source != nil:
+		args = append(args, sc.sources[d.source])
 	}
 	for _, v := range vars {
 		args = append(args, sc.variable(v))

@@ -104,7 +104,7 @@ func (r *Result) Choices() (list []Choice) {
 
 func (m *model) stripOf(p *stagePlan) int {
 	switch form := m.formOf(p); {
-	case m.GPU, p.isNested():
+	case m.GPU, p.patched, p.isNested() && form != inPatches:
 	case form == inStrips:
 		return int(min(p.group.rows(p.group.window), maxStrip))
 	case form == inPatches, form == inColumns:

@@ -13,7 +13,7 @@ const (
 	piece = 256
 	// A core runs all the steps of an update on a patch of this size.
 	patchWidth, patchHeight = 256, 32
-	// ahead is how many rows early a scan down columns asks for what it reads, which no processor foresees.
+	// ahead is how many rows early a scan down columns asks for its input, which no processor foresees.
 	ahead = 4
 )
 
@@ -37,7 +37,7 @@ func (m *model) formOf(p *stagePlan) form {
 	switch {
 	case m.product(p) != nil:
 		return inProducts
-	case p.hasMembers() && p.stage.Update:
+	case p.hasMembers() && p.stage.Update, p.patched:
 		return inPatches
 	case p.hasMembers():
 		return inStrips
@@ -68,8 +68,8 @@ func (m *model) patchOf(p *stagePlan) (patch []int64) {
 		case i == p.tile.vector && (form == inPatches || form == inColumns):
 			size *= p.tilesAcross()
 		case i == p.row && form == inPatches:
-			size *= patchHeight / size
-		case i != p.row && (form == inRows || form == inStrips):
+			size *= max(patchHeight/size, 1)
+		case i != p.row && (form == inRows || form == inStrips || p.patched):
 			size = a.extent
 		}
 		patch = append(patch, min(size, a.extent))
@@ -145,8 +145,13 @@ func (l *looper) inStrips() schedule.Var {
 
 func (l *looper) inPatches() schedule.Var {
 	across, row, xi, yi := l.loops[l.tile.vector], l.loops[l.row], schedule.NewLoop("xi"), schedule.NewLoop("yi")
-	l.st.Split(across, across, xi, int(l.tilesAcross())).Split(row, row, yi, int(patchHeight/l.tile.size(l.row)))
-	l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, l.ranges, l.order)...).Parallel(l.order...)
+	l.st.Split(across, across, xi, int(l.tilesAcross())).Split(row, row, yi, int(max(patchHeight/l.tile.size(l.row), 1)))
+	if l.innermost = xi; l.patched {
+		l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, without(l.order, across, row), []schedule.Var{across, row})...).Parallel(across, row)
+		return across
+	}
+	l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, l.ranges, l.order)...)
+	l.spread(l.order...)
 	for _, p := range l.group.members {
 		at := l.ranges[0]
 		if l.isReadRowForRow(p) {
@@ -172,7 +177,7 @@ func (l *looper) inColumns() schedule.Var {
 	var asked []*ir.Func
 	for _, call := range l.stage.Reads() {
 		f := call.Func
-		r, far := l.reach(f), !l.fused[f] && !l.stage.Sets(f) && l.bytesOf(f) > l.class.cacheBytes
+		r, far := l.reach(f), f.IsInput() && l.bytesOf(f) > l.class.cacheBytes
 		if r != nil && far && r.index.wild == 0 && r.index.movesAlong(alongRanges) && r.loads <= l.rangePoints*float64(l.tile.woven()) && !slices.Contains(asked, f) {
 			l.st.Prefetch(schedule.GraphSource{Func: f}, l.ranges[0], ahead)
 			asked = append(asked, f)

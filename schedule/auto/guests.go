@@ -48,10 +48,7 @@ func (m *model) visit(u *ir.Unit, readers []*stagePlan) (plans []*stagePlan) {
 	if patch == nil {
 		return nil
 	}
-	regions, visits := m.regionsIn(host, patch, u), host.repeats()
-	for i, a := range host.axes {
-		visits *= math.Ceil(float64(a.extent) / float64(patch[i]))
-	}
+	regions, visits := m.regionsIn(host, patch, u), host.patches(patch)
 	bytes := m.bytesIn(regions, u)
 	if bytes > maxGuestBytes {
 		return nil
@@ -70,6 +67,39 @@ func (m *model) visit(u *ir.Unit, readers []*stagePlan) (plans []*stagePlan) {
 		p.priced, plans = m.tune(p, math.Inf(1)), append(plans, p)
 	}
 	return plans
+}
+
+// sharePatches moves each update that a core takes in patches into the same patches of its only reader, so
+// that its totals stay in the cache. That waits until all is placed, as its members had to be chosen first.
+func (m *model) sharePatches() {
+	for _, u := range slices.Backward(m.g.Units) {
+		update, host := m.planOf[u.Stages[len(u.Stages)-1]], hostOf(m.hosts[u])
+		if m.GPU || update == nil || !m.movable[u] || m.readByUser[u] || m.pinned[u.Stages[0]].Place == Root || m.formOf(update) != inPatches ||
+			host == nil || host.isNested() || host.stage.Update || len(host.guests) > 0 || m.formOf(host) != inRows || host.tile.vector == host.row {
+			continue
+		}
+		patched := *host
+		patched.patched, patched.strip = true, update.strip
+		patch := m.patchOf(&patched)
+		if patch == nil || m.bytesIn(m.regionsIn(host, patch, u), u)*host.patches(patch) > 1.25*m.bytesOf(u.Funcs[0])*float64(len(u.Funcs)) {
+			continue
+		}
+		host.patched, host.strip, host.guests = true, update.strip, []*ir.Unit{u}
+		for _, s := range u.Stages {
+			if p := m.planOf[s]; p != nil {
+				p.host, m.fused[s.Writes[0].Func] = host, true
+			}
+		}
+	}
+}
+
+// patches counts those of the given size that p is computed in.
+func (p *stagePlan) patches(size []int64) float64 {
+	n := p.repeats()
+	for i, a := range p.axes {
+		n *= float64(a.extent) / float64(size[i])
+	}
+	return n
 }
 
 // regionsIn finds what one patch, in the middle of host, needs of u.

@@ -31,11 +31,11 @@ func (m *model) memoize(given *schedule.Schedule) {
 			_, fixed := costs[m.g.Unit(r.stage.Writes[0].Func)]
 			return !fixed
 		})
-		if !needed || m.g.HasOutput(u) || costs[u] < minMemoCost || m.s.Mentions(u) || m.foldsAway(u) || m.pointsOf(f) > 2*largest || m.bytesOf(f) > room {
+		if !needed || m.g.HasOutput(u) || costs[u] < minMemoCost || m.s.Mentions(u) || m.foldsAway(u) || m.pointsOf(f) > 2*largest || m.mostBytesOf(f) > room {
 			continue
 		}
 		m.s.Func(schedule.GraphStage{Stage: u.Stages[0]}).ComputeRoot().Memoize()
-		room, m.inlinable[u], m.reasons[u] = room-m.bytesOf(f), false, "and kept between runs, as it is costly and reads no input"
+		room, m.inlinable[u], m.reasons[u] = room-m.mostBytesOf(f), false, "and kept between runs, as it is costly and reads no input"
 	}
 }
 
@@ -47,6 +47,15 @@ func (m *model) foldsAway(u *ir.Unit) bool {
 	}
 	lookedUp := slices.ContainsFunc(m.reads[u], func(r read) bool { return slices.ContainsFunc(r.Args, ir.ReadsMemory()) })
 	return !lookedUp && volume(axes) <= shortTerms && !slices.ContainsFunc(axes, func(a axis) bool { return !a.exact })
+}
+
+// mostBytesOf bounds the size of f, whatever the parameters are.
+func (m *model) mostBytesOf(f *ir.Func) float64 {
+	bytes := float64(f.Type.Bytes())
+	for _, side := range m.layoutOf(f) {
+		bytes *= float64(side.most)
+	}
+	return bytes
 }
 
 func (m *model) pointsOf(f *ir.Func) float64 { return m.bytesOf(f) / float64(f.Type.Bytes()) }

@@ -117,7 +117,12 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 	}
 	other := t
 	other.mixed = !t.mixed
-	list = append(list, other)
+	if list = append(list, other); p.atomic && !m.GPU {
+		// A core counts a lane at a time anyway.
+		other = onePoint
+		other.unroll[0] = depth
+		list = append(list, other)
+	}
 	if n := p.axes[t.vector].extent; n%depth == 0 && n <= maxLanes/2 {
 		whole := t
 		whole.lanes = int(n)
@@ -145,7 +150,7 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 		list = append(list, next)
 	}
 	return slices.DeleteFunc(list, func(next tile) bool {
-		return next == t || !p.fits(next) || !m.GPU && next.lanes == 1 && next.copies(next.vector) > 1
+		return next == t || !p.fits(next) || !m.GPU && !p.atomic && next.lanes == 1 && next.copies(next.vector) > 1
 	})
 }
 

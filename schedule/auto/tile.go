@@ -69,6 +69,8 @@ type stagePlan struct {
 	strip int64
 	// guests are the units that are computed for each of its patches.
 	guests []*ir.Unit
+	// patched says that it has the patches of a guest, though it has no steps itself.
+	patched bool
 	// band, if not nil, has the stage as its root or among its units.
 	band *band
 	member
