@@ -56,11 +56,12 @@ var algebras = []algebra{
 type arranger struct {
 	g *ir.Graph
 	// s says what else is asked of g.
-	s       *Schedule
-	unasked bool
-	same    *ir.Rewriter
-	values  *valueRanges
-	steers  map[*ir.Unit]bool
+	s *Schedule
+	// hindered says that the directive in hand, which was not asked for, has met a Func that must stay.
+	unasked, hindered bool
+	same              *ir.Rewriter
+	values            *valueRanges
+	steers            map[*ir.Unit]bool
 	// units are the new graph's so far, and unit is the old one that is being rewritten.
 	units []*ir.Unit
 	unit  *ir.Unit
@@ -162,7 +163,7 @@ func sourcesOf(g *ir.Graph) map[*ir.Stage]bool {
 }
 
 func (a *arranger) apply(kind algebra, s *ir.Stage, d directive) (*ir.Stage, error) {
-	switch a.parts, a.added = d.parts, nil; {
+	switch a.parts, a.added, a.hindered = d.parts, nil, false; {
 	case slices.Contains(d.vars, nil):
 		return nil, errUnsetVar
 	case s.Routine != nil || s.Undefined:
@@ -172,7 +173,11 @@ func (a *arranger) apply(kind algebra, s *ir.Stage, d directive) (*ir.Stage, err
 	case a.steers[a.unit]:
 		return nil, errors.New("its formula bounds a coordinate, so another could change what input is needed; remove this")
 	}
-	return kind.apply(a, s, d)
+	changed, err := kind.apply(a, s, d)
+	if a.hindered {
+		return nil, errors.New("it reads a Func that the schedule directs")
+	}
+	return changed, err
 }
 
 func isFragile() func(*ir.Expr) bool {
@@ -201,7 +206,12 @@ func steering(g *ir.Graph) map[*ir.Unit]bool {
 }
 
 // keeps reports whether u must stay a Func of its own, as the user directs it and has not asked for this rewrite.
-func (a *arranger) keeps(u *ir.Unit) bool { return a.unasked && a.s.Mentions(u) }
+// The rewrite is then given up, since the same directive in a schedule of the user's would do something else.
+func (a *arranger) keeps(u *ir.Unit) bool {
+	kept := a.unasked && a.s.Mentions(u)
+	a.hindered = a.hindered || kept
+	return kept
+}
 
 // next gives the placeholder of one more of the parts.
 func (a *arranger) next(update bool) *ir.Stage {

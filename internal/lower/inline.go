@@ -110,13 +110,20 @@ func (in *inliner) within(coord *ir.Expr, f *ir.Func, d int, ranges []ir.Range) 
 	whole, part := in.lowering.regions.Funcs[f][d], in.regions.Funcs[f][d]
 	if box := in.produced[f]; f.IsInput() || box != nil && box[d] == whole {
 		for _, r := range ranges {
-			if step, start, ok := in.s.Affine(coord, r.Var); ok && step == 1 && !ir.Uses(r.Var)(start) {
+			if step, start, ok := in.s.Affine(coord, r.Var); ok && step == 1 && !ir.Uses(r.Var)(start) && !in.mayBeNaN(start) {
 				taps := ir.Sized(r.Min, r.Extent)
 				return start.Clamp(whole.Min.Sub(taps.Min), whole.Max.Sub(taps.Max)).Add(r.Var.Expr())
 			}
 		}
 	}
 	return coord.Clamp(part.Min, part.Max)
+}
+
+// mayBeNaN reports whether a coordinate could be the 0 that NaN gives, and so lie far outside its region.
+func (in *inliner) mayBeNaN(coord *ir.Expr) bool {
+	return ir.Contains(func(e *ir.Expr) bool {
+		return e.Op == ir.OpCall || e.Op == ir.OpCast && !e.Type.IsFloat() && e.Args[0].Type.IsFloat() && in.s.FloatRange(e.Args[0]).NaN
+	})(coord)
 }
 
 // expr simplifies e, with the definitions of inlined Funcs in place of their calls.

@@ -184,3 +184,38 @@ func TestFusedLoopsLoadWholeVectors(t *testing.T) {
 		t.Errorf("interleaved pixels are not dense:\n%s", ir.Print(loop))
 	}
 }
+
+func TestSeveralTotalsWithSumsOfTheirOwnStayInRegisters(t *testing.T) {
+	in := lux.NewInput[int32]("in", 2)
+	edge, c := lux.RepeatEdge(in), lux.NewVar("c")
+	i, j := lux.Range("i", lux.I(0), in.Extent(0).DivK(8)), lux.Range("j", lux.I(0), lux.NewParam[int32]("taps", 3).Within(0, 9))
+	total, weight := lux.Define("total", lux.Vars{x, y, c}, lux.I(1)), lux.Sum(edge.At(x.Add(j), y.Add(i)), j)
+	first, second := total.At(x, y, lux.I(0)), total.At(x, y, lux.I(1))
+	step := lux.Update("step", lux.Over{i}, total.Cell(x, y, lux.I(0)).Set(second.Add(weight)), total.Cell(x, y, lux.I(1)).Set(first.MulK(3).Sub(second)))
+	out, s := lux.Define("out", xy, first.Xor(second)), schedule.New()
+	s.Update(step).Vectorize(x, 4).GPUTile(x, y, xi, yi, 4, 2)
+	for _, loop := range ir.All[*ir.For](kernel(lowered(t, out, s, hardware, "carry"), 1).Body) {
+		if loop.Ordered && len(loadsOf(loop, "total"))+len(storesTo(loop, "total")) > 0 {
+			t.Errorf("the loop %s goes to memory for the totals", loop.Var.Name)
+		}
+	}
+	agrees(t, out, s, luxtest.Compiled...)
+}
+
+func TestAShiftedTailDoesNotKeepClampsInALongLoop(t *testing.T) {
+	in := lux.NewInput[float32]("in", 2)
+	j := lux.Range("j", lux.I(0), lux.NewParam[int32]("taps", 3).Within(0, 9))
+	sums := lux.Define("sums", xy, lux.Sum(lux.RepeatEdge(in).At(x, y.Add(j)), j))
+	out, s := lux.Define("out", xy, sums.At(x.SubK(1), y).Add(sums.At(x.AddK(2), y))), schedule.New()
+	s.Func(sums).Vectorize(x, 8)
+	if !slices.ContainsFunc(loadsOf(kernel(lowered(t, out, s, nil, "vectorize"), 0).Body, "in"), func(e *ir.Expr) bool { return e.Args[0].IsDense() }) {
+		t.Error("every vector is gathered")
+	}
+	agrees(t, out, s, luxtest.CPU)
+}
+
+func TestEachTapOfAWindowAtNaNIsClamped(t *testing.T) {
+	in, i := lux.NewInput[int32]("in", 2), lux.Range("i", lux.I(0), lux.I(4))
+	start := lux.Cast[int32](lux.Sin(lux.Sqrt(lux.Cast[float32](x).SubK(3))).MulK(4).AddK(20))
+	agrees(t, lux.Define("out", xy, lux.Sum(in.At(start.Add(i), y), i)), nil, luxtest.CPU)
+}

@@ -37,15 +37,21 @@ func define(name string, v lux.Value[float32]) *lux.Func[float32] {
 // complete schedules out for dense buffers of 2048×2048, with three channels if they have any.
 func complete(t *testing.T, out lux.Output, given *schedule.Schedule, target auto.Target) *auto.Result {
 	t.Helper()
+	return completeFor(t, out, given, target, []int{2048, 2048, 3})
+}
+
+func completeFor(t *testing.T, out lux.Output, given *schedule.Schedule, target auto.Target, size []int) *auto.Result {
+	t.Helper()
 	g, err := ir.NewGraph(out.IRStage().Writes[0].Func)
 	if err != nil {
 		t.Fatal(err)
 	}
 	target.Known = map[*ir.Var]*ir.Expr{}
 	for _, f := range slices.Concat(g.Inputs, g.Outputs) {
+		stride := 1
 		for d, dim := range f.Dims {
-			target.Known[dim.Min], target.Known[dim.Extent] = ir.Coord(0), ir.Coord([]int{2048, 2048, 3}[d])
-			target.Known[dim.Stride] = ir.Coord(1 << (11 * d))
+			target.Known[dim.Min], target.Known[dim.Extent] = ir.Coord(0), ir.Coord(size[d])
+			target.Known[dim.Stride], stride = ir.Coord(stride), stride*size[d]
 		}
 	}
 	r, err := auto.Complete(bounds.Normalize(g), given, target)
@@ -58,7 +64,11 @@ func complete(t *testing.T, out lux.Output, given *schedule.Schedule, target aut
 // expect wants the schedule's source to have each of the words, but for those that start with "!".
 func expect(t *testing.T, out lux.Output, given *schedule.Schedule, m schedule.Machine, words ...string) {
 	t.Helper()
-	source := complete(t, out, given, auto.Target{Machine: m}).Source()
+	expectIn(t, complete(t, out, given, auto.Target{Machine: m}).Source(), words...)
+}
+
+func expectIn(t *testing.T, source string, words ...string) {
+	t.Helper()
 	for _, w := range words {
 		if text, absent := strings.CutPrefix(w, "!"); strings.Contains(source, text) == absent {
 			t.Errorf("want %q of:\n%s", w, source)

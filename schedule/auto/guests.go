@@ -41,7 +41,8 @@ func hostOf(readers []*stagePlan) (host *stagePlan) {
 // visit gives plans for u's stages as guests of its readers, or nil if they cannot be that.
 func (m *model) visit(u *ir.Unit, readers []*stagePlan) (plans []*stagePlan) {
 	host := hostOf(readers)
-	if m.GPU || host == nil || slices.ContainsFunc(u.Stages, func(s *ir.Stage) bool { return !m.isShallow(s) || len(s.Vars) == 0 }) {
+	// A Sum is better inlined, as what it reads can then be in the host's group.
+	if m.GPU || host == nil || m.inlinable[u] && !u.IsPure() || slices.ContainsFunc(u.Stages, func(s *ir.Stage) bool { return !m.isShallow(s) || len(s.Vars) == 0 }) {
 		return nil
 	}
 	patch := m.patchOf(host)
