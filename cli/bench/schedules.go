@@ -1,0 +1,37 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/lux/lux/cli/device"
+)
+
+// Schedules times a subject under several schedules, in turns. Unlike [Report.Measure] it checks no result.
+func Schedules(ctx context.Context, s Subject, d device.Device, opts Options, schedules ...Schedule) (timings []Timing, err error) {
+	p, err := Auto.Compile(s.Program(), "eval")
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	inputs, err := s.Inputs(p, opts.Size)
+	defer closeAll(inputs)
+	if err != nil {
+		return nil, err
+	}
+	var sides []*side
+	for _, schedule := range schedules {
+		r := &runner{schedule: schedule}
+		defer r.close()
+		r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
+		r.err, sides = r.prepare(s.Program(), d, inputs), append(sides, &r.side)
+		r.best(1) // which may compile
+	}
+	runtime.GC()
+	alternate(ctx, sides, opts.Budget)
+	for _, each := range sides {
+		timings, err = append(timings, each.timing()), errors.Join(err, each.err)
+	}
+	return timings, err
+}
