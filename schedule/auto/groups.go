@@ -12,8 +12,9 @@ import (
 const (
 	// maxWindowBytes is what a group's line buffers may take of a core's own cache.
 	maxWindowBytes = 384 << 10
-	// A strip has stripRows, or haloShare times as many as it computes twice, if every core then still gets stripsPerCore.
-	stripRows, haloShare, stripsPerCore = 96, 12, 4
+	// Strips have at most stripRows, and every core gets stripsPerCore, unless they would then have
+	// fewer than haloShare rows for each that they compute twice.
+	stripRows, stripsPerCore, haloShare = 96, 4, 20
 	// minStripWidth is the narrowest that strips are cut to make their line buffers fit.
 	minStripWidth = 128
 	// maxStepRows bounds the rows that a strip advances by, so that its line buffers stay near the core.
@@ -118,8 +119,9 @@ func (g *group) rows(w window) int64 {
 	root := g.root
 	abreast := math.Ceil(float64(root.axes[0].extent) / float64(g.width(w)))
 	// A whole number for each core leaves none idle at the end.
-	each := math.Ceil(float64(root.axes[root.row].extent) * abreast / g.cores / max(stripRows, haloShare*w.halo))
-	down := math.Ceil(max(each, stripsPerCore) * g.cores / abreast)
+	share := float64(root.axes[root.row].extent) * abreast / g.cores
+	each := max(min(max(math.Ceil(share/stripRows), stripsPerCore), math.Floor(share/(haloShare*max(w.halo, 0.5)))), 1)
+	down := math.Ceil(each * g.cores / abreast)
 	return cmp.Or(root.strip, max(int64(math.Ceil(float64(root.axes[root.row].extent)/down)), 8))
 }
 
@@ -162,6 +164,10 @@ func (m *model) join(u *ir.Unit, hosts []*stagePlan) *stagePlan {
 		p.group = h.group
 	}
 	if p.group == nil || p.stepped == nil && p.group.width(p.group.with(p.window)) == 0 {
+		return nil
+	}
+	// A coarse Func has little traffic to save, and each row of it that is computed twice takes many of its producers'.
+	if p.stepped == nil && p.scale < 0.5 && m.bytesOf(f) <= m.class.cacheBytes && m.pinned[p.stage].Place != Fused {
 		return nil
 	}
 	if root := p.group.root; p.stepped != nil && !m.GPU {

@@ -87,9 +87,17 @@ func (l *looper) shape() {
 	switch {
 	case l.walksRows() && l.GPU:
 		l.st.Unroll(l.ranges[0], 2*depth)
-	case l.walksRows():
+	case l.walksRows(), l.isPlainTotal():
 		l.st.Unroll(l.ranges[0], depth)
 	}
+}
+
+// isPlainTotal reports whether a core keeps the stage's cells in registers, through a loop that is a whole number of steps of depth.
+func (l *looper) isPlainTotal() bool {
+	if l.GPU || len(l.ranges) == 0 || l.hasMembers() || !isTotal(l.g.Unit(l.stage.Writes[0].Func)) || l.tally == nil {
+		return false
+	}
+	return l.rangesOf(l.stage)[0].exact && l.depthOf(l.stage) == depth && depth*l.nodes <= l.class.freeCode
 }
 
 func without(loops []schedule.Var, some ...schedule.Var) []schedule.Var {
