@@ -24,8 +24,9 @@ type algebraist struct {
 	g *ir.Graph
 	s *schedule.Schedule
 	// env has likely values of the parameters and the shapes, and points is the size of the largest buffer.
-	env    *eval.Env
-	points float64
+	env       *eval.Env
+	points    float64
+	broadcast map[*ir.Func]bool
 }
 
 // rearrange gives g with its formulas rewritten, and the schedules that did that.
@@ -33,7 +34,7 @@ func rearrange(g *ir.Graph, s *schedule.Schedule, t Target) (_ *ir.Graph, rewrit
 	if t.Known == nil {
 		return g, nil
 	}
-	a := &algebraist{Target: t, g: g, s: s, env: guess(g)}
+	a := &algebraist{Target: t, g: g, s: s, env: guess(g), broadcast: broadcasts(g)}
 	for _, f := range slices.Concat(g.Inputs, g.Outputs) {
 		points := 1.0
 		for _, dim := range f.Dims {
@@ -96,7 +97,26 @@ func (a *algebraist) narrow(st *schedule.Stage, s *ir.Stage) {
 	case s.Update:
 	case a.GPU:
 		st.NarrowStorage()
-	default:
+	case !a.broadcast[s.Writes[0].Func]:
 		st.Narrow()
 	}
+}
+
+// broadcasts marks the Funcs of which some reduction gives one value at a time to all its lanes.
+// A core can do that straight from memory only if the value is as wide as a lane.
+func broadcasts(g *ir.Graph) map[*ir.Func]bool {
+	marks := map[*ir.Func]bool{}
+	for _, u := range g.Units {
+		for _, s := range u.Stages {
+			if len(s.Ranges) == 0 || len(s.Vars) == 0 {
+				continue
+			}
+			for _, call := range s.Reads() {
+				if !s.Sets(call.Func) && len(call.Args) > 0 && ir.Uses(s.Ranges[0].Var)(call.Args[0]) && !ir.Uses(s.Vars[0])(call) {
+					marks[call.Func] = true
+				}
+			}
+		}
+	}
+	return marks
 }
