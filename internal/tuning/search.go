@@ -1,6 +1,7 @@
 package tuning
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -42,6 +43,12 @@ type entrant struct {
 	Runner
 }
 
+// A nearMiss is the changes that made a candidate, and its time as a share of the best's.
+type nearMiss struct {
+	move  []auto.Choice
+	share float64
+}
+
 // A Search climbs from the automatic schedule, or from earlier winners, through ever quicker neighbours.
 type Search struct {
 	Subject Subject
@@ -56,6 +63,8 @@ type Search struct {
 	untuned, best *entrant
 	// tried has whole sets of choices, and moves has the changes that led to them.
 	tried, moves map[string]bool
+	// near has the candidates that were quicker than the best, but not by enough.
+	near []nearMiss
 }
 
 // Run searches until Next says no or no neighbour is left.
@@ -122,7 +131,20 @@ func (s *Search) climb(ctx context.Context) (improved bool, err error) {
 			}
 		}
 	}
-	return false, nil
+	return s.combine(ctx)
+}
+
+// combine tries the near misses together, and then ever fewer of the nearest, since gains too small to measure add up.
+func (s *Search) combine(ctx context.Context) (improved bool, err error) {
+	near := slices.SortedStableFunc(slices.Values(s.near), func(a, b nearMiss) int { return cmp.Compare(b.share, a.share) })
+	for ; len(near) > 1 && !improved && err == nil && s.Next(s.Standing); near = near[(len(near)+2)/3:] {
+		choices := s.best.Choices()
+		for _, miss := range near {
+			choices = graft(choices, miss.move)
+		}
+		improved, err = s.try(ctx, choices, false)
+	}
+	return improved, err
 }
 
 // try counts a candidate that fails, and passes over it. Its error ends the search.
@@ -165,7 +187,9 @@ func (s *Search) challenge(ctx context.Context, point Point, earlier bool) (won 
 		ours, theirs, won, err = race(ctx, runner, s.best)
 	}
 	if err != nil || !won {
-		runner.Close()
+		if runner.Close(); ours < theirs {
+			s.near = append(s.near, nearMiss{changes(s.best.Choices(), point.Choices()), float64(ours) / float64(theirs)})
+		}
 		return false, err
 	}
 	// The machine's speed may have changed since the untuned one was timed.
@@ -178,7 +202,7 @@ func (s *Search) crown(e *entrant) {
 	if s.best != s.untuned {
 		s.best.Close()
 	}
-	s.best = e
+	s.best, s.near = e, nil
 }
 
 // confirm races the winner against the untuned schedule itself, which a chain of lucky wins would not survive.

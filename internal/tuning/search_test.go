@@ -147,3 +147,44 @@ func TestPlacesAreStillTriedAfterAWin(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+// switches is a subject whose stages each save 1% if their Strip is 2.
+type switches []auto.Choice
+
+func (s switches) Settle(choices []auto.Choice) (Point, error) {
+	return switches(graft(s, choices)), nil
+}
+
+func (s switches) Build(_ context.Context, choices []auto.Choice) (Runner, error) {
+	return switches(graft(s, choices)), nil
+}
+
+func (s switches) Choices() []auto.Choice { return slices.Clone(s) }
+
+func (s switches) Variations() iter.Seq[[]auto.Choice] {
+	var list [][]auto.Choice
+	for _, c := range s {
+		list = append(list, graft(s, []auto.Choice{{Stage: c.Stage, Strip: 3 - c.Strip}}))
+	}
+	return slices.Values(list)
+}
+
+func (s switches) Time(context.Context) (time.Duration, error) {
+	took := 100 * time.Millisecond
+	for _, c := range s {
+		took -= time.Duration(c.Strip-1) * time.Millisecond
+	}
+	return took, nil
+}
+
+func (switches) Close() {}
+
+func TestSmallGainsAddUp(t *testing.T) {
+	s := &Search{
+		Subject: switches{{Stage: "a", Strip: 1}, {Stage: "b", Strip: 1}, {Stage: "c", Strip: 1}, {Stage: "d", Strip: 1}},
+		Next:    func(Standing) bool { return true }, Keep: func([]auto.Choice, Standing) error { return nil },
+	}
+	if err := s.Run(t.Context()); err != nil || s.Best != 96*time.Millisecond {
+		t.Errorf("%v, %+v", err, s.Standing)
+	}
+}

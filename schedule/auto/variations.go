@@ -17,7 +17,7 @@ type variation struct {
 // Variations yields sets of choices that differ from r's in one respect, the most promising first.
 func (r *Result) Variations() iter.Seq[[]Choice] {
 	m := r.model
-	list := slices.Concat(m.otherTiles(), m.otherPlaces(), m.otherGrids())
+	list := slices.Concat(m.otherTiles(), m.otherPlaces(), m.otherGrids(), m.shorterSteps())
 	slices.SortStableFunc(list, func(a, b variation) int { return cmp.Compare(b.promise, a.promise) })
 	return func(yield func([]Choice) bool) {
 		for _, v := range list {
@@ -102,6 +102,28 @@ func (m *model) otherPlaces() (list []variation) {
 		} else if !m.readByUser[u] && m.nest(u, m.hosts[u], onePoint) != nil {
 			add(Fused, 1.1)
 		}
+	}
+	return list
+}
+
+// shorterSteps halves the rows of all the line buffers that make their strip advance by more than two.
+func (m *model) shorterSteps() (list []variation) {
+	for _, root := range m.plans {
+		if !root.hasMembers() || root.stage.Update {
+			continue
+		}
+		shorter := map[string]tile{}
+		for _, p := range root.group.members {
+			if t := p.tile; p.row < tiledAxes && t.unroll[p.row] > 1 && float64(t.unroll[p.row]) > 2*p.scale {
+				t.unroll[p.row] /= 2
+				shorter[m.pinned[p.stage].Stage] = t
+			}
+		}
+		list = append(list, variation{func(c *Choice) {
+			if t, ok := shorter[c.Stage]; ok {
+				c.setTile(t)
+			}
+		}, promise(root.cost, root.cost)})
 	}
 	return list
 }
