@@ -27,7 +27,7 @@ type blockSide struct {
 // blockOf gives nil unless u's reads form a block.
 func (m *model) blockOf(u *ir.Unit) *block {
 	calls, update := m.reads[u], u.Stages[len(u.Stages)-1]
-	if !m.movable[u] || !isTotal(u) || len(calls) == 0 || calls[0].stage.Update || len(calls[0].stage.Vars) == 0 {
+	if !m.movable[u] || !isSumLike(u) || len(calls) == 0 || calls[0].stage.Update || len(calls[0].stage.Vars) == 0 {
 		return nil
 	}
 	b := &block{unit: u, reader: calls[0].stage}
@@ -46,14 +46,14 @@ func (m *model) blockOf(u *ir.Unit) *block {
 			s.lo, s.hi = min(s.lo, offset), max(s.hi, offset)
 		}
 	}
-	if m.GPU && m.terms(update) > longSum || b.points(func(*ir.Var) int64 { return 1 }) > maxBlock/8 {
+	if m.GPU && m.terms(update) > longSum || b.points(func(*ir.Var) int64 { return 1 }) > maxTotals/8 {
 		return nil
 	}
 	return b
 }
 
-// isTotal reports whether u has one update, in which each point adds its terms to its own cells.
-func isTotal(u *ir.Unit) bool {
+// isSumLike reports whether u has one update, in which each point adds its terms to its own cells.
+func isSumLike(u *ir.Unit) bool {
 	update := u.Stages[len(u.Stages)-1]
 	own := func(cell *ir.Expr) bool {
 		return !update.Sets(cell.Func) || slices.EqualFunc(cell.Args, update.Vars, func(e *ir.Expr, v *ir.Var) bool { return ir.BareVar(e) == v })
@@ -63,8 +63,8 @@ func isTotal(u *ir.Unit) bool {
 		!slices.ContainsFunc(update.Cells(), func(cell *ir.Expr) bool { return !own(cell) })
 }
 
-// maxBlock bounds the totals of a block.
-const maxBlock = schedule.MaxCopies / depth
+// maxTotals bounds the totals of a block.
+const maxTotals = schedule.MaxCopies / depth
 
 func (s blockSide) extent(tile func(*ir.Var) int64) int64 {
 	if s.v == nil {
@@ -89,7 +89,7 @@ func (p *stagePlan) along(t tile) func(*ir.Var) int64 {
 // heldBy gives the block in which p holds u if it has the tile t, or nil.
 func (m *model) heldBy(p *stagePlan, t tile, u *ir.Unit) *block {
 	i := slices.IndexFunc(m.blocks[p.stage], func(b *block) bool { return b.unit == u })
-	if i < 0 || t.mixed || m.blocks[p.stage][i].points(p.along(t)) > maxBlock {
+	if i < 0 || t.mixed || m.blocks[p.stage][i].points(p.along(t)) > maxTotals {
 		return nil
 	}
 	b := m.blocks[p.stage][i]

@@ -94,7 +94,7 @@ func (l *looper) shape() {
 
 // isPlainTotal reports whether a core keeps the stage's cells in registers, through a loop that is a whole number of steps of depth.
 func (l *looper) isPlainTotal() bool {
-	if l.GPU || len(l.ranges) == 0 || l.hasMembers() || !isTotal(l.g.Unit(l.stage.Writes[0].Func)) || l.tally == nil {
+	if l.GPU || len(l.ranges) == 0 || l.hasMembers() || !isSumLike(l.g.Unit(l.stage.Writes[0].Func)) || l.tally == nil {
 		return false
 	}
 	return l.rangesOf(l.stage)[0].exact && l.depthOf(l.stage) == depth && depth*l.nodes <= l.class.freeCode

@@ -109,9 +109,10 @@ func (m *model) moving(p *stagePlan, t tile, tally *tally, tiles float64) (time 
 			time += m.fetching(r, r.loads*tiles*float64(max(p.width(t)*r.f.Type.Bytes(), 16)))
 		}
 	}
-	if time *= m.streamFactor(p, t); p.visitBytes > nearBytes {
+	switch time *= m.streamFactor(p, t); {
+	case p.visitBytes > nearBytes:
 		return time + 2*p.visits*p.visitBytes*m.class.cachedByte
-	} else if p.isNested() && !m.GPU {
+	case p.isNested() && !m.GPU:
 		return time
 	}
 	for _, w := range p.stage.Writes {
