@@ -140,7 +140,11 @@ func (p *planner) bound() {
 		p.direct(text("%s.Func(%s).Bound(c, lux.I(-1), lux.I(%d))", p.name, u.name, maxChannels+1))
 		u.inlinable = false
 	case !p.far && slices.Contains(u.defs[0].vars, "y"):
-		p.direct(text("%s.Func(%s).Bound(y, lux.I(-60), lux.I(170))", p.name, u.name))
+		rows := 170
+		if p.open {
+			rows = 280 // its pictures are taller
+		}
+		p.direct(text("%s.Func(%s).Bound(y, lux.I(-60), lux.I(%d))", p.name, u.name, rows))
 		u.inlinable, p.far = false, true
 	}
 }

@@ -32,6 +32,9 @@ func (m *model) blockOf(u *ir.Unit) *block {
 	}
 	b := &block{unit: u, reader: calls[0].stage}
 	for i, call := range calls {
+		if call.stage != b.reader {
+			return nil
+		}
 		for d, arg := range call.Args {
 			rest, offset := m.simplifier.Offset(arg)
 			v := ir.BareVar(rest)
@@ -40,7 +43,7 @@ func (m *model) blockOf(u *ir.Unit) *block {
 			}
 			s := &b.sides[d]
 			twice := slices.ContainsFunc(b.sides[:d], func(o blockSide) bool { return v != nil && o.v == v })
-			if call.stage != b.reader || s.v != v || twice || !rest.IsInt(0) && !slices.Contains(b.reader.Vars, v) {
+			if s.v != v || twice || !rest.IsInt(0) && !slices.Contains(b.reader.Vars, v) {
 				return nil
 			}
 			s.lo, s.hi = min(s.lo, offset), max(s.hi, offset)

@@ -11,6 +11,14 @@ import (
 // its workgroup's own copy of the bins is worth making.
 const scatterSteps = 8
 
+// tilesEach is how many one invocation takes in turn.
+func (p *stagePlan) tilesEach() float64 {
+	if p.atomic {
+		return scatterSteps
+	}
+	return 1
+}
+
 // threadAxes gives the first one or two axes that are long enough for invocations. Each runs through those before them.
 func (m *model) threadAxes(p *stagePlan, t tile) (long []int) {
 	for i := range p.axes {

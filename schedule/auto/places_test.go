@@ -155,3 +155,21 @@ func TestARewriteThatTheUsersScheduleHindersIsNotMade(t *testing.T) {
 	s.Func(unit).ComputeRoot()
 	expect(t, out, s, cpu, "!.Tabulate(")
 }
+
+func TestATotalWithTwoReadersIsNoBlock(t *testing.T) {
+	r, total := lux.Range("r", lux.I(0), lux.I(4)), lux.Define("total", nil, lux.I(0))
+	lux.Update("add", lux.Over{r}, total.Cell().Add(counts.At(r, r)))
+	first := whole("first", mixed(total.At().Add(x)))
+	expect(t, whole("out", first.At(x, y).Add(total.At())), nil, cpu, "!summed in registers")
+}
+
+func TestScatteredBytesStayUnderTheLoopCap(t *testing.T) {
+	rx, ry := lux.Range("rx", lux.I(0), counts.Extent(0)), lux.Range("ry", lux.I(0), counts.Extent(1))
+	bytes := lux.Define("bytes", lux.Vars{x, y}, lux.K[int8](0))
+	lux.Update("add", lux.Over{ry, rx}, bytes.Cell(rx, counts.At(lux.I(0), lux.I(0)).ModK(7)).Add(lux.K[int8](1)))
+	out, size := whole("out", lux.Cast[int32](bytes.At(x, y))), []int{25, 9}
+	opts := luxtest.Options(t, luxtest.Vulkan)
+	if opts.Dynamic = true; !slices.Equal(computed(t, out, opts, size), computed(t, out, lux.Options{Target: luxtest.Eval}, size)) {
+		t.Error("the result is not the evaluator's")
+	}
+}

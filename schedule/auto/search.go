@@ -99,6 +99,9 @@ func (p *stagePlan) fits(t tile) bool {
 	if t.mixed && (p.channels < 0 || p.channels == t.vector || t.size(p.channels) != p.axes[p.channels].extent || t.copies(t.vector) > 1 || t.lanes == 1) {
 		return false
 	}
+	if p.atomic && t.points() > maxScattered {
+		return false
+	}
 	beyond := slices.ContainsFunc(t.unroll[min(len(p.axes), tiledAxes):], func(n int) bool { return n > 1 })
 	return t.points() <= schedule.MaxCopies/4 && !beyond && (t == onePoint || t.vector < len(p.axes))
 }
@@ -154,7 +157,8 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 	})
 }
 
-const maxLanes = 64
+// maxScattered bounds the atomic writes of a tile, each of which may be a loop that counts against a device's cap.
+const maxLanes, maxScattered = 64, 32
 
 // unrollings lists the numbers of copies of an axis that are worth trying after now.
 func (m *model) unrollings(a axis, vector bool, now int) []int {

@@ -18,7 +18,7 @@ func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {
 		size := t.size(slices.Index(p.axes, a))
 		return size > 1 && (!a.exact || a.extent%size != 0)
 	})
-	if tally == nil || m.GPU && t != onePoint && tally.loopTrips(t, whole) > maxTrips {
+	if tally == nil || m.GPU && t != onePoint && tally.loopTrips(t, whole)*p.tilesEach() > maxTrips {
 		return math.Inf(1)
 	}
 	each := tally.time + c.tile
