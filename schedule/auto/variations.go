@@ -54,7 +54,7 @@ func (m *model) otherTiles() (list []variation) {
 		for _, twin := range twins {
 			total += twin.cost
 		}
-		for _, t := range m.neighbours(p, p.priced) {
+		for _, t := range append(m.neighbours(p, p.priced), p.reshaped()...) {
 			if after := m.price(p, t, math.Inf(1)).cost; !math.IsInf(after, 1) {
 				list = append(list, variation{func(c *Choice) {
 					if slices.Contains(names, c.Stage) {
@@ -65,6 +65,19 @@ func (m *model) otherTiles() (list []variation) {
 		}
 	}
 	return list
+}
+
+// reshaped lists the tiles of as many points as p's that trade lanes for rows, or rows for lanes.
+func (p *stagePlan) reshaped() []tile {
+	if p.row < 0 || p.row >= tiledAxes || p.row == p.tile.vector {
+		return nil
+	}
+	taller, wider := p.tile, p.tile
+	taller.lanes, taller.unroll[p.row] = taller.lanes/2, 2*taller.unroll[p.row]
+	wider.lanes, wider.unroll[p.row] = 2*wider.lanes, wider.unroll[p.row]/2
+	return slices.DeleteFunc([]tile{taller, wider}, func(t tile) bool {
+		return t.lanes < 2 || t.lanes > maxLanes || t.unroll[p.row] < 1 || t.unroll[p.row] > maxLanes || !p.fits(t)
+	})
 }
 
 // otherPlaces leaves the tiles of the Func and of its readers to the model.
