@@ -51,6 +51,10 @@ type Program struct {
 	Outputs []Output
 	// GPU and CPU make the schedule for each kind of machine. Either may be nil.
 	GPU, CPU func(schedule.Machine) *schedule.Schedule
+	// Replace puts Funcs in the place of some inputs or Funcs, so that programs fuse without being rewritten.
+	Replace []Replacement
+	// State is what a stream carries from each frame to the next. Any other run is a first frame.
+	State []State
 }
 
 // Compile checks an algorithm and its schedule, and reports every mistake in
@@ -66,15 +70,16 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	target, noTarget := openTarget(opts)
 	given := prog.scheduleFor(target.machine(), opts)
 	funcs, badList := outputFuncs(prog.Outputs)
-	g, mistakes := ir.NewGraph(funcs...)
-	if badList != nil {
+	replacements, badPairs := prog.replacements()
+	g, mistakes := ir.NewGraphWith(replacements, funcs...)
+	if badList = errors.Join(badList, badPairs); badList != nil {
 		return nil, errors.Join(badList, mistakes, noTarget)
 	}
 	if mistakes != nil {
 		return nil, errors.Join(mistakes, auto.Check(g, given), noTarget)
 	}
 	p := &Pipeline{target: target, dynamic: opts.Dynamic}
-	if err := p.snapshot(g); err != nil {
+	if err := p.snapshot(g, replacements); err != nil {
 		return nil, err
 	}
 	if len(p.graph.Reports()) > 0 {
@@ -108,23 +113,23 @@ func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Sche
 }
 
 // snapshot fills in the graph, and what it takes, from a graph with no mistakes.
-func (p *Pipeline) snapshot(written *ir.Graph) error {
+func (p *Pipeline) snapshot(written *ir.Graph, replacements []ir.Replacement) error {
 	funcs := written.Outputs
-	g, err := ir.NewGraph(withCopies(written)...)
+	g, err := ir.NewGraphWith(replacements, withCopies(written)...)
 	if err != nil {
 		return err
 	}
 	p.graph = bounds.Normalize(g)
 	p.takes = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
 	for _, f := range slices.Concat(g.Inputs, funcs) {
-		p.takes.specs = append(p.takes.specs, spec{f.Spec, f.Texture})
+		p.takes.specs = append(p.takes.specs, spec{g.SpecOf(f), f.Texture})
 	}
 	for _, v := range g.Params {
 		p.takes.estimates = append(p.takes.estimates, v.Estimate)
 	}
 	p.idle = plan.Idle(p.planBuffers())
 	for _, f := range funcs {
-		p.declared = append(p.declared, declaredRegion(f))
+		p.declared = append(p.declared, declaredRegion(f).Map(g.Replaced(f)))
 	}
 	for _, f := range g.Tables {
 		memory := unsafe.Slice((*byte)(eval.TableArray(f).Data), len(f.Table)*f.Type.Bytes())

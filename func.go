@@ -24,17 +24,21 @@ func (f *Func[T]) array() array {
 
 // Define makes the Func whose value at vars is value. The name is only for messages.
 func Define[T Scalar](name string, vars Vars, value Value[T]) *Func[T] {
-	f := ir.NewFunc(name, typeOf[T](), len(vars), ir.Caller())
-	stage, write := &ir.Stage{Name: name, Pos: f.Pos}, ir.Write{Func: f, Value: node(value)}
+	return &Func[T]{f: define(name, vars, node(value))}
+}
+
+func define(name string, vars Vars, value *ir.Expr) *ir.Func {
+	f := ir.NewFunc(name, value.Type, len(vars), ir.Caller())
+	stage, write := &ir.Stage{Name: name, Pos: f.Pos}, ir.Write{Func: f, Value: value}
 	for _, v := range vars {
 		if v.v == nil {
 			v = NewVar("?")
-			write.Value = mistake[T]("one of %s's Vars is not set; make it with lux.NewVar", name).around(write.Value).node
+			write.Value = ir.Mistake(f.Type, f.Pos, "one of "+name+"'s Vars is not set; make it with lux.NewVar").With(write.Value)
 		}
 		stage.Vars, write.Args = append(stage.Vars, v.v), append(write.Args, v.node)
 	}
 	stage.Writes, f.Stages = []ir.Write{write}, []*ir.Stage{stage}
-	return &Func[T]{f: f}
+	return f
 }
 
 // At implements [Source].
@@ -124,8 +128,6 @@ func (f *Func[T]) Vars() (vars Vars) {
 
 // An Output is a Func of any type.
 type Output interface {
+	Any
 	IRStage() *ir.Stage
-	isOutput()
 }
-
-func (*Func[T]) isOutput() {}

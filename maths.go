@@ -36,27 +36,33 @@ func Reinterpret[To, From Number | Half](v Value[From]) Expr[To] {
 	return Expr[To]{ir.Reinterpret(typeOf[To](), node(v))}
 }
 
-// fullScale is the value of type T that stands for 1.
-func fullScale[T Number | Half]() *ir.Expr {
-	t := typeOf[T]()
-	lo, _ := t.Limits()
-	return ir.Cast(ir.Float32, ir.Int(t, lo-1))
-}
+// fullScale is the value of type t that stands for 1.
+func fullScale(t ir.Type) *ir.Expr { return ir.Cast(ir.Float32, ir.Greatest(t)) }
 
 // ToUnit maps a pixel to 0…1: an integer is divided by its type's greatest value.
-func ToUnit[T Number | Half](v Value[T]) Expr[float32] {
-	if typeOf[T]().IsFloat() {
-		return Cast[float32](v)
+func ToUnit[T Number | Half](v Value[T]) Expr[float32] { return Expr[float32]{toUnit(node(v))} }
+
+func toUnit(e *ir.Expr) *ir.Expr {
+	if e.Type.IsFloat() {
+		return ir.Cast(ir.Float32, e)
 	}
-	return Cast[float32](v).Div(Expr[float32]{fullScale[T]()})
+	return ir.Cast(ir.Float32, e).Div(fullScale(e.Type))
 }
 
 // FromUnit is the inverse of ToUnit. For an integer type it rounds and saturates.
 func FromUnit[T Number | Half](v Value[float32]) Expr[T] {
-	if typeOf[T]().IsFloat() {
-		return Cast[T](v)
+	return Expr[T]{fromUnit(typeOf[T](), node(v))}
+}
+
+func fromUnit(t ir.Type, e *ir.Expr) *ir.Expr {
+	switch unit := (Expr[float32]{e}); {
+	case t.IsFloat():
+		return ir.Cast(t, e)
+	case t.IsBool():
+		return unit.GeK(0.5).node
+	default:
+		return ir.Cast(t, ClampK(unit, 0, 1).Mul(Expr[float32]{fullScale(t)}).AddK(0.5).node)
 	}
-	return Cast[T](ClampK(v, 0, 1).Mul(Expr[float32]{fullScale[T]()}).AddK(0.5))
 }
 
 // Select is a where cond is true and b elsewhere. Both are evaluated, so both

@@ -99,11 +99,7 @@ func stored[T Scalar](src Source[T]) array {
 		return array{}
 	}
 	vars := newVars(src.Rank())
-	var coords []Value[int32]
-	for _, v := range vars {
-		coords = append(coords, v)
-	}
-	f := Define("a source", vars, src.At(coords...))
+	f := Define("a source", vars, src.At(vars.coords()...))
 	// A source need not have a size, and it is no mistake until that is used.
 	for d := range vars {
 		f.f.Starts, f.f.Sizes = append(f.f.Starts, node(src.Min(d))), append(f.f.Sizes, node(src.Extent(d)))

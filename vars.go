@@ -26,6 +26,13 @@ func (v Var) IRVar() *ir.Var { return v.v }
 // Vars are the coordinates of a Func, the one that is densest in memory first.
 type Vars []Var
 
+func (vars Vars) coords() (list []Value[int32]) {
+	for _, v := range vars {
+		list = append(list, v)
+	}
+	return list
+}
+
 func newVars(rank int) Vars {
 	vars := make(Vars, rank)
 	for d := range vars {

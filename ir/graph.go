@@ -19,7 +19,8 @@ type Graph struct {
 	// Constraints are those of the inputs and outputs.
 	Constraints []Constraint
 
-	units map[*Func]*Unit
+	units        map[*Func]*Unit
+	replacements replacements
 }
 
 // A Unit is a set of Funcs that updates tie together, so that they are computed
@@ -97,9 +98,12 @@ func (g *Graph) add(u *Unit) {
 }
 
 // NewGraph takes the snapshot, and reports every mistake in the definitions.
-func NewGraph(outputs ...*Func) (*Graph, error) {
+func NewGraph(outputs ...*Func) (*Graph, error) { return NewGraphWith(nil, outputs...) }
+
+// NewGraphWith is NewGraph with some Funcs in the place of others.
+func NewGraphWith(replacements []Replacement, outputs ...*Func) (*Graph, error) {
 	b := graphBuilder{
-		g:       &Graph{Outputs: outputs, units: map[*Func]*Unit{}},
+		g:       &Graph{Outputs: outputs, units: map[*Func]*Unit{}, replacements: prepare(replacements)},
 		state:   map[*Func]visit{},
 		noticed: map[*Expr]bool{},
 	}
@@ -107,7 +111,7 @@ func NewGraph(outputs ...*Func) (*Graph, error) {
 		b.visit(f)
 	}
 	for _, f := range outputs {
-		b.collect(slices.Concat(f.Starts, f.Sizes))
+		b.collect(MapExprs(slices.Concat(f.Starts, f.Sizes), b.g.Replaced(f)))
 	}
 	b.constraints()
 	b.g.prune()
@@ -223,7 +227,13 @@ func (b *graphBuilder) stage(u *Unit, s *Stage, placed map[*Stage]visit) {
 			b.stage(u, w.Func.Stages[i-1], placed)
 		}
 	}
-	for _, call := range s.Reads() {
+	var all []*Expr
+	replaced := b.g.Replaced(s.Writes[0].Func)
+	copied := s.Map(func(e *Expr) *Expr {
+		all = append(all, replaced(e))
+		return replaced(e)
+	})
+	for _, call := range copied.Reads() {
 		if f := call.Func; !slices.Contains(u.Funcs, f) {
 			b.visit(f)
 		} else if !s.Sets(f) {
@@ -232,11 +242,6 @@ func (b *graphBuilder) stage(u *Unit, s *Stage, placed map[*Stage]visit) {
 	}
 	placed[s], b.path = closed, b.path[:len(b.path)-1]
 
-	var all []*Expr
-	copied := s.Map(func(e *Expr) *Expr {
-		all = append(all, e)
-		return e
-	})
 	copied.Source = s
 	u.Stages = append(u.Stages, copied)
 	b.collect(all)

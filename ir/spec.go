@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Spec is what the user declared of the buffer of an input or an output.
 type Spec struct {
 	Constraints []Constraint
@@ -41,16 +43,21 @@ func (c Constraint) Wanted() string {
 
 // constraints collects those of the outputs, and of every input that anything mentions.
 func (b *graphBuilder) constraints() {
-	add := func(f *Func) {
-		for _, c := range f.Spec.Constraints {
+	add := func(list []Constraint) {
+		for _, c := range list {
 			b.g.Constraints = append(b.g.Constraints, c)
 			b.collect(append([]*Expr{c.Value}, c.Shown...))
 		}
 	}
 	for _, f := range b.g.Outputs {
-		add(f)
+		add(b.g.SpecOf(f).Constraints)
+	}
+	for _, r := range b.g.replacements {
+		if r.Old.IsInput() && !slices.Contains(r.upstream.Inputs, r.Old) {
+			add(b.g.inherited(r.Old))
+		}
 	}
 	for i := 0; i < len(b.g.Inputs); i++ { //nolint:intrange // the list grows
-		add(b.g.Inputs[i])
+		add(b.g.SpecOf(b.g.Inputs[i]).Constraints)
 	}
 }
