@@ -10,6 +10,7 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk"
 )
 
 var (
@@ -171,6 +172,14 @@ func (p *Pipeline) Target() (kind, device string) {
 		return "", ""
 	}
 	return p.target.names()
+}
+
+// Device is the Vulkan device that p runs on, or nil. One that was chosen by a target's name is shared: leave it open.
+func (p *Pipeline) Device() *vk.Device {
+	if !p.isSet() {
+		return nil
+	}
+	return p.target.device
 }
 
 // Stats counts what a pipeline has done.

@@ -139,8 +139,12 @@ func (s *submission) wait() error {
 			}
 		}
 	}
+	return d.waitFor(&s.fence)
+}
+
+func (d *Device) waitFor(fence *raw.Fence) error {
 	for {
-		if result := d.api.WaitForFences(d.device, 1, &s.fence, 1, uint64(time.Hour)); result != raw.Timeout {
+		if result := d.api.WaitForFences(d.device, 1, fence, 1, uint64(time.Hour)); result != raw.Timeout {
 			return d.checkWait(result)
 		}
 	}

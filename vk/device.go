@@ -94,11 +94,14 @@ func (in *instance) open(options Options) (*Device, error) {
 	return d, nil
 }
 
-// createInfo enables exactly the features that the capabilities name.
+// createInfo enables exactly the features that the capabilities name, and presenting.
 func (d *Device) createInfo() *raw.DeviceCreateInfo {
 	features, extensions := featuresOf(d.info.Limits)
 	if d.has(raw.KHRPortabilitySubsetExtensionName) {
 		extensions = append(extensions, raw.KHRPortabilitySubsetExtensionName)
+	}
+	if d.offersSwapchains() {
+		extensions = append(extensions, raw.KHRSwapchainExtensionName)
 	}
 	info := raw.New(raw.DeviceCreateInfo{
 		PNext:                unsafe.Pointer(features),

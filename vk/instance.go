@@ -19,6 +19,8 @@ type instance struct {
 	handle raw.Instance
 	api    *raw.Commands
 	log    *messageLog // set if lux made it with the validation layer
+	// surfaces says that lux made it with the extensions for windows.
+	surfaces bool
 }
 
 // loader gives the address of vkGetInstanceProcAddr.
@@ -57,7 +59,7 @@ func newInstance(validate bool) (*instance, error) {
 	info := raw.New(raw.InstanceCreateInfo{
 		PApplicationInfo: raw.New(raw.ApplicationInfo{PEngineName: raw.CString("lux"), ApiVersion: apiVersion}),
 	})
-	var extensions []string
+	extensions := slices.DeleteFunc(slices.Clone(surfaceExtensions), func(name string) bool { return !slices.Contains(available, name) })
 	if slices.Contains(available, raw.KHRPortabilityEnumerationExtensionName) {
 		extensions = append(extensions, raw.KHRPortabilityEnumerationExtensionName)
 		info.Flags = raw.InstanceCreateEnumeratePortabilityBitKHR
@@ -67,7 +69,7 @@ func newInstance(validate bool) (*instance, error) {
 	}
 	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
 
-	in := new(instance)
+	in := &instance{surfaces: slices.Contains(extensions, raw.KHRSurfaceExtensionName)}
 	switch result := global.CreateInstance(info, nil, &in.handle); {
 	case result == raw.ErrorLayerNotPresent:
 		return nil, missing("the validation layer was not found", "vulkan-validationlayers")

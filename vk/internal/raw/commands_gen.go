@@ -8,6 +8,12 @@ import (
 	"github.com/ebitengine/purego"
 )
 
+// AcquireNextImageKHR calls vkAcquireNextImageKHR.
+func (c *Commands) AcquireNextImageKHR(device Device, swapchain SwapchainKHR, timeout uint64, semaphore Semaphore, fence Fence, pImageIndex *uint32) Result {
+	r, _, _ := purego.SyscallN(c.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex)))
+	return Result(r)
+}
+
 // AllocateCommandBuffers calls vkAllocateCommandBuffers.
 func (c *Commands) AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
 	r, _, _ := purego.SyscallN(c.vkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)))
@@ -51,6 +57,11 @@ func (c *Commands) CmdBindPipeline(commandBuffer CommandBuffer, pipelineBindPoin
 // CmdCopyBuffer calls vkCmdCopyBuffer.
 func (c *Commands) CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
 	purego.SyscallN(c.vkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+}
+
+// CmdCopyBufferToImage calls vkCmdCopyBufferToImage.
+func (c *Commands) CmdCopyBufferToImage(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
+	purego.SyscallN(c.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 // CmdDispatch calls vkCmdDispatch.
@@ -167,6 +178,12 @@ func (c *Commands) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCr
 	return Result(r)
 }
 
+// CreateSwapchainKHR calls vkCreateSwapchainKHR.
+func (c *Commands) CreateSwapchainKHR(device Device, pCreateInfo *SwapchainCreateInfoKHR, pAllocator *AllocationCallbacks, pSwapchain *SwapchainKHR) Result {
+	r, _, _ := purego.SyscallN(c.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pSwapchain)))
+	return Result(r)
+}
+
 // DestroyBuffer calls vkDestroyBuffer.
 func (c *Commands) DestroyBuffer(device Device, buffer Buffer, pAllocator *AllocationCallbacks) {
 	purego.SyscallN(c.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pAllocator)))
@@ -235,6 +252,16 @@ func (c *Commands) DestroySemaphore(device Device, semaphore Semaphore, pAllocat
 // DestroyShaderModule calls vkDestroyShaderModule.
 func (c *Commands) DestroyShaderModule(device Device, shaderModule ShaderModule, pAllocator *AllocationCallbacks) {
 	purego.SyscallN(c.vkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(unsafe.Pointer(pAllocator)))
+}
+
+// DestroySurfaceKHR calls vkDestroySurfaceKHR.
+func (c *Commands) DestroySurfaceKHR(instance Instance, surface SurfaceKHR, pAllocator *AllocationCallbacks) {
+	purego.SyscallN(c.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(unsafe.Pointer(pAllocator)))
+}
+
+// DestroySwapchainKHR calls vkDestroySwapchainKHR.
+func (c *Commands) DestroySwapchainKHR(device Device, swapchain SwapchainKHR, pAllocator *AllocationCallbacks) {
+	purego.SyscallN(c.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // EndCommandBuffer calls vkEndCommandBuffer.
@@ -325,9 +352,39 @@ func (c *Commands) GetPhysicalDeviceQueueFamilyProperties(physicalDevice Physica
 	purego.SyscallN(c.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
+// GetPhysicalDeviceSurfaceCapabilitiesKHR calls vkGetPhysicalDeviceSurfaceCapabilitiesKHR.
+func (c *Commands) GetPhysicalDeviceSurfaceCapabilitiesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceCapabilities *SurfaceCapabilitiesKHR) Result {
+	r, _, _ := purego.SyscallN(c.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities)))
+	return Result(r)
+}
+
+// GetPhysicalDeviceSurfaceFormatsKHR calls vkGetPhysicalDeviceSurfaceFormatsKHR.
+func (c *Commands) GetPhysicalDeviceSurfaceFormatsKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceFormatCount *uint32, pSurfaceFormats *SurfaceFormatKHR) Result {
+	r, _, _ := purego.SyscallN(c.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats)))
+	return Result(r)
+}
+
+// GetPhysicalDeviceSurfacePresentModesKHR calls vkGetPhysicalDeviceSurfacePresentModesKHR.
+func (c *Commands) GetPhysicalDeviceSurfacePresentModesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pPresentModeCount *uint32, pPresentModes *uint32) Result {
+	r, _, _ := purego.SyscallN(c.vkGetPhysicalDeviceSurfacePresentModesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pPresentModeCount)), uintptr(unsafe.Pointer(pPresentModes)))
+	return Result(r)
+}
+
+// GetPhysicalDeviceSurfaceSupportKHR calls vkGetPhysicalDeviceSurfaceSupportKHR.
+func (c *Commands) GetPhysicalDeviceSurfaceSupportKHR(physicalDevice PhysicalDevice, queueFamilyIndex uint32, surface SurfaceKHR, pSupported *uint32) Result {
+	r, _, _ := purego.SyscallN(c.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported)))
+	return Result(r)
+}
+
 // GetQueryPoolResults calls vkGetQueryPoolResults.
 func (c *Commands) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) Result {
 	r, _, _ := purego.SyscallN(c.vkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
+	return Result(r)
+}
+
+// GetSwapchainImagesKHR calls vkGetSwapchainImagesKHR.
+func (c *Commands) GetSwapchainImagesKHR(device Device, swapchain SwapchainKHR, pSwapchainImageCount *uint32, pSwapchainImages *Image) Result {
+	r, _, _ := purego.SyscallN(c.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages)))
 	return Result(r)
 }
 
@@ -343,9 +400,21 @@ func (c *Commands) MapMemory(device Device, memory DeviceMemory, offset uint64, 
 	return Result(r)
 }
 
+// QueuePresentKHR calls vkQueuePresentKHR.
+func (c *Commands) QueuePresentKHR(queue Queue, pPresentInfo *PresentInfoKHR) Result {
+	r, _, _ := purego.SyscallN(c.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo)))
+	return Result(r)
+}
+
 // QueueSubmit calls vkQueueSubmit.
 func (c *Commands) QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
 	r, _, _ := purego.SyscallN(c.vkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
+	return Result(r)
+}
+
+// QueueWaitIdle calls vkQueueWaitIdle.
+func (c *Commands) QueueWaitIdle(queue Queue) Result {
+	r, _, _ := purego.SyscallN(c.vkQueueWaitIdle, uintptr(queue))
 	return Result(r)
 }
 

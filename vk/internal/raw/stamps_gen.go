@@ -85,6 +85,8 @@ func (s *PipelineLayoutCreateInfo) stamp() { s.SType = 30 }
 
 func (s *PipelineShaderStageCreateInfo) stamp() { s.SType = 18 }
 
+func (s *PresentInfoKHR) stamp() { s.SType = 1000001001 }
+
 func (s *QueryPoolCreateInfo) stamp() { s.SType = 11 }
 
 func (s *SemaphoreCreateInfo) stamp() { s.SType = 9 }
@@ -94,6 +96,8 @@ func (s *SemaphoreWaitInfo) stamp() { s.SType = 1000207004 }
 func (s *ShaderModuleCreateInfo) stamp() { s.SType = 16 }
 
 func (s *SubmitInfo) stamp() { s.SType = 4 }
+
+func (s *SwapchainCreateInfoKHR) stamp() { s.SType = 1000001000 }
 
 func (s *TimelineSemaphoreSubmitInfo) stamp() { s.SType = 1000207003 }
 

@@ -438,6 +438,19 @@ type PipelineShaderStageCreateInfo struct {
 	PSpecializationInfo *SpecializationInfo
 }
 
+// PresentInfoKHR is VkPresentInfoKHR.
+type PresentInfoKHR struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	WaitSemaphoreCount uint32
+	PWaitSemaphores    *Semaphore
+	SwapchainCount     uint32
+	PSwapchains        *SwapchainKHR
+	PImageIndices      *uint32
+	PResults           *Result
+}
+
 // QueryPoolCreateInfo is VkQueryPoolCreateInfo.
 type QueryPoolCreateInfo struct {
 	_                  structs.HostLayout
@@ -490,6 +503,29 @@ type SubmitInfo struct {
 	PCommandBuffers      *CommandBuffer
 	SignalSemaphoreCount uint32
 	PSignalSemaphores    *Semaphore
+}
+
+// SwapchainCreateInfoKHR is VkSwapchainCreateInfoKHR.
+type SwapchainCreateInfoKHR struct {
+	_                     structs.HostLayout
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	Flags                 uint32
+	Surface               SurfaceKHR
+	MinImageCount         uint32
+	ImageFormat           uint32
+	ImageColorSpace       uint32
+	ImageExtent           Extent2D
+	ImageArrayLayers      uint32
+	ImageUsage            uint32
+	ImageSharingMode      uint32
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+	PreTransform          uint32
+	CompositeAlpha        uint32
+	PresentMode           uint32
+	Clipped               uint32
+	OldSwapchain          SwapchainKHR
 }
 
 // TimelineSemaphoreSubmitInfo is VkTimelineSemaphoreSubmitInfo.

@@ -11,72 +11,84 @@ import (
 
 // Commands holds the addresses of Vulkan's commands. One that is missing is zero.
 type Commands struct {
-	vkAllocateCommandBuffers                 uintptr
-	vkAllocateDescriptorSets                 uintptr
-	vkAllocateMemory                         uintptr
-	vkBeginCommandBuffer                     uintptr
-	vkBindBufferMemory                       uintptr
-	vkCmdBindDescriptorSets                  uintptr
-	vkCmdBindPipeline                        uintptr
-	vkCmdCopyBuffer                          uintptr
-	vkCmdDispatch                            uintptr
-	vkCmdFillBuffer                          uintptr
-	vkCmdPipelineBarrier                     uintptr
-	vkCmdPushConstants                       uintptr
-	vkCmdResetQueryPool                      uintptr
-	vkCmdWriteTimestamp                      uintptr
-	vkCreateBuffer                           uintptr
-	vkCreateBufferView                       uintptr
-	vkCreateCommandPool                      uintptr
-	vkCreateComputePipelines                 uintptr
-	vkCreateDebugUtilsMessengerEXT           uintptr
-	vkCreateDescriptorPool                   uintptr
-	vkCreateDescriptorSetLayout              uintptr
-	vkCreateDevice                           uintptr
-	vkCreateFence                            uintptr
-	vkCreateInstance                         uintptr
-	vkCreatePipelineLayout                   uintptr
-	vkCreateQueryPool                        uintptr
-	vkCreateSemaphore                        uintptr
-	vkCreateShaderModule                     uintptr
-	vkDestroyBuffer                          uintptr
-	vkDestroyBufferView                      uintptr
-	vkDestroyCommandPool                     uintptr
-	vkDestroyDebugUtilsMessengerEXT          uintptr
-	vkDestroyDescriptorPool                  uintptr
-	vkDestroyDescriptorSetLayout             uintptr
-	vkDestroyDevice                          uintptr
-	vkDestroyFence                           uintptr
-	vkDestroyInstance                        uintptr
-	vkDestroyPipeline                        uintptr
-	vkDestroyPipelineLayout                  uintptr
-	vkDestroyQueryPool                       uintptr
-	vkDestroySemaphore                       uintptr
-	vkDestroyShaderModule                    uintptr
-	vkEndCommandBuffer                       uintptr
-	vkEnumerateDeviceExtensionProperties     uintptr
-	vkEnumerateInstanceExtensionProperties   uintptr
-	vkEnumeratePhysicalDevices               uintptr
-	vkFlushMappedMemoryRanges                uintptr
-	vkFreeMemory                             uintptr
-	vkGetBufferMemoryRequirements            uintptr
-	vkGetDeviceProcAddr                      uintptr
-	vkGetDeviceQueue                         uintptr
-	vkGetFenceStatus                         uintptr
-	vkGetInstanceProcAddr                    uintptr
-	vkGetPhysicalDeviceFeatures2             uintptr
-	vkGetPhysicalDeviceMemoryProperties      uintptr
-	vkGetPhysicalDeviceProperties            uintptr
-	vkGetPhysicalDeviceProperties2           uintptr
-	vkGetPhysicalDeviceQueueFamilyProperties uintptr
-	vkGetQueryPoolResults                    uintptr
-	vkInvalidateMappedMemoryRanges           uintptr
-	vkMapMemory                              uintptr
-	vkQueueSubmit                            uintptr
-	vkResetFences                            uintptr
-	vkUpdateDescriptorSets                   uintptr
-	vkWaitForFences                          uintptr
-	vkWaitSemaphores                         uintptr
+	vkAcquireNextImageKHR                     uintptr
+	vkAllocateCommandBuffers                  uintptr
+	vkAllocateDescriptorSets                  uintptr
+	vkAllocateMemory                          uintptr
+	vkBeginCommandBuffer                      uintptr
+	vkBindBufferMemory                        uintptr
+	vkCmdBindDescriptorSets                   uintptr
+	vkCmdBindPipeline                         uintptr
+	vkCmdCopyBuffer                           uintptr
+	vkCmdCopyBufferToImage                    uintptr
+	vkCmdDispatch                             uintptr
+	vkCmdFillBuffer                           uintptr
+	vkCmdPipelineBarrier                      uintptr
+	vkCmdPushConstants                        uintptr
+	vkCmdResetQueryPool                       uintptr
+	vkCmdWriteTimestamp                       uintptr
+	vkCreateBuffer                            uintptr
+	vkCreateBufferView                        uintptr
+	vkCreateCommandPool                       uintptr
+	vkCreateComputePipelines                  uintptr
+	vkCreateDebugUtilsMessengerEXT            uintptr
+	vkCreateDescriptorPool                    uintptr
+	vkCreateDescriptorSetLayout               uintptr
+	vkCreateDevice                            uintptr
+	vkCreateFence                             uintptr
+	vkCreateInstance                          uintptr
+	vkCreatePipelineLayout                    uintptr
+	vkCreateQueryPool                         uintptr
+	vkCreateSemaphore                         uintptr
+	vkCreateShaderModule                      uintptr
+	vkCreateSwapchainKHR                      uintptr
+	vkDestroyBuffer                           uintptr
+	vkDestroyBufferView                       uintptr
+	vkDestroyCommandPool                      uintptr
+	vkDestroyDebugUtilsMessengerEXT           uintptr
+	vkDestroyDescriptorPool                   uintptr
+	vkDestroyDescriptorSetLayout              uintptr
+	vkDestroyDevice                           uintptr
+	vkDestroyFence                            uintptr
+	vkDestroyInstance                         uintptr
+	vkDestroyPipeline                         uintptr
+	vkDestroyPipelineLayout                   uintptr
+	vkDestroyQueryPool                        uintptr
+	vkDestroySemaphore                        uintptr
+	vkDestroyShaderModule                     uintptr
+	vkDestroySurfaceKHR                       uintptr
+	vkDestroySwapchainKHR                     uintptr
+	vkEndCommandBuffer                        uintptr
+	vkEnumerateDeviceExtensionProperties      uintptr
+	vkEnumerateInstanceExtensionProperties    uintptr
+	vkEnumeratePhysicalDevices                uintptr
+	vkFlushMappedMemoryRanges                 uintptr
+	vkFreeMemory                              uintptr
+	vkGetBufferMemoryRequirements             uintptr
+	vkGetDeviceProcAddr                       uintptr
+	vkGetDeviceQueue                          uintptr
+	vkGetFenceStatus                          uintptr
+	vkGetInstanceProcAddr                     uintptr
+	vkGetPhysicalDeviceFeatures2              uintptr
+	vkGetPhysicalDeviceMemoryProperties       uintptr
+	vkGetPhysicalDeviceProperties             uintptr
+	vkGetPhysicalDeviceProperties2            uintptr
+	vkGetPhysicalDeviceQueueFamilyProperties  uintptr
+	vkGetPhysicalDeviceSurfaceCapabilitiesKHR uintptr
+	vkGetPhysicalDeviceSurfaceFormatsKHR      uintptr
+	vkGetPhysicalDeviceSurfacePresentModesKHR uintptr
+	vkGetPhysicalDeviceSurfaceSupportKHR      uintptr
+	vkGetQueryPoolResults                     uintptr
+	vkGetSwapchainImagesKHR                   uintptr
+	vkInvalidateMappedMemoryRanges            uintptr
+	vkMapMemory                               uintptr
+	vkQueuePresentKHR                         uintptr
+	vkQueueSubmit                             uintptr
+	vkQueueWaitIdle                           uintptr
+	vkResetFences                             uintptr
+	vkUpdateDescriptorSets                    uintptr
+	vkWaitForFences                           uintptr
+	vkWaitSemaphores                          uintptr
 }
 
 // Load looks up the commands of an instance, or for 0 those that need no instance,
@@ -93,6 +105,7 @@ func Load(getProc uintptr, instance Instance) *Commands {
 	c.vkCreateDevice = find("vkCreateDevice")
 	c.vkDestroyDebugUtilsMessengerEXT = find("vkDestroyDebugUtilsMessengerEXT")
 	c.vkDestroyInstance = find("vkDestroyInstance")
+	c.vkDestroySurfaceKHR = find("vkDestroySurfaceKHR")
 	c.vkEnumerateDeviceExtensionProperties = find("vkEnumerateDeviceExtensionProperties")
 	c.vkEnumeratePhysicalDevices = find("vkEnumeratePhysicalDevices")
 	c.vkGetDeviceProcAddr = find("vkGetDeviceProcAddr")
@@ -102,12 +115,17 @@ func Load(getProc uintptr, instance Instance) *Commands {
 	c.vkGetPhysicalDeviceProperties = find("vkGetPhysicalDeviceProperties")
 	c.vkGetPhysicalDeviceProperties2 = find("vkGetPhysicalDeviceProperties2")
 	c.vkGetPhysicalDeviceQueueFamilyProperties = find("vkGetPhysicalDeviceQueueFamilyProperties")
+	c.vkGetPhysicalDeviceSurfaceCapabilitiesKHR = find("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")
+	c.vkGetPhysicalDeviceSurfaceFormatsKHR = find("vkGetPhysicalDeviceSurfaceFormatsKHR")
+	c.vkGetPhysicalDeviceSurfacePresentModesKHR = find("vkGetPhysicalDeviceSurfacePresentModesKHR")
+	c.vkGetPhysicalDeviceSurfaceSupportKHR = find("vkGetPhysicalDeviceSurfaceSupportKHR")
 	return c
 }
 
 // ForDevice adds the commands of one of the instance's devices to a copy of c.
 func (c Commands) ForDevice(device Device) *Commands {
 	find := finder(c.vkGetDeviceProcAddr, uintptr(device))
+	c.vkAcquireNextImageKHR = find("vkAcquireNextImageKHR")
 	c.vkAllocateCommandBuffers = find("vkAllocateCommandBuffers")
 	c.vkAllocateDescriptorSets = find("vkAllocateDescriptorSets")
 	c.vkAllocateMemory = find("vkAllocateMemory")
@@ -116,6 +134,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkCmdBindDescriptorSets = find("vkCmdBindDescriptorSets")
 	c.vkCmdBindPipeline = find("vkCmdBindPipeline")
 	c.vkCmdCopyBuffer = find("vkCmdCopyBuffer")
+	c.vkCmdCopyBufferToImage = find("vkCmdCopyBufferToImage")
 	c.vkCmdDispatch = find("vkCmdDispatch")
 	c.vkCmdFillBuffer = find("vkCmdFillBuffer")
 	c.vkCmdPipelineBarrier = find("vkCmdPipelineBarrier")
@@ -133,6 +152,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkCreateQueryPool = find("vkCreateQueryPool")
 	c.vkCreateSemaphore = find("vkCreateSemaphore")
 	c.vkCreateShaderModule = find("vkCreateShaderModule")
+	c.vkCreateSwapchainKHR = find("vkCreateSwapchainKHR")
 	c.vkDestroyBuffer = find("vkDestroyBuffer")
 	c.vkDestroyBufferView = find("vkDestroyBufferView")
 	c.vkDestroyCommandPool = find("vkDestroyCommandPool")
@@ -145,6 +165,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkDestroyQueryPool = find("vkDestroyQueryPool")
 	c.vkDestroySemaphore = find("vkDestroySemaphore")
 	c.vkDestroyShaderModule = find("vkDestroyShaderModule")
+	c.vkDestroySwapchainKHR = find("vkDestroySwapchainKHR")
 	c.vkEndCommandBuffer = find("vkEndCommandBuffer")
 	c.vkFlushMappedMemoryRanges = find("vkFlushMappedMemoryRanges")
 	c.vkFreeMemory = find("vkFreeMemory")
@@ -152,9 +173,12 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkGetDeviceQueue = find("vkGetDeviceQueue")
 	c.vkGetFenceStatus = find("vkGetFenceStatus")
 	c.vkGetQueryPoolResults = find("vkGetQueryPoolResults")
+	c.vkGetSwapchainImagesKHR = find("vkGetSwapchainImagesKHR")
 	c.vkInvalidateMappedMemoryRanges = find("vkInvalidateMappedMemoryRanges")
 	c.vkMapMemory = find("vkMapMemory")
+	c.vkQueuePresentKHR = find("vkQueuePresentKHR")
 	c.vkQueueSubmit = find("vkQueueSubmit")
+	c.vkQueueWaitIdle = find("vkQueueWaitIdle")
 	c.vkResetFences = find("vkResetFences")
 	c.vkUpdateDescriptorSets = find("vkUpdateDescriptorSets")
 	c.vkWaitForFences = find("vkWaitForFences")

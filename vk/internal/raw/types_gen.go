@@ -29,6 +29,17 @@ type BufferCopy struct {
 	Size      uint64
 }
 
+// BufferImageCopy is VkBufferImageCopy.
+type BufferImageCopy struct {
+	_                 structs.HostLayout
+	BufferOffset      uint64
+	BufferRowLength   uint32
+	BufferImageHeight uint32
+	ImageSubresource  ImageSubresourceLayers
+	ImageOffset       Offset3D
+	ImageExtent       Extent3D
+}
+
 // BufferView is VkBufferView.
 type BufferView uint64
 
@@ -105,6 +116,13 @@ type ExtensionProperties struct {
 	SpecVersion   uint32
 }
 
+// Extent2D is VkExtent2D.
+type Extent2D struct {
+	_      structs.HostLayout
+	Width  uint32
+	Height uint32
+}
+
 // Extent3D is VkExtent3D.
 type Extent3D struct {
 	_      structs.HostLayout
@@ -121,6 +139,15 @@ type Framebuffer uint64
 
 // Image is VkImage.
 type Image uint64
+
+// ImageSubresourceLayers is VkImageSubresourceLayers.
+type ImageSubresourceLayers struct {
+	_              structs.HostLayout
+	AspectMask     uint32
+	MipLevel       uint32
+	BaseArrayLayer uint32
+	LayerCount     uint32
+}
 
 // ImageSubresourceRange is VkImageSubresourceRange.
 type ImageSubresourceRange struct {
@@ -158,6 +185,14 @@ type MemoryType struct {
 	_             structs.HostLayout
 	PropertyFlags uint32
 	HeapIndex     uint32
+}
+
+// Offset3D is VkOffset3D.
+type Offset3D struct {
+	_ structs.HostLayout
+	X int32
+	Y int32
+	Z int32
 }
 
 // PhysicalDevice is VkPhysicalDevice.
@@ -427,3 +462,31 @@ type SpecializationMapEntry struct {
 	Offset     uint32
 	Size       uintptr
 }
+
+// SurfaceCapabilitiesKHR is VkSurfaceCapabilitiesKHR.
+type SurfaceCapabilitiesKHR struct {
+	_                       structs.HostLayout
+	MinImageCount           uint32
+	MaxImageCount           uint32
+	CurrentExtent           Extent2D
+	MinImageExtent          Extent2D
+	MaxImageExtent          Extent2D
+	MaxImageArrayLayers     uint32
+	SupportedTransforms     uint32
+	CurrentTransform        uint32
+	SupportedCompositeAlpha uint32
+	SupportedUsageFlags     uint32
+}
+
+// SurfaceFormatKHR is VkSurfaceFormatKHR.
+type SurfaceFormatKHR struct {
+	_          structs.HostLayout
+	Format     uint32
+	ColorSpace uint32
+}
+
+// SurfaceKHR is VkSurfaceKHR.
+type SurfaceKHR uint64
+
+// SwapchainKHR is VkSwapchainKHR.
+type SwapchainKHR uint64
