@@ -24,6 +24,12 @@ type Arg struct {
 	handle any
 }
 
+// Overrides reports whether a and b are for the same input, output or parameter.
+func (a Arg) Overrides(b Arg) bool { return a.f == b.f && a.param == b.param }
+
+// Buffer gives the input or output that a is for, and its buffer. That is nil for a parameter.
+func (a Arg) Buffer() (Untyped, *buffer.Untyped) { return Untyped{a.f}, a.buffer }
+
 func (a Arg) isRegion() bool { return a.region != nil }
 
 func bufferArg[T Scalar](f *ir.Func, b *buffer.Buffer[T]) Arg {

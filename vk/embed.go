@@ -113,7 +113,7 @@ func Wrap[T buffer.Element](d *Device, native NativeBuffer, first int, dims ...b
 	}
 	d.leave()
 	size := max(native.Bytes, 0) &^ (wideAccess - 1)
-	m := &memory{d: d, block: &block{buffer: raw.Buffer(native.Handle), size: size}, span: span{0, size}}
+	m := &memory{d: d, block: &block{buffer: raw.Buffer(native.Handle), size: size}, span: span{0, size}, borrowed: true}
 	u, err := buffer.WrapNative(buffer.TypeOf[T](), buffer.Native{Device: d, Memory: m, Handle: native.Handle, Bytes: size}, first, dims...)
 	if err != nil {
 		if size != native.Bytes {

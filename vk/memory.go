@@ -19,13 +19,17 @@ type memory struct {
 	block *block
 	span
 	// transit is the host's end of staged memory that it cannot map.
-	transit *memory
-	uniform bool // it holds scalars, which do not count as uploads
-	freed   bool // guarded by the heap
+	transit  *memory
+	uniform  bool // it holds scalars, which do not count as uploads
+	borrowed bool // it is another's to free
+	freed    bool // guarded by the heap
 }
 
 // Free gives the memory back.
 func (m *memory) Free() {
+	if m.borrowed {
+		return
+	}
 	m.d.heap.free(m)
 	if m.transit != nil {
 		m.transit.Free()
@@ -140,6 +144,14 @@ func (d *Device) MallocMapped(bytes int) (buffer.Memory, []byte, error) {
 
 // MallocStaged allocates storage that recorded batches upload or download.
 func (d *Device) MallocStaged(bytes int) (plan.Staged, error) {
+	m, err := d.mallocStaged(bytes)
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (d *Device) mallocStaged(bytes int) (*memory, error) {
 	m, err := d.malloc(forStorage, bytes)
 	if err != nil {
 		return nil, err
