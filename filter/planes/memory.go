@@ -1,0 +1,147 @@
+// Package planes has the stages between the bytes of a video frame and a pipeline's
+// pixels: unpacking, colour conversion, and the way back.
+package planes
+
+import (
+	"fmt"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/media/frame"
+)
+
+type (
+	code  = lux.Expr[uint16]
+	value = lux.Expr[float32]
+	coord = lux.Expr[int32]
+)
+
+// A Picture is a frame's components, each at its own resolution and from the origin, as the codes of its format.
+type Picture struct {
+	layout frame.Layout
+	codes  []func(x, y coord) code
+}
+
+// A View is the part of a frame's bytes that one input or output stands for.
+type View struct {
+	Of lux.Untyped
+	// First and the strides count elements, as [buffer.WrapBytes] takes them.
+	First int
+	Dims  []buffer.Dim
+}
+
+func elementType(p frame.Packing) ir.Type { return ir.Uint8.WithBits(8 * p.ElementBytes()) }
+
+func define[T lux.Scalar](name string, at func(x, y coord) lux.Expr[T]) *lux.Func[T] {
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	return lux.Define(name, lux.Vars{x, y}, at(x.Expr, y.Expr))
+}
+
+// defineChannels makes a Func of x, y and c from the value of each channel.
+func defineChannels[T lux.Scalar](name string, at func(x, y coord) []lux.Expr[T]) *lux.Func[T] {
+	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
+	var channels []lux.Value[T]
+	for _, v := range at(x.Expr, y.Expr) {
+		channels = append(channels, v)
+	}
+	return lux.Define(name, lux.Vars{x, y, c}, lux.Mux(c, channels...))
+}
+
+func constant(n int) coord { return lux.I(int32(n)) }
+
+// Unpack gives the picture in frames of a layout, and the inputs that hold them.
+func Unpack(l frame.Layout) (Picture, []View) {
+	p, picture := l.Format.Packing(), Picture{layout: l}
+	var views []View
+	var elements []lux.Source[uint16]
+	for i, plane := range l.Planes() {
+		name, size := fmt.Sprint("plane", i), p.ElementBytes()
+		in := lux.NewInput[uint8](name, 2).Untyped()
+		if size == 2 {
+			in = lux.NewInput[uint16](name, 2).Untyped()
+		}
+		dims := []buffer.Dim{{Extent: plane.RowBytes / size, Stride: 1}, {Extent: plane.Rows, Stride: plane.Stride / size}}
+		views, elements = append(views, View{in, plane.Offset / size, dims}), append(elements, lux.As[uint16](in.Cast(ir.Uint16)))
+	}
+	for _, c := range p.Components {
+		picture.codes = append(picture.codes, func(x, y coord) code {
+			if p.Group > 0 {
+				return unpackGroup(p, elements[c.Plane], x, y)
+			}
+			return elements[c.Plane].At(x.MulK(int32(c.Step)).AddK(int32(c.Offset)), y).ShrK(uint16(p.Shift))
+		})
+	}
+	return picture, views
+}
+
+func unpackGroup(p frame.Packing, bytes lux.Source[uint16], x, y coord) code {
+	group, low := int32(p.Group), uint16(p.Bits-8)
+	start, i := x.DivK(group).MulK(group+1), x.ModK(group)
+	rest := bytes.At(start.AddK(group), y).Shr(lux.Cast[uint16](i).MulK(low)).AndK(1<<low - 1)
+	return bytes.At(start.Add(i), y).ShlK(low).Or(rest)
+}
+
+// Pack gives the outputs that write the picture in its layout. They leave the padding of rows alone.
+func (picture Picture) Pack() (views []View) {
+	p := picture.layout.Format.Packing()
+	for i, plane := range picture.layout.Planes() {
+		name, size, group := fmt.Sprint("packed", i), p.ElementBytes(), 0
+		out := defineChannels(name, func(x, y coord) []code {
+			elements := picture.elements(i, x, y)
+			group = len(elements)
+			return elements
+		})
+		dims := []buffer.Dim{{Extent: plane.RowBytes / size / group, Stride: group}, {Extent: plane.Rows, Stride: plane.Stride / size}, {Extent: group, Stride: 1}}
+		f := out.Untyped()
+		if group == 1 {
+			f, dims = define(name, func(x, y coord) code { return picture.elements(i, x, y)[0] }).Untyped(), dims[:2]
+		}
+		views = append(views, View{f.Cast(elementType(p)), plane.Offset / size, dims})
+	}
+	return views
+}
+
+// elements gives the x'th of the groups of elements that repeat along a row of a plane.
+func (picture Picture) elements(plane int, x, y coord) []code {
+	p := picture.layout.Format.Packing()
+	if p.Group > 0 {
+		return picture.packGroup(p, x, y)
+	}
+	group := 1
+	for _, c := range p.Components {
+		if c.Plane == plane {
+			group = max(group, c.Step)
+		}
+	}
+	elements := make([]code, group)
+	for i, c := range p.Components {
+		for j := 0; c.Plane == plane && j < group/c.Step; j++ {
+			elements[c.Offset+j*c.Step] = picture.nth(i, group/c.Step, j, x, y).ShlK(uint16(p.Shift))
+		}
+	}
+	return elements
+}
+
+func (picture Picture) packGroup(p frame.Packing, x, y coord) (elements []code) {
+	low, rest := uint16(p.Bits-8), lux.K[uint16](0)
+	for j := range p.Group {
+		v := picture.nth(0, p.Group, j, x, y)
+		elements, rest = append(elements, v.ShrK(low)), rest.Or(v.AndK(1<<low-1).ShlK(low*uint16(j)))
+	}
+	return append(elements, rest)
+}
+
+// nth is the j'th sample of the x'th group of n. A last group that is short repeats the edge.
+func (picture Picture) nth(component, n, j int, x, y coord) code {
+	width, _ := picture.layout.ComponentSize(component)
+	return picture.codes[component](within(x, n, j, width), y)
+}
+
+// within is the coordinate n×x + j, kept below size.
+func within(x coord, n, j, size int) coord {
+	if x = x.MulK(int32(n)).AddK(int32(j)); size%n != 0 {
+		return lux.Min(x, constant(size-1))
+	}
+	return x
+}

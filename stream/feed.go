@@ -1,0 +1,80 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/filter/planes"
+	"github.com/lux/lux/media/frame"
+)
+
+// freeInputs lists those that neither a source nor an argument is named for.
+func (a *assembly) freeInputs() []lux.Untyped {
+	var taken []lux.Untyped
+	for _, in := range a.In {
+		for _, input := range in.inputs {
+			taken = append(taken, input.Untyped())
+		}
+	}
+	for _, arg := range a.Args {
+		input, _ := arg.Buffer()
+		taken = append(taken, input)
+	}
+	all := lux.Program{Outputs: a.wanted(), Replace: a.Program.Replace}.Inputs()
+	return slices.DeleteFunc(all, func(u lux.Untyped) bool { return slices.Contains(taken, u) })
+}
+
+// feed puts the stages that unpack each source in the place of its inputs.
+func (a *assembly) feed() error {
+	free := a.freeInputs()
+	for i, in := range a.In {
+		info := in.source.Info()
+		if len(in.inputs) == 0 && len(free) > 0 {
+			in.inputs, free = []lux.Any{free[0]}, free[1:]
+		}
+		if err := info.Check(); err != nil {
+			return fmt.Errorf("%s: %w", nameOf(in.source), err)
+		}
+		picture, views := planes.Unpack(info.Layout)
+		if err := a.connect(picture, in.inputs); err != nil {
+			return fmt.Errorf("cannot use %s: %w", nameOf(in.source), err)
+		}
+		if a.ins = append(a.ins, port{info.Layout, views}); i == 0 {
+			a.first = picture
+		}
+	}
+	if len(free) > 0 {
+		return fmt.Errorf("nothing feeds the input %s; give it a source or a constant", free[0].Name())
+	}
+	return nil
+}
+
+func (a *assembly) connect(picture planes.Picture, inputs []lux.Any) error {
+	switch n := len(inputs); {
+	case n == 0:
+		return errors.New("the pipeline has no input left for it")
+	case n > 1 && n != picture.Components():
+		return fmt.Errorf("it has %d components, but is given %d inputs", picture.Components(), n)
+	}
+	for i, input := range inputs {
+		u := input.Untyped()
+		with, err := picture.As(u.Type(), u.Rank())
+		if len(inputs) > 1 {
+			with, err = picture.Component(i, u.Type())
+		}
+		if err != nil {
+			return fmt.Errorf("for the input %s: %w", u.Name(), err)
+		}
+		a.fed[u], a.fused.Replace = with, append(a.fused.Replace, lux.Replace(u, with))
+	}
+	return nil
+}
+
+func nameOf(source frame.Source) string {
+	if name := source.Info().Name; name != "" {
+		return name
+	}
+	return "a source"
+}

@@ -1,0 +1,187 @@
+// Package stream runs a pipeline on every frame of a video, a camera or any other source:
+//
+//	src, err := video.Open(ctx, "in.mp4", video.Input{})
+//	dst, err := video.Create("out.mp4", video.Output{})
+//	stats, err := stream.Run(ctx, stream.Config{
+//		Program: program,
+//		In:      []stream.In{stream.From(src)},
+//		Out:     []stream.Out{stream.To(dst)},
+//	})
+//
+// Unpacking and colour conversion are compiled into the program. Several frames are in flight,
+// so reading, transfers, computing and writing overlap, and a frame allocates and compiles nothing.
+package stream
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/media/frame"
+)
+
+// A Stream is a compiled program with its sources and sinks. Its methods may be called from many goroutines.
+type Stream struct {
+	config   Config
+	sources  []frame.Source
+	sinks    []frame.Sink
+	pipeline *lux.Pipeline
+	slots    []*slot
+	carried  []*carried
+	controls controls
+	meter    meter
+
+	// life is held by Run and by Close.
+	life    sync.Mutex
+	closed  bool
+	closing context.Context
+	cancel  context.CancelFunc
+}
+
+// carried is the two buffers of a State, which change places after every frame.
+type carried struct {
+	lux.State
+	output       lux.Untyped
+	stored, next *buffer.Untyped
+}
+
+// Run is [New] and then [Stream.Run].
+func Run(ctx context.Context, c Config) (Stats, error) {
+	s, err := New(ctx, c)
+	if err != nil {
+		return Stats{}, err
+	}
+	return s.Run(ctx)
+}
+
+// New opens the sinks, compiles and allocates. The stream owns the sources and the
+// sinks from here on: they are closed when it ends, or if New fails.
+func New(ctx context.Context, c Config) (*Stream, error) {
+	s := &Stream{config: c}
+	s.closing, s.cancel = context.WithCancel(context.Background())
+	err := s.takeEnds()
+	if err == nil {
+		err = s.build(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Stream) takeEnds() (err error) {
+	for _, in := range s.config.In {
+		s.sources = append(s.sources, in.source)
+	}
+	for _, out := range s.config.Out {
+		s.sinks = append(s.sinks, out.sink)
+	}
+	switch {
+	case len(s.sources) == 0:
+		err = errors.New("a stream needs a source; list stream.From of one in Config.In")
+	case slices.Contains(s.sources, nil) || slices.Contains(s.sinks, nil):
+		err = errors.New("a source or a sink is nil; connect each with stream.From or stream.To")
+	case slices.ContainsFunc(s.config.Collect, func(c Collector) bool { return c.use == nil }):
+		err = errors.New("a collector has no function; make it with stream.Collect")
+	}
+	return err
+}
+
+func (s *Stream) build(ctx context.Context) (err error) {
+	a, err := assemble(ctx, s.config, s.sources)
+	defer func() { err = errors.Join(err, a.sizer.close()) }()
+	if err != nil {
+		return err
+	}
+	if s.pipeline, err = a.fused.Compile(s.config.Options); err != nil {
+		return err
+	}
+	for i, r := range a.carried {
+		c := &carried{State: s.config.Program.State[i], output: r.output}
+		s.carried = append(s.carried, c)
+		if err := c.allocate(&a.sizer, s.pipeline); err != nil {
+			return err
+		}
+	}
+	for len(s.slots) < s.depth() {
+		slot := new(slot)
+		s.slots = append(s.slots, slot)
+		if err := slot.allocate(a, s.pipeline); err != nil {
+			return err
+		}
+	}
+	s.controls.open(slices.Concat(s.slots[0].args, s.appendState(nil, true)))
+	return s.Set(s.config.Args...)
+}
+
+func (c *carried) allocate(z *sizer, p *lux.Pipeline) (err error) {
+	if c.next, err = z.allocate(c.Next); err == nil && uses(p, c.Stored) {
+		c.stored, err = z.allocate(c.Next)
+	}
+	return err
+}
+
+func (s *Stream) appendState(args []lux.Arg, fresh bool) []lux.Arg {
+	for _, c := range s.carried {
+		if args = append(args, c.output.Bind(c.next)); c.stored != nil {
+			args = append(args, c.Stored.Bind(c.stored), c.Fresh.Bind(fresh))
+		}
+	}
+	return args
+}
+
+func (s *Stream) turnState() {
+	for _, c := range s.carried {
+		if c.stored != nil {
+			c.stored, c.next = c.next, c.stored
+		}
+	}
+}
+
+// Pipeline is the compiled program, for its target and its counts.
+func (s *Stream) Pipeline() *lux.Pipeline { return s.pipeline }
+
+// Params lists the parameters that [Stream.Set] takes.
+func (s *Stream) Params() []lux.ParamInfo {
+	return slices.DeleteFunc(s.pipeline.Params(), func(p lux.ParamInfo) bool {
+		arg, _ := p.Parse(p.Default) // even a refused value says whose it is
+		return slices.ContainsFunc(s.controls.fixed, arg.Overrides)
+	})
+}
+
+// Close ends the stream, as cancelling its Run would, and waits for that. It is needed only for a stream
+// that never runs. It must not be called from the stream's own sinks and callbacks.
+func (s *Stream) Close() error {
+	s.cancel()
+	s.life.Lock()
+	defer s.life.Unlock()
+	return s.release()
+}
+
+func (s *Stream) release() (err error) {
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	for _, sink := range s.sinks {
+		if sink != nil {
+			err = errors.Join(err, sink.Close())
+		}
+	}
+	for _, source := range s.sources {
+		if source != nil {
+			err = errors.Join(err, source.Close())
+		}
+	}
+	err = errors.Join(err, s.pipeline.Close(), s.controls.close())
+	for _, slot := range s.slots {
+		err = errors.Join(err, slot.free())
+	}
+	for _, c := range s.carried {
+		err = errors.Join(err, closeArgs([]lux.Arg{c.Stored.Bind(c.stored), c.output.Bind(c.next)}))
+	}
+	return err
+}
