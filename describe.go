@@ -3,6 +3,7 @@ package lux
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -134,8 +135,22 @@ func (p *Pipeline) Outputs() []BufferInfo {
 }
 
 // Params lists the pipeline's parameters.
-func (p *Pipeline) Params() (list []ParamInfo) {
-	s := p.signature()
+func (p *Pipeline) Params() []ParamInfo { return p.signature().describeParams() }
+
+// Params lists the program's parameters, with those that only its State uses.
+func (prog Program) Params() []ParamInfo {
+	prog.Outputs = slices.Clone(prog.Outputs)
+	for _, state := range prog.State {
+		prog.Outputs = append(prog.Outputs, state.Next)
+	}
+	s := signature{params: prog.graph().Params}
+	for _, v := range s.params {
+		s.estimates = append(s.estimates, v.Estimate)
+	}
+	return s.describeParams()
+}
+
+func (s *signature) describeParams() (list []ParamInfo) {
 	for i, v := range s.params {
 		info := ParamInfo{Name: v.Name, Type: v.Type, Len: len(v.Array), Default: v.Default.String(), v: v}
 		if v.Min != nil {

@@ -36,7 +36,9 @@ func listCommand(entries catalog) *cobra.Command {
 }
 
 func describe(w io.Writer, e Entry) error {
-	p, err := lux.Compile(lux.Options{Target: "eval"}, e.Program().Outputs...) // the one target that every machine has
+	prog := e.Program()
+	prog.GPU, prog.CPU = nil, nil
+	p, err := prog.Compile(lux.Options{Target: "eval"}) // the one target that every machine has
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func describe(w io.Writer, e Entry) error {
 	for _, out := range p.Outputs() {
 		fmt.Fprintf(w, "  output\t%s\t%v\t%d dimensions\n", out.Name, out.Type, out.Rank)
 	}
-	params := p.Params()
+	params := prog.Params()
 	slices.SortFunc(params, func(a, b lux.ParamInfo) int { return strings.Compare(a.Name, b.Name) })
 	for _, param := range params {
 		kind, values := param.Type.String(), "default "+param.Default
@@ -57,6 +59,9 @@ func describe(w io.Writer, e Entry) error {
 		}
 		if param.Min != "" {
 			values += fmt.Sprintf(", from %s to %s", param.Min, param.Max)
+		}
+		if !slices.ContainsFunc(p.Params(), func(other lux.ParamInfo) bool { return other.Name == param.Name }) {
+			values += "; only in a stream"
 		}
 		fmt.Fprintf(w, "  param\t%s\t%s\t%s\n", param.Name, kind, values)
 	}

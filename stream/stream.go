@@ -29,6 +29,7 @@ type Stream struct {
 	sources  []frame.Source
 	sinks    []frame.Sink
 	pipeline *lux.Pipeline
+	params   []lux.ParamInfo
 	slots    []*slot
 	carried  []*carried
 	controls controls
@@ -99,6 +100,7 @@ func (s *Stream) build(ctx context.Context) (err error) {
 	if s.pipeline, err = a.fused.Compile(s.config.Options); err != nil {
 		return err
 	}
+	s.params = a.sizer.p.Params()
 	for i, r := range a.carried {
 		c := &carried{State: s.config.Program.State[i], output: r.output}
 		s.carried = append(s.carried, c)
@@ -145,12 +147,7 @@ func (s *Stream) turnState() {
 func (s *Stream) Pipeline() *lux.Pipeline { return s.pipeline }
 
 // Params lists the parameters that [Stream.Set] takes.
-func (s *Stream) Params() []lux.ParamInfo {
-	return slices.DeleteFunc(s.pipeline.Params(), func(p lux.ParamInfo) bool {
-		arg, _ := p.Parse(p.Default) // even a refused value says whose it is
-		return slices.ContainsFunc(s.controls.fixed, arg.Overrides)
-	})
-}
+func (s *Stream) Params() []lux.ParamInfo { return s.params }
 
 // Close ends the stream, as cancelling its Run would, and waits for that. It is needed only for a stream
 // that never runs. It must not be called from the stream's own sinks and callbacks.
