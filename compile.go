@@ -22,7 +22,8 @@ import (
 type Options struct {
 	// Target is "vulkan", "vulkan:N" (an index, or part of a device's name), "cpu"
 	// or "eval". If it is empty, LUX_TARGET is used, or else a real GPU, LLVM,
-	// software Vulkan or the evaluator, whichever is found first.
+	// software Vulkan or the evaluator, whichever is found first. A Vulkan target
+	// may end in a [vk.Profile], a size of memory or both, as "vulkan@pi@256MiB" does.
 	Target string
 	// Device, if not nil, is the Vulkan device to run on. Closing a pipeline leaves it open.
 	Device *vk.Device

@@ -28,7 +28,7 @@ func (t target) isEvaluator() bool { return t.device == nil && t.host == nil }
 func (t target) names() (kind, device string) {
 	switch {
 	case t.device != nil:
-		return "vulkan", t.device.Info().Name
+		return "vulkan", t.device.Info().Label()
 	case t.host != nil:
 		return "cpu", t.host.String()
 	}
@@ -56,7 +56,7 @@ func (t target) machine() schedule.Machine {
 		m.VectorBytes = t.host.VectorBytes()
 	}
 	if caps := t.capabilities(); caps != nil {
-		// A profile that hides a software device's quick way to read stands in for hardware.
+		// A software device whose quick way to read is hidden stands in for hardware.
 		m.GPU, m.Software, m.Integrated = true, caps.Class == plan.Software && caps.PrefersTexels, caps.Class == plan.Integrated
 	}
 	return m
@@ -95,17 +95,29 @@ func openTarget(opts Options) (target, error) {
 }
 
 func namedTarget(name string) (t target, err error) {
-	switch kind, selector, _ := strings.Cut(name, ":"); {
+	selector, isVulkan := vulkanSelector(name)
+	switch level, hasLevel := strings.CutPrefix(name, "cpu:"); {
+	case isVulkan:
+		var options vk.Options
+		if options, err = vk.ParseOptions(selector); err == nil {
+			t.device, err = sharedDevice(options)
+		}
+	case strings.Contains(name, "@"):
+		err = fmt.Errorf("there is no target %q; a profile or a size of memory goes after vulkan, as in vulkan@pi@256MiB", name)
 	case name == "cpu":
 		t.host, err = hostcodegen.Open()
-	case kind == "cpu":
-		t.host, err = hostcodegen.OpenLevel(selector)
-	case kind == "vulkan":
-		t.device, err = sharedDevice(selector)
+	case hasLevel:
+		t.host, err = hostcodegen.OpenLevel(level)
 	case name != "eval":
-		err = fmt.Errorf("there is no target %q; choose vulkan, vulkan:N, vulkan:NAME, cpu, cpu:LEVEL or eval", name)
+		err = fmt.Errorf("there is no target %q; choose vulkan, vulkan:N, vulkan:NAME, vulkan@PROFILE, cpu, cpu:LEVEL or eval", name)
 	}
 	return t, err
+}
+
+// vulkanSelector gives the part of a Vulkan target's name that package vk reads.
+func vulkanSelector(name string) (selector string, isVulkan bool) {
+	rest, isVulkan := strings.CutPrefix(name, "vulkan")
+	return strings.TrimPrefix(rest, ":"), isVulkan && (rest == "" || rest[0] == ':' || rest[0] == '@')
 }
 
 var warnOnce sync.Once
@@ -117,7 +129,7 @@ func bestTarget() target {
 		if info.Limits.Class == plan.Software {
 			continue
 		}
-		if device, err := sharedDevice(""); err == nil {
+		if device, err := sharedDevice(vk.Options{}); err == nil {
 			return target{device: device}
 		}
 	}
@@ -127,7 +139,7 @@ func bestTarget() target {
 	}
 	var t target
 	if noVulkan == nil {
-		t.device, noVulkan = sharedDevice("")
+		t.device, noVulkan = sharedDevice(vk.Options{})
 	}
 	warnOnce.Do(func() {
 		_, device := t.names()
@@ -140,27 +152,35 @@ func bestTarget() target {
 // pipeline's outputs are already in place for the next.
 var shared struct {
 	sync.Mutex
-	bySelector map[string]*vk.Device
+	bySelector map[deviceSelector]*vk.Device
 }
 
-func sharedDevice(selector string) (*vk.Device, error) {
+// A deviceSelector is what a target's name can say of a device.
+type deviceSelector struct {
+	device  string
+	profile vk.Profile
+	memory  int
+}
+
+func sharedDevice(options vk.Options) (*vk.Device, error) {
+	selector := deviceSelector{options.Select, options.Profile, options.MemoryLimit}
 	shared.Lock()
 	defer shared.Unlock()
 	if device := shared.bySelector[selector]; device != nil {
 		return device, nil
 	}
-	device, err := vk.Open(vk.Options{Select: selector})
+	device, err := vk.Open(options)
 	if err != nil {
 		return nil, err
 	}
 	for _, open := range shared.bySelector {
-		if open.Info().Index == device.Info().Index {
+		if open.Info() == device.Info() {
 			err, device = device.Close(), open
 			break
 		}
 	}
 	if shared.bySelector == nil {
-		shared.bySelector = map[string]*vk.Device{}
+		shared.bySelector = map[deviceSelector]*vk.Device{}
 	}
 	shared.bySelector[selector] = device
 	return device, err

@@ -1,6 +1,7 @@
 package lux_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,6 +41,30 @@ func TestTargetsByName(t *testing.T) {
 	both := luxtest.Options(t, luxtest.Vulkan)
 	both.Target = "cpu"
 	expectError(t, compileError(both), "both a Device and the target")
+}
+
+func TestProfilesByName(t *testing.T) {
+	device := func(target string) *vk.Device { return compile(t, lux.Options{Target: target}, over(x)).Device() }
+	t.Setenv("LUX_TARGET", "vulkan@pi@256MiB")
+	expectTarget(t, lux.Options{}, "vulkan")
+	small := device("")
+	if info := small.Info(); info.Limits.MaxThreads != 256 || info.MemoryBytes != 256<<20 {
+		t.Errorf("the device is %+v", info)
+	}
+	if _, name := compile(t, lux.Options{}, over(x)).Target(); !strings.HasSuffix(name, " @pi@256MiB") {
+		t.Errorf("the device's name is %q", name)
+	}
+	if device(fmt.Sprintf("vulkan:%d@0.25GiB@Pi", small.Info().Index)) != small {
+		t.Error("two names for one device opened two")
+	}
+	for _, other := range []string{"vulkan", "vulkan@pi", "vulkan@256MiB", "vulkan@mali@256MiB"} {
+		if device(other) == small {
+			t.Errorf("%s shares the device of vulkan@pi@256MiB", other)
+		}
+	}
+	expectError(t, compileError(lux.Options{Target: "vulkan@voodoo"}), `no device profile "voodoo"; choose from minimum, pi`)
+	expectError(t, compileError(lux.Options{Target: "cpu@pi"}), "goes after vulkan")
+	expectError(t, compileError(lux.Options{Target: "vulkanpi"}), "there is no target")
 }
 
 func TestTheEnvironmentOverridesOnlyTheDefaultTarget(t *testing.T) {

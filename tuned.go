@@ -166,7 +166,9 @@ func (p *Pipeline) outlineKey(c *call) tuning.Key {
 		names = append(names, u.Name())
 	}
 	key := tuning.Key{Pipeline: p.graph.Outputs[0].Name, Outline: tuning.Hash(names...)}
-	key.Target, _ = p.target.names()
+	if key.Target, _ = p.target.names(); p.target.device != nil {
+		key.Target += p.target.device.Info().Guise() // so that a stand-in's files and the device's own do not meet
+	}
 	for i, f := range p.takes.buffers[:p.takes.inputs+p.takes.outputs] {
 		key.Shapes = append(key.Shapes, describeShape(f, c.shapes[i].Dims))
 	}

@@ -3,16 +3,36 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk"
 )
 
 type inventory struct {
-	Devices []device.Device  `json:"devices"`
-	Missing []device.Missing `json:"missing,omitempty"`
+	Devices  []device.Device  `json:"devices"`
+	Missing  []device.Missing `json:"missing,omitempty"`
+	Profiles []profile        `json:"profiles,omitempty"`
+}
+
+type profile struct {
+	Name   vk.Profile        `json:"name"`
+	Limits plan.Capabilities `json:"limits"`
+}
+
+func takeInventory() (all inventory) {
+	all.Devices, all.Missing = device.List()
+	if slices.ContainsFunc(all.Devices, func(d device.Device) bool { return d.Kind == device.Vulkan }) {
+		for _, p := range vk.Profiles() {
+			all.Profiles = append(all.Profiles, profile{p, p.Capabilities()})
+		}
+	}
+	return all
 }
 
 func devicesCommand() *cobra.Command {
@@ -22,8 +42,7 @@ func devicesCommand() *cobra.Command {
 		Short: "List the targets that this machine has, and what to install for the others",
 		Args:  cobra.NoArgs,
 		RunE: verb(func(cmd *cobra.Command, _ []string) error {
-			var all inventory
-			all.Devices, all.Missing = device.List()
+			all := takeInventory()
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), all)
 			}
@@ -42,6 +61,9 @@ func (all inventory) print(out io.Writer) error {
 			fmt.Fprintf(w, ": %s, %d MiB, Vulkan %s, %s %s", v.Class, v.MemoryBytes>>20, v.APIVersion, v.Driver, v.DriverVersion)
 		}
 		fmt.Fprintln(w)
+	}
+	if len(all.Profiles) > 0 {
+		fmt.Fprintf(w, "vulkan@PROFILE\ta Vulkan device, held to another's limits: %s\n", strings.Join(namesOf(all.Profiles, func(p profile) string { return string(p.Name) }), ", "))
 	}
 	for _, m := range all.Missing {
 		fmt.Fprintf(w, "%s\tmissing: %s\n", m.Kind, m.Reason)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	targetHelp   = "where to run: vulkan, vulkan:N, vulkan:NAME, cpu or eval"
+	targetHelp   = "where to run: vulkan, vulkan:N, vulkan:NAME, vulkan@PROFILE@MEMORY, cpu or eval"
 	sizeHelp     = "the synthetic inputs' size, as `WxH` (default: 1536x2560, unless the pipeline has its own)"
 	scheduleHelp = "the `schedule`: auto; tuned, which is auto until there is one; or manual, the pipeline's own"
 )

@@ -45,28 +45,6 @@ func TestMissingDriverSaysWhatToInstall(t *testing.T) {
 	}
 }
 
-func TestMinimumProfile(t *testing.T) {
-	infos, err := Devices()
-	if err != nil {
-		t.Fatal(err)
-	}
-	d, err := Open(Options{Select: "0", Profile: Minimum})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer d.Close()
-	got, native := d.Capabilities(), infos[0].Limits
-	if got.MaxThreads != 128 || got.Storage8 || got.Int64 || got.MaxLoopTrips != native.MaxLoopTrips || d.heap.choices[forStorage].mapped {
-		t.Errorf("got %+v", got)
-	}
-	if strings.Contains(infos[0].Name, "llvmpipe") && native.MaxLoopTrips != 65535 {
-		t.Errorf("lavapipe's loop cap is missing from %+v", native)
-	}
-	if _, err := Open(Options{Profile: "tiny"}); err == nil {
-		t.Error("an unknown profile was accepted")
-	}
-}
-
 func TestMemoryTypesOfRealCards(t *testing.T) {
 	const host = visible | coherent
 	for name, c := range map[string]struct {

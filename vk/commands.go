@@ -132,7 +132,7 @@ func (s *submission) submitInfo(info *raw.SubmitInfo) error {
 func (s *submission) wait() error {
 	d := s.d
 	s.signalled = true
-	if d.info.Limits.Class != plan.Software { // there, polling would take a core from the kernels
+	if d.class != plan.Software { // there, polling would take a core from the kernels
 		for start := time.Now(); time.Since(start) < pollTime; {
 			if result := d.api.GetFenceStatus(d.device, s.fence); result != raw.NotReady {
 				return d.checkWait(result)
@@ -190,7 +190,7 @@ func (d *Device) onceWith(adjust func(*raw.SubmitInfo), commands func(raw.Comman
 // clockBits is the width of the queue's timestamps, or 0 if they are not to be used.
 // Software has only the host's clock, and its timestamps double the cost of a small run.
 func (d *Device) clockBits() uint32 {
-	if d.options.NoTimestamps || d.info.Limits.Class == plan.Software && !d.options.Validate {
+	if d.options.NoTimestamps || d.class == plan.Software && !d.options.Validate {
 		return 0
 	}
 	return d.families[d.family].TimestampValidBits

@@ -78,7 +78,7 @@ func (in *instance) open(options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := options.apply(&a.info.Limits); err != nil {
+	if err := options.apply(&a.info); err != nil {
 		return nil, err
 	}
 	d := &Device{adapter: a, instance: in, options: options, family: uint32(a.computeFamily()), queueLock: new(sync.Mutex)}

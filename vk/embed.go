@@ -74,7 +74,7 @@ func Adopt(app Application, options Options) (*Device, error) {
 		return nil, fmt.Errorf("queue family %d of %s cannot compute", app.QueueFamily, a.info.Name)
 	}
 	app.Enabled.restrict(&a.info.Limits)
-	if err := options.apply(&a.info.Limits); err != nil {
+	if err := options.apply(&a.info); err != nil {
 		return nil, err
 	}
 	d := &Device{

@@ -37,7 +37,7 @@ func (h *heap) start(d *Device) error {
 	}
 	d.api.DestroyBuffer(d.device, probe, nil)
 	h.d = d
-	h.choices = memoryTypes{&d.memory, needs.MemoryTypeBits}.choose(d.info.Limits.Class, d.options.ForceStaging)
+	h.choices = memoryTypes{&d.memory, needs.MemoryTypeBits}.choose(d.class, d.options.ForceStaging)
 	if slices.ContainsFunc(h.choices[:], func(c memoryChoice) bool { return c.index < 0 }) {
 		return fmt.Errorf("%s has no memory that the host can map", d.info.Name)
 	}

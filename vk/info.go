@@ -22,7 +22,10 @@ type Info struct {
 	APIVersion    string `json:"api_version"`
 	VendorID      uint32 `json:"vendor_id"`
 	DeviceID      uint32 `json:"device_id"`
-	MemoryBytes   int64  `json:"memory_bytes"` // of its largest local heap
+	MemoryBytes   int64  `json:"memory_bytes"` // of its largest local heap, or MemoryLimit if that is less
+	// Profile and MemoryLimit are those that the device was opened with.
+	Profile     Profile `json:"profile,omitzero"`
+	MemoryLimit int     `json:"memory_limit,omitzero"`
 	// Limits is what the compiler may use. For an open device, the profile applies.
 	Limits plan.Capabilities `json:"limits"`
 }
@@ -45,6 +48,7 @@ func Devices() ([]Info, error) {
 type adapter struct {
 	handle     raw.PhysicalDevice
 	info       Info
+	class      plan.Class // whatever the profile
 	extensions []string
 	limits     raw.PhysicalDeviceLimits
 	memory     raw.PhysicalDeviceMemoryProperties
@@ -88,7 +92,8 @@ func (in *instance) describe(handle raw.PhysicalDevice) *adapter {
 		APIVersion: versionString(p.ApiVersion), DriverVersion: versionString(p.DriverVersion),
 		Limits: capabilitiesOf(&p.Limits),
 	}
-	a.info.Class, a.info.Limits.Class = classOf(p.DeviceType)
+	a.info.Class, a.class = classOf(p.DeviceType)
+	a.info.Limits.Class = a.class
 	a.readProperties(in.api)
 	a.readFeatures(in.api)
 	a.readMemoryAndQueues(in.api)
@@ -116,15 +121,22 @@ func capabilitiesOf(l *raw.PhysicalDeviceLimits) plan.Capabilities {
 		MaxStorageBuffers: int(min(l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers,
 			l.MaxPerStageResources-1)),
 		MaxBindingBytes: int64(l.MaxStorageBufferRange) &^ (plan.BindingAlign - 1),
-		MaxTexelBuffers: int(min(l.MaxPerStageDescriptorSampledImages, 64)),
+		MaxTexelBuffers: int(min(l.MaxPerStageDescriptorSampledImages, maxTexelBuffers)),
 		MaxTexelBytes:   int64(l.MaxTexelBufferElements) * texelBytes,
 	}
 }
 
 func (a *adapter) has(extension string) bool { return slices.Contains(a.extensions, extension) }
 
-// lavapipeLoopTrips is the count at which lavapipe silently ends an invocation's loops.
-const lavapipeLoopTrips = 65535
+const (
+	// lavapipeLoopTrips is the count at which lavapipe silently ends an invocation's loops.
+	lavapipeLoopTrips = 65535
+	// maxTexelBuffers is as many as plan.Code has bits for.
+	maxTexelBuffers = 64
+	// metalSlots are taken by the uniform buffer and the push constants from the one table that
+	// Metal has for all buffers. MoltenVK's limits do not say so.
+	metalSlots = 2
+)
 
 func (a *adapter) readProperties(api *raw.Commands) {
 	all := raw.New(raw.PhysicalDeviceProperties2{})
@@ -151,6 +163,9 @@ func (a *adapter) readProperties(api *raw.Commands) {
 	c.SubgroupArithmetic = subgroup.SupportedOperations&arithmetic == arithmetic && subgroup.SupportedStages&raw.ShaderStageComputeBit != 0
 	c.PreserveNaN32 = floats.ShaderSignedZeroInfNanPreserveFloat32 != 0
 	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
+	if a.has(raw.KHRPortabilitySubsetExtensionName) {
+		c.MaxStorageBuffers -= metalSlots
+	}
 	if driver.DriverID == raw.DriverIdMesaLlvmpipe {
 		c.MaxLoopTrips, c.RunsBothBranches = lavapipeLoopTrips, true
 		// It loads from a storage buffer in a loop over lanes, but fetches texels with

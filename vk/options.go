@@ -1,17 +1,14 @@
 package vk
 
-import (
-	"fmt"
-
-	"github.com/lux/lux/plan"
-)
+import "github.com/lux/lux/plan"
 
 // Options says which device to open, and how. The zero value gives the best device
 // at its fastest; most other settings are for finding bugs that it would hide.
 type Options struct {
 	// Select is an index from [Devices] or part of a name. Among several matches, and
 	// for "", a discrete device comes first, then an integrated one, then software.
-	Select  string
+	Select string
+	// Profile makes the device stand in for another.
 	Profile Profile
 	// Restrict, if not nil, may lower the limits and switch off the features that the profile left.
 	Restrict func(*plan.Capabilities)
@@ -32,35 +29,20 @@ type Options struct {
 	MemoryLimit int
 }
 
-// A Profile makes a device stand in for a weaker one.
-type Profile string
-
-// The profiles.
-const (
-	// Native is the device as it is.
-	Native Profile = ""
-	// Minimum has the least limits that the specification allows and no optional
-	// feature, and forces staging.
-	Minimum Profile = "minimum"
-)
-
-// apply restricts the capabilities, and the options, to the profile.
-func (o *Options) apply(c *plan.Capabilities) error {
-	switch o.Profile {
-	case Native:
-	case Minimum:
-		o.ForceStaging = true
-		*c = plan.Capabilities{
-			Class: c.Class, MaxLoopTrips: c.MaxLoopTrips, SubgroupSize: c.SubgroupSize,
-			MaxThreads: 128, MaxGroups: 65535, MaxSharedBytes: 16 << 10,
-			MaxStorageBuffers: 4, MaxBindingBytes: 128 << 20,
-			MaxTexelBuffers: min(c.MaxTexelBuffers, 16), MaxTexelBytes: 65536 * texelBytes,
-		}
-	default:
-		return fmt.Errorf("unknown device profile %q: the only one is %q", o.Profile, Minimum)
+// apply restricts a device's description, and the options, to the profile.
+func (o *Options) apply(info *Info) error {
+	if err := o.Profile.check(); err != nil {
+		return err
+	}
+	// The host cannot map a discrete card's memory, and what it caches of a Mali's is not coherent.
+	o.ForceStaging = o.ForceStaging || o.Profile.Capabilities().Class == plan.Discrete
+	o.ForceNonCoherent = o.ForceNonCoherent || o.Profile == Mali
+	info.Profile, info.Limits = o.Profile, o.Profile.clamp(info.Limits)
+	if o.MemoryLimit > 0 {
+		info.MemoryLimit, info.MemoryBytes = o.MemoryLimit, min(info.MemoryBytes, int64(o.MemoryLimit))
 	}
 	if o.Restrict != nil {
-		o.Restrict(c)
+		o.Restrict(&info.Limits)
 	}
 	return nil
 }

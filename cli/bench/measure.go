@@ -61,7 +61,7 @@ func (r *row) race(ctx context.Context, own *runner) {
 	sides := []*side{&own.side}
 	var rivals []*rival
 	for _, peer := range r.subject.Peers {
-		if r.opts.Peers && peer.RunsOn(r.device) {
+		if r.opts.Peers && !r.device.StandsIn() && peer.RunsOn(r.device) {
 			other := &rival{name: peer.Name()}
 			defer other.close()
 			other.err = other.start(ctx, peer, Task{Workload: r.subject.Name, Device: r.device, Log: r.opts.Log}, r.ref)

@@ -2,9 +2,7 @@
 package device
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/vk"
@@ -30,6 +28,9 @@ type Device struct {
 // Software reports whether d is a processor's emulation of a GPU.
 func (d Device) Software() bool { return d.Vulkan != nil && d.Vulkan.Class == "software" }
 
+// StandsIn reports whether d is under a profile or a limit on memory, which no other program would obey.
+func (d Device) StandsIn() bool { return d.Vulkan != nil && d.Vulkan.Guise() != "" }
+
 // Missing is a kind of device that this machine lacks.
 type Missing struct {
 	Kind string `json:"kind"`
@@ -47,13 +48,9 @@ func Open(target string) (Device, error) {
 	}
 	d := Device{Target: target}
 	if d.Kind, d.Name = p.Target(); d.Kind == Vulkan {
-		var infos []vk.Info
-		infos, err = vk.Devices()
-		if i := slices.IndexFunc(infos, func(info vk.Info) bool { return info.Name == d.Name }); i >= 0 {
-			d.Vulkan = &infos[i]
-		}
+		d.Vulkan = new(p.Device().Info())
 	}
-	return d, errors.Join(err, p.Close())
+	return d, p.Close()
 }
 
 // OpenAll opens those of the targets that exist.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/lux/lux"
@@ -32,6 +33,22 @@ var Compiled = []string{CPU, Vulkan, Minimum}
 // All lists every target.
 var All = []string{Eval, CPU, Vulkan, Minimum}
 
+// Profiles lists a target for each device profile.
+func Profiles() (targets []string) {
+	for _, p := range vk.Profiles() {
+		targets = append(targets, string(p))
+	}
+	return targets
+}
+
+// ProfileOf gives the profile of a target that is Vulkan or one of [Profiles].
+func ProfileOf(target string) (p vk.Profile, isVulkan bool) {
+	if slices.Contains(Profiles(), target) {
+		return vk.Profile(target), true
+	}
+	return vk.Native, target == Vulkan
+}
+
 // bare is for a GPU machine that has neither LLVM nor Khronos's tools.
 func bare() bool { return os.Getenv("LUX_TEST_NO_VALIDATION") != "" }
 
@@ -40,7 +57,7 @@ func bare() bool { return os.Getenv("LUX_TEST_NO_VALIDATION") != "" }
 func Options(t testing.TB, target string) lux.Options {
 	t.Helper()
 	opts := lux.Options{Target: target}
-	if profile, ok := map[string]vk.Profile{Vulkan: vk.Native, Minimum: vk.Minimum}[target]; ok {
+	if profile, ok := ProfileOf(target); ok {
 		opts = lux.Options{Device: vktest.Open(t, vk.Options{Profile: profile})}
 	}
 	opts.Untuned = true

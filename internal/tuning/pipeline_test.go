@@ -270,3 +270,19 @@ func TestCandidateWithAnotherResultNeverWins(t *testing.T) {
 		t.Errorf("%v, with %+v", err, result)
 	}
 }
+
+func TestAProfileHasFilesOfItsOwn(t *testing.T) {
+	d := newDesk(t, "pi")
+	profiled := d.opts
+	d.tune(d.compile(stencil(3)), 2)
+	for _, other := range []string{luxtest.Vulkan, "mali"} {
+		d.opts.Device = luxtest.Options(t, other).Device
+		d.opts.Observe = nil
+		d.expect(d.compile(stencil(3)), 3, 66, 0)
+	}
+	d.opts = profiled
+	d.expect(d.compile(stencil(3)), 3, 66, 1)
+	if d.log.Len() > 0 {
+		t.Errorf("another device's file was complained of: %s", d.log)
+	}
+}
