@@ -1,5 +1,5 @@
-// Package shaders holds the tests of generated code: that every operation means
-// on each target what the evaluator says, and what a few shaders look like.
+// Package shaders holds the tests of generated code: that each target passes
+// the suite in internal/conformance, and what a few shaders look like.
 //
 // The target is the first subtest's name, so -run /vulkan needs neither LLVM
 // nor, with LUX_TEST_NO_VALIDATION set, Khronos's tools. The flag -update

@@ -1,9 +1,11 @@
 package shaders
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/internal/conformance"
 	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
@@ -20,6 +23,8 @@ import (
 	"github.com/lux/lux/schedule/auto"
 	"github.com/lux/lux/spirv"
 )
+
+var x, xi = lux.NewVar("x"), lux.NewVar("xi")
 
 var update = flag.Bool("update", false, "rewrite the snapshots in testdata")
 
@@ -140,21 +145,56 @@ func TestSnapshots(t *testing.T) {
 // Drivers disagree on these instructions for negative operands.
 func TestNoShaderDividesWithSigns(t *testing.T) {
 	const header, opUDiv, opSDiv, opSRem, opSMod = 5, 134, 135, 138, 139
-	caps := plain
-	caps.Int64 = true
-	for _, suite := range append(integerSuites(), coordinates()) {
-		out, s := suite.shader()
-		var ops []uint32
-		for words := emit(t, caps, out, s, []int{64, 2}, []int{64, 1000})[header:]; len(words) > 0; words = words[words[0]>>16:] {
-			ops = append(ops, words[0]&0xffff)
+	opts, modules := luxtest.Options(t, luxtest.Vulkan), 0
+	errSeen := errors.New("there is no need to run it")
+	opts.Observe = func(pass string, program ir.Stmt) error {
+		if pass != lux.LastPass {
+			return nil
 		}
-		if !slices.Contains(ops, opUDiv) {
-			t.Error("a shader has no division at all")
+		var ops []uint32
+		for _, l := range ir.All[*ir.Launch](program) {
+			for words := spirv.Emit(l.Kernel, opts.Device.Capabilities()).SPIRV[header:]; len(words) > 0; words = words[words[0]>>16:] {
+				ops = append(ops, words[0]&0xffff)
+			}
+		}
+		if slices.Contains(ops, opUDiv) {
+			modules++
 		}
 		for _, op := range []uint32{opSDiv, opSRem, opSMod} {
 			if slices.Contains(ops, op) {
 				t.Errorf("a shader has opcode %d", op)
 			}
 		}
+		return errSeen
+	}
+	integers := regexp.MustCompile(`^(u?int\d+|coordinates)/scalar`)
+	for _, c := range conformance.Groups[0].Cases() {
+		if !integers.MatchString(c.Name) {
+			continue
+		}
+		if _, err := c.Run(t.Context(), opts); !errors.Is(err, errSeen) {
+			t.Errorf("%s: %v", c.Name, err)
+		}
+	}
+	if modules != 9 {
+		t.Errorf("%d shaders divide, want 9", modules)
+	}
+}
+
+// Lavapipe fuses nothing and divides exactly, so only the shader shows what another driver may do.
+func TestStrictShadersForbidContraction(t *testing.T) {
+	caps := plain
+	caps.PreserveNaN32 = true
+	count := func(value func(a, b lux.Expr[float32]) lux.Expr[float32], word string) int {
+		in, s := lux.NewInput[float32]("in", 2), schedule.New()
+		out := lux.Define("out", lux.Vars{x}, value(in.At(x, lux.I(0)), in.At(x, lux.I(1))))
+		s.Func(out).GPUSplit(x, xi, 8)
+		return strings.Count(disassemble(t, emit(t, caps, out, s, []int{64, 2}, []int{64})), word)
+	}
+	if n := count(func(a, b lux.Expr[float32]) lux.Expr[float32] { return lux.Strict(a.Mul(b).Add(a).Sub(b)).Mul(a) }, "NoContraction"); n != 3 {
+		t.Errorf("%d operations may not be contracted, want 3", n)
+	}
+	if count(func(a, b lux.Expr[float32]) lux.Expr[float32] { return lux.Strict(a.Div(b)) }, "OpConvertFToS") == 0 {
+		t.Error("a strict quotient is not corrected in integers")
 	}
 }

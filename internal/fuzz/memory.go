@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 )
 
@@ -106,7 +106,7 @@ func (b *block) fill(rng *rand.Rand) {
 
 // numbers draws the values of a type: some of its edges, some small, and others.
 func numbers(rng *rand.Rand, t ir.Type) func() uint64 {
-	edges := luxtest.Edges(t)
+	edges := edges.Of(t)
 	return func() uint64 {
 		switch kind := rng.IntN(4); {
 		case t.IsBool():

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/ir/eval"
@@ -18,7 +18,7 @@ var seeds = flag.Int("seeds", 8000, "how many random expressions are bounded")
 func TestIntervalsHoldEverySample(t *testing.T) {
 	bounded := 0
 	for seed := range *seeds {
-		g := evaltest.New(seed, seed%2 == 0, luxtest.Random)
+		g := evaltest.New(seed, seed%2 == 0, edges.Random)
 		e := g.Expr(g.Type(), 1+seed%5)
 		scope := bounds.Over(simplify.New(), g.Loops...)
 		i := scope.Of(e)

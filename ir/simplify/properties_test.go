@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval/evaltest"
 	"github.com/lux/lux/ir/simplify"
@@ -17,7 +17,7 @@ const points = 8
 
 func TestSimplifyingKeepsValues(t *testing.T) {
 	for seed := range *seeds {
-		g := evaltest.New(seed, seed%2 == 0, luxtest.Random)
+		g := evaltest.New(seed, seed%2 == 0, edges.Random)
 		e := g.Expr(g.Type(), 2+seed%4)
 		requireSame(t, seed, g, e, simplify.New().Expr(e))
 	}
@@ -27,7 +27,7 @@ func TestSimplifyingKeepsValues(t *testing.T) {
 // divided or compared must not, however its terms were moved.
 func TestSimplifiedCoordinatesNeedOnly32Bits(t *testing.T) {
 	for seed := range *seeds {
-		g := evaltest.New(seed, true, luxtest.Random)
+		g := evaltest.New(seed, true, edges.Random)
 		e := g.Expr([]ir.Type{ir.Index, ir.Bool}[seed%2], 2+seed%3)
 		requireSame(t, seed, g, e, in32Bits(simplify.New().Expr(e)))
 	}
@@ -57,7 +57,7 @@ func requireSame(t *testing.T, seed int, g *evaltest.Generator, before, after *i
 
 func TestSimplifyingIsIdempotent(t *testing.T) {
 	for seed := range *seeds {
-		g, s := evaltest.New(seed, seed%2 == 0, luxtest.Random), simplify.New()
+		g, s := evaltest.New(seed, seed%2 == 0, edges.Random), simplify.New()
 		e := g.Expr(g.Type(), 2+seed%4)
 		once := s.Expr(e)
 		s.Forget()
@@ -69,7 +69,7 @@ func TestSimplifyingIsIdempotent(t *testing.T) {
 
 func TestRangesHoldEverySample(t *testing.T) {
 	for seed := range *seeds {
-		g, s := evaltest.New(seed, seed%2 == 0, luxtest.Random), simplify.New()
+		g, s := evaltest.New(seed, seed%2 == 0, edges.Random), simplify.New()
 		root := g.Expr(g.Type(), 2+seed%4)
 		for _, env := range g.Points(root, points) {
 			ir.Walk(func(e *ir.Expr) {
@@ -103,7 +103,7 @@ func TestSharedOperandsAreVisitedOnce(t *testing.T) {
 	} {
 		for _, typ := range []ir.Type{ir.Index, ir.Int32, ir.Uint8, ir.Float32} {
 			t.Run(name+"/"+typ.String(), func(t *testing.T) {
-				g := evaltest.New(0, false, luxtest.Random)
+				g := evaltest.New(0, false, edges.Random)
 				e := ir.Cast(typ, ir.Cast(ir.Int32, g.Loops[0].Expr()))
 				for range 60 {
 					e = step(e)

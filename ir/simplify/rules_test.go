@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/ir/eval/evaltest"
@@ -57,10 +57,10 @@ func TestRulesKeepValues(t *testing.T) {
 func eachAssignment(vars []*ir.Expr, try func(*eval.Env)) {
 	rng, env := rand.New(rand.NewPCG(1, 2)), eval.NewEnv()
 	a, b := vars[max(len(vars)-2, 0)], vars[len(vars)-1]
-	as, bs := luxtest.Edges(a.Type), luxtest.Edges(b.Type)
+	as, bs := edges.Of(a.Type), edges.Of(b.Type)
 	for i := range len(as)*len(bs) + 300 {
 		for _, v := range vars {
-			env.Set(v.Var, luxtest.Random(rng, v.Type))
+			env.Set(v.Var, edges.Random(rng, v.Type))
 		}
 		if i < len(as)*len(bs) {
 			env.Set(a.Var, as[i/len(bs)])

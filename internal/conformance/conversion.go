@@ -1,21 +1,19 @@
-package shaders
+package conformance
 
 import (
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 )
 
 // limits lists a type's edge values, and those around the limits of other types.
 func limits(t ir.Type) []uint64 {
-	list := luxtest.Edges(t)
+	list := edges.Of(t)
 	if t.IsFloat() {
 		for _, v := range []float64{0.9, 129, 32767.5, 32769, 65536, 1<<31 - 128, 1<<31 - 1, 1<<31 + 1, 1<<32 - 256, 1<<32 - 1, 1<<63 - 1024, 1<<24 + 1,
 			// These are at or beside ties of the 16-bit floats.
@@ -146,13 +144,13 @@ func fromUnit() []suite {
 	return c.suites()
 }
 
-func TestConversionsAndParameters(t *testing.T) {
-	conform(t, slices.Concat(
+func conversionsAndParameters() []suite {
+	return slices.Concat(
 		fromInteger[int8](), fromInteger[int16](), fromInteger[int32](), fromInteger[int64](),
 		fromInteger[uint8](), fromInteger[uint16](), fromInteger[uint32](), fromInteger[uint64](),
 		fromUnit(), fromFloat[float64]().suites(), casts(booleanOps()).suites(),
 		fromFloat[lux.Float16]().suites(), fromFloat[lux.BFloat16]().suites(),
-	)...)
+	)
 }
 
 // Package buffer's conversions share no code with the compiler's or the evaluator's.
@@ -181,25 +179,9 @@ func everyHalf[H lux.Half](decode func(uint16) float32, encode func(float32) uin
 	return b
 }
 
-func everyFloat16() suite {
-	return everyHalf[lux.Float16](func(b uint16) float32 { return buffer.Float16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewFloat16(v).Bits() })
-}
-
-// The oldest level has no instruction that converts a Float16 or counts leading zeros, and no library may stand in.
-func TestWithoutNewerInstructions(t *testing.T) {
-	level, ok := map[string]string{"amd64": "cpu:sse4", "arm64": "cpu:neon"}[runtime.GOARCH]
-	if !ok {
-		t.Skip("this architecture has no levels")
+func everyHalfAndEveryTie() []suite {
+	return []suite{
+		everyHalf[lux.Float16](func(b uint16) float32 { return buffer.Float16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewFloat16(v).Bits() }),
+		everyHalf[lux.BFloat16](func(b uint16) float32 { return buffer.BFloat16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewBFloat16(v).Bits() }),
 	}
-	luxtest.Each(t, []string{level}, func(t *testing.T, opts lux.Options) {
-		everyFloat16().conforms(t, opts)
-		fixedPoint[int64]().conforms(t, opts)
-		families[float64]()[2].trial().onTarget(t, opts)
-		fastFamilies[float32]()[0].trial().onTarget(t, opts)
-	})
-}
-
-func TestEveryHalfAndEveryTie(t *testing.T) {
-	conform(t, everyFloat16(),
-		everyHalf[lux.BFloat16](func(b uint16) float32 { return buffer.BFloat16FromBits(b).Float32() }, func(v float32) uint16 { return buffer.NewBFloat16(v).Bits() }))
 }

@@ -1,10 +1,8 @@
-package shaders
+package conformance
 
 import (
 	"math"
 	"slices"
-	"strings"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -41,12 +39,13 @@ func strictArithmetic[T anyFloat]() *batch[T, T] {
 	return b
 }
 
-func TestStrictArithmetic(t *testing.T) {
-	conform(t, strictArithmetic[float32](), strictArithmetic[float64](), strictArithmetic[lux.Float16]())
+func strictness() []suite {
+	return []suite{strictArithmetic[float32](), strictArithmetic[float64](), strictArithmetic[lux.Float16](), strictMaths()}
 }
 
-func TestStrictMathsIsTheSameEverywhere(t *testing.T) {
-	b := newBatch[float32, float32]("float32", sample(ir.Float32, false, func(s *sampler, i int) {
+// strictMaths must be the same everywhere, bit for bit.
+func strictMaths() suite {
+	b := newBatch[float32, float32]("maths", sample(ir.Float32, false, func(s *sampler, i int) {
 		s.add(s.within(math.Ldexp(1, i%5*i%23)), s.within(3))
 	}))
 	for _, fam := range slices.Concat(families[float32](), fastFamilies[float32]()) {
@@ -54,25 +53,7 @@ func TestStrictMathsIsTheSameEverywhere(t *testing.T) {
 			b.add(f.name, lux.Strict(f.apply(b.a, b.b)), 0)
 		}
 	}
-	conform(t, b)
-}
-
-// Lavapipe fuses nothing and divides exactly, so only the shader shows what another driver may do.
-func TestStrictShadersForbidContraction(t *testing.T) {
-	caps := plain
-	caps.PreserveNaN32 = true
-	count := func(value func(a, b lux.Expr[float32]) lux.Expr[float32], word string) int {
-		b := newBatch[float32, float32]("", nil)
-		b.add("", value(b.a, b.b), 0)
-		out, s := b.shader()
-		return strings.Count(disassemble(t, emit(t, caps, out, s, []int{64, 2}, []int{64, 1})), word)
-	}
-	if n := count(func(a, b lux.Expr[float32]) lux.Expr[float32] { return lux.Strict(a.Mul(b).Add(a).Sub(b)).Mul(a) }, "NoContraction"); n != 3 {
-		t.Errorf("%d operations may not be contracted, want 3", n)
-	}
-	if count(func(a, b lux.Expr[float32]) lux.Expr[float32] { return lux.Strict(a.Div(b)) }, "OpConvertFToS") == 0 {
-		t.Error("a strict quotient is not corrected in integers")
-	}
+	return b
 }
 
 // Whole numbers and quarters have exact remainders, however the quotient is rounded.
@@ -98,6 +79,6 @@ func floatRemainders[T anyFloat]() suite {
 	return b
 }
 
-func TestFloatRemainders(t *testing.T) {
-	conform(t, floatRemainders[float32](), floatRemainders[float64](), floatRemainders[lux.BFloat16]())
+func remainders() []suite {
+	return []suite{floatRemainders[float32](), floatRemainders[float64](), floatRemainders[lux.BFloat16]()}
 }

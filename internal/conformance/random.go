@@ -1,8 +1,7 @@
-package shaders
+package conformance
 
 import (
 	"math/bits"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/ir"
@@ -22,11 +21,7 @@ func threefry(rounds int, key, counter [2]uint32) [2]uint32 {
 	return [2]uint32{a, b}
 }
 
-func TestRandomIsTheSameEverywhere(t *testing.T) {
-	// Random123's known answer.
-	if got := threefry(13, [2]uint32{}, [2]uint32{}); got != [2]uint32{0x9d1c5ec6, 0x8bd50731} {
-		t.Fatalf("the reference gives %x", got)
-	}
+func randomNumbers() []suite {
 	c := newConversions[uint32]()
 	c.narrow.params = c.narrow.params[:4]
 	c.wide.params = c.narrow.params
@@ -45,5 +40,5 @@ func TestRandomIsTheSameEverywhere(t *testing.T) {
 	record(c, "Random", lux.Random[float64](seed, at...), 0)
 	record(c, "Random", lux.Random[lux.Float16](seed, at...), 0)
 	record(c, "Random", lux.Random[lux.BFloat16](seed, at...), 0)
-	conform(t, c.suites()...)
+	return c.suites()
 }

@@ -1,14 +1,15 @@
-package shaders
+package conformance
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"sync"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 )
 
@@ -139,7 +140,7 @@ type trial[T anyFloat] struct {
 
 func (fam family[T]) trial() trial[T] {
 	typ := buffer.TypeOf[T]()
-	b := newBatch[T, T](fam.name, fam.operands(typ))
+	b := newBatch[T, T](fmt.Sprint(typ, " ", fam.name), fam.operands(typ))
 	for _, f := range fam.functions {
 		b.add(f.name, f.apply(b.a, b.b), 0)
 	}
@@ -154,67 +155,42 @@ func (fam family[T]) trial() trial[T] {
 	})}
 }
 
-func (tr trial[T]) onTarget(t *testing.T, opts lux.Options) {
-	tr.results(t, opts, func(t *testing.T, results [][]uint64) {
+// cases hold each function to its bound.
+func (tr trial[T]) cases() []Case {
+	return tr.casesJudgedBy(func(_ *batch[T, T], _ []int, results [][]uint64) (notes []string, err error) {
 		for row, f := range tr.functions {
-			f.check(t, tr.pairs, results[0][row*len(tr.pairs):], tr.exact()[row])
+			note, wrong := f.check(tr.pairs, results[0][row*len(tr.pairs):], tr.exact()[row])
+			notes, err = append(notes, note), errors.Join(err, wrong)
 		}
+		return notes, err
 	})
 }
 
-func (tr trial[T]) roughly(t *testing.T) {
-	for row, f := range tr.functions {
-		if f.name == "Sqrt" {
-			continue // it has no formula
-		}
-		for _, results := range roughResults(buffer.TypeOf[T](), writtenOut(f.apply), tr.pairs) {
-			f.check(t, tr.pairs, results, tr.exact()[row])
-		}
-	}
-}
-
-func (f function[T]) check(t *testing.T, pairs [][2]uint64, results []uint64, exact []float64) {
+// check says how much of its bound f uses at worst. That is an error too, if it is more than all.
+func (f function[T]) check(pairs [][2]uint64, results []uint64, exact []float64) (note string, err error) {
 	typ, worst, at := buffer.TypeOf[T](), 0.0, 0
 	for i, pair := range pairs {
 		if used := f.bound(typ, typ.FloatOf(pair[0]), typ.FloatOf(pair[1]), typ.FloatOf(results[i]), exact[i]); !(used <= worst) && worst <= math.MaxFloat64 {
 			worst, at = used, i
 		}
 	}
-	report := t.Logf
+	note = fmt.Sprintf("%s uses %.0f%% of its bound: at %s, %s it is %s for %v", f.name, 100*worst, typ.Format(pairs[at][0]), typ.Format(pairs[at][1]), typ.Format(results[at]), exact[at])
 	if !(worst <= 1) {
-		report = t.Errorf
+		err = errors.New(note)
 	}
-	report("%s uses %.0f%% of its bound: at %s, %s it is %s for %v", f.name, 100*worst, typ.Format(pairs[at][0]), typ.Format(pairs[at][1]), typ.Format(results[at]), exact[at])
+	return note, err
 }
 
-// testMaths checks the bounds on every target, and with the worst arithmetic that a device may have.
-func testMaths[T anyFloat](t *testing.T, list []family[T]) {
-	var trials []trial[T]
-	for _, fam := range list {
-		trials = append(trials, fam.trial())
+func trials[T anyFloat](lists ...[]family[T]) (all []suite) {
+	for _, fam := range slices.Concat(lists...) {
+		all = append(all, fam.trial())
 	}
-	luxtest.Each(t, luxtest.All, func(t *testing.T, opts lux.Options) {
-		for _, tr := range trials {
-			tr.onTarget(t, opts)
-		}
-	})
-	t.Run("rough", func(t *testing.T) {
-		for _, tr := range trials {
-			tr.roughly(t)
-		}
-	})
-}
-
-func TestMathsInFloat32(t *testing.T) {
-	testMaths(t, append(families[float32](), fastFamilies[float32]()...))
-}
-
-func TestMathsInFloat64(t *testing.T) {
-	testMaths(t, append(families[float64](), fastFamilies[float64]()...))
+	return all
 }
 
 // The 16-bit floats share float32's formulas, so one family each shows that they reach them.
-func TestMathsInHalves(t *testing.T) {
-	testMaths(t, families[lux.Float16]()[4:])
-	testMaths(t, families[lux.BFloat16]()[:1])
-}
+var maths = sync.OnceValue(func() []suite {
+	return slices.Concat(
+		trials(families[float32](), fastFamilies[float32]()), trials(families[float64](), fastFamilies[float64]()),
+		trials(families[lux.Float16]()[4:]), trials(families[lux.BFloat16]()[:1]))
+})

@@ -1,15 +1,14 @@
-package shaders
+package conformance
 
 import (
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 )
 
@@ -51,7 +50,7 @@ func numberOps[T lux.Number | lux.Half]() []binary[T] {
 	type expr = lux.Expr[T]
 	t := buffer.TypeOf[T]()
 	lo, _ := t.Limits()
-	few, divisors := values(t, 0, -1, lo, lo-1), distinct(append(luxtest.Edges(t), values(t, 5, 10, 255, 641)...))
+	few, divisors := values(t, 0, -1, lo, lo-1), distinct(append(edges.Of(t), values(t, 5, 10, 255, 641)...))
 	if t.IsFloat() {
 		few = append(values(t, 0, -1), t.FloatBits(math.Inf(1)), t.FloatBits(math.NaN()))
 	}
@@ -95,10 +94,10 @@ func integerOps[T lux.Integer]() []binary[T] {
 
 // edgePairs lists all pairs of edge values, and some random ones.
 func edgePairs(t ir.Type) [][2]uint64 {
-	edges, rng := distinct(luxtest.Edges(t)), rand.New(rand.NewPCG(1, 2))
-	pairs := allPairs(edges, edges)
+	list, rng := distinct(edges.Of(t)), rand.New(rand.NewPCG(1, 2))
+	pairs := allPairs(list, list)
 	for range 400 {
-		pairs = append(pairs, [2]uint64{luxtest.Random(rng, t), luxtest.Random(rng, t)})
+		pairs = append(pairs, [2]uint64{edges.Random(rng, t), edges.Random(rng, t)})
 	}
 	return pairs
 }
@@ -177,37 +176,34 @@ func logic() suite {
 	return b
 }
 
-func integerSuites() []suite {
+func arithmetic() []suite {
 	return []suite{
 		integerArithmetic[int8](), integerArithmetic[int16](), integerArithmetic[int32](), integerArithmetic[int64](),
 		integerArithmetic[uint8](), integerArithmetic[uint16](), integerArithmetic[uint32](), integerArithmetic[uint64](),
+		floatArithmetic[float32](), floatArithmetic[float64](), floatArithmetic[lux.Float16](), floatArithmetic[lux.BFloat16](),
+		logic(), divisionOfEverySmallNumber(), coordinates(),
 	}
 }
 
-func TestArithmetic(t *testing.T) {
-	conform(t, append(integerSuites(), floatArithmetic[float32](), floatArithmetic[float64](),
-		floatArithmetic[lux.Float16](), floatArithmetic[lux.BFloat16](), logic())...)
-}
-
 // On a device a small dividend is multiplied instead, by a factor that must suit its whole range.
-func TestDivisionOfEverySmallNumber(t *testing.T) {
+func divisionOfEverySmallNumber() suite {
 	var all []uint64
 	for v := range uint64(1 << 16) {
 		all = append(all, v)
 	}
-	b := newBatch[uint16, int32]("uint16", allPairs(all, []uint64{0}))
+	b := newBatch[uint16, int32]("small dividends", allPairs(all, []uint64{0}))
 	wide := lux.Cast[int32](b.a)
 	for _, c := range []int32{3, 7, 9, 255, 1000, 65535} {
 		b.add(fmt.Sprint("a / ", c), wide.DivK(c), 0)
 		b.add(fmt.Sprint("int16(a) % ", c), lux.Cast[int32](lux.Cast[int16](b.a)).ModK(c), 0)
 		b.add(fmt.Sprint("(a - 50000) / ", c), wide.SubK(50000).DivK(c), 0)
 	}
-	conform(t, b)
+	return b
 }
 
 // Arithmetic on coordinates is multiplied out, so far from the origin its terms pass 32 bits.
 func coordinates() suite {
-	b := newBatch[uint8, int32]("circle", make([][2]uint64, 46400))
+	b := newBatch[uint8, int32]("coordinates", make([][2]uint64, 46400))
 	// The operand is zero, and keeps the input in use.
 	zero, near := lux.Cast[int32](b.a), lux.Max(x, lux.I(46300)).SubK(23175).SubK(23175)
 	square := near.Mul(near)
@@ -218,5 +214,3 @@ func coordinates() suite {
 	b.add("x * x", x.Mul(x), 0)
 	return b
 }
-
-func TestCoordinatesAsValues(t *testing.T) { conform(t, coordinates()) }

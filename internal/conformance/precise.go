@@ -1,4 +1,4 @@
-package shaders
+package conformance
 
 import (
 	"math"

@@ -1,15 +1,15 @@
-package shaders
+package conformance
 
 import (
-	"flag"
 	"math"
 	"math/rand/v2"
 
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 )
 
-var samples = flag.Int("samples", 1024, "how many operands of each kind the maths functions are tried on")
+// Samples is how many operands of each kind the maths functions are tried on. Set it before any cases are listed.
+var Samples = 1024
 
 // A sampler collects operands of a floating-point type, none of them denormal.
 type sampler struct {
@@ -20,12 +20,12 @@ type sampler struct {
 
 // sample lists the edge values, in pairs if paired, and what more adds each time that it is called.
 func sample(t ir.Type, paired bool, more func(s *sampler, i int)) [][2]uint64 {
-	edges := distinct(append(luxtest.Edges(t), t.Infinity()-1, t.FloatBits(leastNormal(t)), t.FloatBits(1)-1, t.FloatBits(1)+1))
-	s := &sampler{rand.New(rand.NewPCG(3, 4)), t, allPairs(edges, []uint64{0})}
+	list := distinct(append(edges.Of(t), t.Infinity()-1, t.FloatBits(leastNormal(t)), t.FloatBits(1)-1, t.FloatBits(1)+1))
+	s := &sampler{rand.New(rand.NewPCG(3, 4)), t, allPairs(list, []uint64{0})}
 	if paired {
-		s.pairs = allPairs(edges, edges)
+		s.pairs = allPairs(list, list)
 	}
-	for i := range *samples {
+	for i := range Samples {
 		more(s, i)
 	}
 	return s.pairs

@@ -1,11 +1,10 @@
-package shaders
+package conformance
 
 import (
 	"fmt"
 	"math"
 	"math/big"
 	"math/bits"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -141,10 +140,11 @@ func counts[T lux.Integer](b *batch[T, T]) {
 	count("TrailingZeros", lux.TrailingZeros(b.a), bits.TrailingZeros64)
 }
 
-func TestFixedPoint(t *testing.T) {
-	conform(t,
+func fixedPoints() []suite {
+	return []suite{
 		fixedPoint[int8](), fixedPoint[int16](), fixedPoint[int32](), fixedPoint[int64](),
-		fixedPoint[uint8](), fixedPoint[uint16](), fixedPoint[uint32](), fixedPoint[uint64]())
+		fixedPoint[uint8](), fixedPoint[uint16](), fixedPoint[uint32](), fixedPoint[uint64](),
+	}
 }
 
 // widened takes b as type B, and the difference, which may be negative, in type Signed.
@@ -160,8 +160,9 @@ func widened[T, B, Wide, Signed lux.Integer]() suite {
 	return b
 }
 
-func TestWidening(t *testing.T) {
-	conform(t,
+func widenings() []suite {
+	return []suite{
 		widened[uint8, uint8, uint16, int16](), widened[uint8, int8, int16, int16](), widened[int16, int16, int32, int32](),
-		widened[uint16, uint16, uint32, int32](), widened[int32, uint32, int64, int64](), widened[uint32, uint32, uint64, int64]())
+		widened[uint16, uint16, uint32, int32](), widened[int32, uint32, int64, int64](), widened[uint32, uint32, uint64, int64](),
+	}
 }

@@ -1,15 +1,17 @@
-package shaders
+package conformance
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"sync"
-	"testing"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/edges"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
@@ -38,9 +40,6 @@ type batch[T, R lux.Scalar] struct {
 	pairs   [][2]uint64
 	params  []uint64
 	ops     []operation[R]
-	// want gives the bits of each operation at each pair, for each run.
-	want   [][]uint64
-	wanted sync.Once
 }
 
 const threads, mostLanes = 8, 8
@@ -78,16 +77,23 @@ func (b *batch[T, R]) program(lanes int) (*lux.Func[R], *schedule.Schedule) {
 }
 
 // run gives, for each value of the parameter, all that the outputs hold.
-func (b *batch[T, R]) run(t *testing.T, opts lux.Options, outputs []lux.Output, extents ...int) (results [][]uint64) {
-	p := luxtest.Compile(t, lux.Program{Outputs: outputs}, opts)
+func (b *batch[T, R]) run(ctx context.Context, opts lux.Options, outputs []lux.Output, extents ...int) (results [][]uint64, err error) {
+	p, err := lux.Compile(opts, outputs...)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
 	operands := make([]T, 2*len(b.pairs))
 	for i, pair := range b.pairs {
 		operands[i], operands[len(b.pairs)+i] = fromBits[T](pair[0]), fromBits[T](pair[1])
 	}
-	args := []lux.Arg{b.in.Bind(closing(t, buffer.Must(buffer.From(operands, len(b.pairs), 2))))}
+	src := buffer.Must(buffer.From(operands, len(b.pairs), 2))
+	defer src.Close()
+	args := []lux.Arg{b.in.Bind(src)}
 	var buffers []*buffer.Untyped
 	for _, out := range p.Outputs() {
-		dst := closing(t, buffer.Must(buffer.NewUntyped(out.Type, buffer.Options{}, extents...)))
+		dst := buffer.Must(buffer.NewUntyped(out.Type, buffer.Options{}, extents...))
+		defer dst.Close()
 		buffers, args = append(buffers, dst), append(args, out.Bind(dst))
 	}
 	for _, param := range b.params {
@@ -95,94 +101,138 @@ func (b *batch[T, R]) run(t *testing.T, opts lux.Options, outputs []lux.Output, 
 		if len(p.Params()) > 0 {
 			all = append(all, b.param.Bind(fromBits[T](param)))
 		}
-		if err := p.Run(t.Context(), all...); err != nil {
-			t.Fatal(err)
-		}
-		var bits []uint64
-		for _, dst := range buffers {
-			bits = append(bits, luxtest.Bits(t, dst)...)
+		bits, err := runForBits(ctx, p, all, buffers)
+		if err != nil {
+			return nil, err
 		}
 		results = append(results, bits)
 	}
-	if n := p.Stats().HostStages; opts.Device != nil && n != 0 {
-		t.Errorf("%d stages ran on the host", n)
+	return results, nil
+}
+
+// runForBits gives the elements of all the outputs, one after another.
+func runForBits(ctx context.Context, p *lux.Pipeline, args []lux.Arg, outputs []*buffer.Untyped) (all []uint64, err error) {
+	if err := p.Run(ctx, args...); err != nil {
+		return nil, err
 	}
-	return results
-}
-
-func closing[B interface{ Close() error }](t *testing.T, b B) B {
-	t.Cleanup(func() {
-		if err := b.Close(); err != nil {
-			t.Error(err)
+	if kind, _ := p.Target(); kind == "vulkan" && p.Stats().HostStages != 0 {
+		return nil, fmt.Errorf("%d stages ran on the host", p.Stats().HostStages)
+	}
+	for _, out := range outputs {
+		bits, err := edges.Bits(out)
+		if err != nil {
+			return nil, err
 		}
-	})
-	return b
+		all = append(all, bits...)
+	}
+	return all, nil
 }
 
-// evaluate gives each operation an output, as the evaluator would compute all sides of a Mux.
-func (b *batch[T, R]) evaluate(t *testing.T) [][]uint64 {
+// evaluate gives the bits of each operation at each pair, for each run. Each operation
+// has an output, as the evaluator would compute all sides of a Mux.
+func (b *batch[T, R]) evaluate() ([][]uint64, error) {
 	var outputs []lux.Output
 	for _, op := range b.ops {
 		outputs = append(outputs, lux.Define(op.name, lux.Vars{x}, op.value))
 	}
-	results := b.run(t, luxtest.Options(t, luxtest.Eval), outputs, len(b.pairs))
+	// The results serve every target, so no one's context may cut them short.
+	results, err := b.run(context.Background(), lux.Options{Target: "eval"}, outputs, len(b.pairs))
+	if err != nil {
+		return nil, fmt.Errorf("the evaluator: %w", err)
+	}
 	for row, op := range b.ops {
-		if op.exact != nil {
-			b.compare(t, row, results, func(_, i int) uint64 { return op.exact(b.pairs[i][0], b.pairs[i][1]) })
+		if op.exact == nil {
+			continue
+		}
+		if wrong := b.compare(row, results, func(_, i int) uint64 { return op.exact(b.pairs[i][0], b.pairs[i][1]) }); wrong != nil {
+			err = errors.Join(err, fmt.Errorf("the evaluator's %w", wrong))
 		}
 	}
-	return results
+	return results, err
 }
 
-// results runs the batch on a target, one point at a time and then in vectors.
-func (b *batch[T, R]) results(t *testing.T, opts lux.Options, check func(t *testing.T, got [][]uint64)) {
-	if lacks(opts, buffer.TypeOf[T]()) || lacks(opts, buffer.TypeOf[R]()) {
-		return
+// A judge says what is wrong with a batch's results, and may note how close they came.
+type judge[T, R lux.Scalar] func(ran *batch[T, R], rows []int, results [][]uint64) (notes []string, err error)
+
+// casesJudgedBy runs the batch one point at a time, and then in vectors.
+func (b *batch[T, R]) casesJudgedBy(check judge[T, R]) (list []Case) {
+	for _, form := range []string{"scalar", "vector"} {
+		run := func(ctx context.Context, opts lux.Options) ([]string, error) {
+			if lacks(opts, buffer.TypeOf[T]()) || lacks(opts, buffer.TypeOf[R]()) {
+				return nil, ErrLacking
+			}
+			ran, rows := b.without(func(op operation[R]) bool { return lacks(opts, op.holds) })
+			out, s := ran.program(lanesFor(opts, form))
+			opts.Schedule = s
+			results, err := ran.run(ctx, opts, []lux.Output{out}, len(b.pairs), len(rows))
+			if err != nil {
+				return nil, err
+			}
+			return check(ran, rows, results)
+		}
+		list = append(list, Case{b.name + "/" + form, run})
 	}
-	vector := mostLanes
-	if opts.Device != nil {
-		vector = 4
+	return list
+}
+
+func lanesFor(opts lux.Options, form string) int {
+	switch {
+	case form == "scalar":
+		return 1
+	case opts.Device != nil:
+		return 4
 	}
-	for i, lanes := range []int{1, vector} {
-		t.Run(b.name+[]string{"/scalar", "/vector"}[i], func(t *testing.T) {
-			t.Parallel()
-			out, s := b.program(lanes)
-			scheduled := opts
-			scheduled.Schedule = s
-			check(t, b.run(t, scheduled, []lux.Output{out}, len(b.pairs), len(b.ops)))
-		})
+	return mostLanes
+}
+
+// without also gives the rows of b that are left.
+func (b *batch[T, R]) without(drop func(operation[R]) bool) (rest *batch[T, R], rows []int) {
+	rest = new(*b)
+	rest.ops = nil
+	for row, op := range b.ops {
+		if !drop(op) {
+			rest.ops, rows = append(rest.ops, op), append(rows, row)
+		}
 	}
+	return rest, rows
 }
 
 // lacks reports whether a type would move the work to the host, which has its own tests.
 func lacks(opts lux.Options, t ir.Type) bool {
-	return opts.Device != nil && t.Bits == 64 && (!opts.Device.Capabilities().Int64 || !opts.Device.Capabilities().Float64)
+	if opts.Device == nil || t.Bits < 64 {
+		return false
+	}
+	caps := opts.Device.Capabilities()
+	return !caps.Int64 || t.IsFloat() && !caps.Float64
 }
 
-func (b *batch[T, R]) conforms(t *testing.T, opts lux.Options) {
-	b.results(t, opts, func(t *testing.T, got [][]uint64) {
-		b.wanted.Do(func() { b.want = b.evaluate(t) })
-		if b.want == nil {
-			t.Fatal("the evaluator failed")
+// cases hold the batch to the evaluator's results.
+func (b *batch[T, R]) cases() []Case {
+	evaluated := sync.OnceValues(b.evaluate)
+	return b.casesJudgedBy(func(ran *batch[T, R], rows []int, got [][]uint64) ([]string, error) {
+		want, err := evaluated()
+		if err != nil {
+			return nil, err
 		}
-		for row := range b.ops {
-			b.compare(t, row, got, func(run, i int) uint64 { return b.want[run][row*len(b.pairs)+i] })
+		for at, row := range rows {
+			err = errors.Join(err, ran.compare(at, got, func(run, i int) uint64 { return want[run][row*len(b.pairs)+i] }))
 		}
+		return nil, err
 	})
 }
 
 // compare reports the first wrong result of one operation.
-func (b *batch[T, R]) compare(t *testing.T, row int, results [][]uint64, wanted func(run, pair int) uint64) {
+func (b *batch[T, R]) compare(row int, results [][]uint64, wanted func(run, pair int) uint64) error {
 	op, show := b.ops[row], buffer.TypeOf[T]().Format
 	for run, param := range b.params {
 		for i, pair := range b.pairs {
 			got, want := results[run][row*len(b.pairs)+i], wanted(run, i)
 			if got != want && (!op.holds.IsFloat() || ulpsApart(op.holds, op.holds.FloatOf(got), op.holds.FloatOf(want)) > op.ulps) {
-				t.Errorf("%s at a=%s b=%s p=%s is %s, want %s", op.name, show(pair[0]), show(pair[1]), show(param), op.holds.Format(got), op.holds.Format(want))
-				return
+				return fmt.Errorf("%s at a=%s b=%s p=%s is %s, want %s", op.name, show(pair[0]), show(pair[1]), show(param), op.holds.Format(got), op.holds.Format(want))
 			}
 		}
 	}
+	return nil
 }
 
 // ulpsApart measures an error in units of the last place that want has in type t.
@@ -212,20 +262,7 @@ func ulpsApart(t ir.Type, got, want float64) float64 {
 func leastNormal(t ir.Type) float64 { return math.Ldexp(1, 1-t.Bias()) }
 
 // A suite is a batch of any types.
-type suite interface {
-	conforms(*testing.T, lux.Options)
-	shader() (lux.Output, *schedule.Schedule)
-}
-
-func (b *batch[T, R]) shader() (lux.Output, *schedule.Schedule) { return b.program(1) }
-
-func conform(t *testing.T, suites ...suite) {
-	luxtest.Each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
-		for _, s := range suites {
-			s.conforms(t, opts)
-		}
-	})
-}
+type suite interface{ cases() []Case }
 
 func fromBits[T lux.Scalar](bits uint64) (v T) {
 	switch field, t := reflect.ValueOf(&v).Elem(), buffer.TypeOf[T](); {

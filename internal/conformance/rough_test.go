@@ -1,14 +1,20 @@
-package shaders
+package conformance
 
 import (
+	"flag"
 	"math"
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
 	"github.com/lux/lux/ir/formula"
 )
+
+func init() {
+	flag.IntVar(&Samples, "samples", Samples, "how many operands of each kind the maths functions are tried on")
+}
 
 // A roughness is some of the liberties that a device may take, and lavapipe does not.
 type roughness struct {
@@ -119,5 +125,28 @@ func TestRoughDivisionAndRootsAreCorrected(t *testing.T) {
 		}
 		check("quotient", formula.Quotient, func(a, b float64) float64 { return a / b })
 		check("root", func(a, _ *ir.Expr) *ir.Expr { return formula.Root(a) }, func(a, _ float64) float64 { return math.Sqrt(a) })
+	}
+}
+
+func (tr trial[T]) roughly(t *testing.T) {
+	t.Run(tr.name, func(t *testing.T) {
+		for row, f := range tr.functions {
+			if f.name == "Sqrt" {
+				continue // it has no formula
+			}
+			for _, results := range roughResults(buffer.TypeOf[T](), writtenOut(f.apply), tr.pairs) {
+				if note, err := f.check(tr.pairs, results, tr.exact()[row]); err != nil {
+					t.Error(err)
+				} else {
+					t.Log(note)
+				}
+			}
+		}
+	})
+}
+
+func TestMathsWithTheWorstArithmeticAllowed(t *testing.T) {
+	for _, s := range maths() {
+		s.(interface{ roughly(*testing.T) }).roughly(t)
 	}
 }
