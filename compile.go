@@ -95,6 +95,12 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	return p, nil
 }
 
+// Unscheduled is the program without its own schedules.
+func (prog Program) Unscheduled() Program {
+	prog.GPU, prog.CPU = nil, nil
+	return prog
+}
+
 func (t target) newExecutor() *plan.Executor {
 	if t.device == nil {
 		return plan.NewExecutor(nil)

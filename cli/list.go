@@ -37,8 +37,7 @@ func listCommand(entries catalog) *cobra.Command {
 
 func describe(w io.Writer, e Entry) error {
 	prog := e.Program()
-	prog.GPU, prog.CPU = nil, nil
-	p, err := prog.Compile(lux.Options{Target: "eval"}) // the one target that every machine has
+	p, err := prog.Unscheduled().Compile(lux.Options{Target: "eval"}) // the one target that every machine has
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -72,8 +73,18 @@ func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
 	}
 	return &plan.Code{Name: k.Name, Host: func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error {
 		// purego runs it on the system stack, where it neither overflows a goroutine's nor stalls the collector.
-		purego.SyscallN(f.Address, uintptr(unsafe.Pointer(&buffers[0])), uintptr(unsafe.Pointer(&args[0])), uintptr(scratch), uintptr(begin), uintptr(end))
+		words, _ := argumentLists.Get().(*[5]uintptr)
+		*words = [5]uintptr{uintptr(unsafe.Pointer(&buffers[0])), uintptr(unsafe.Pointer(&args[0])), uintptr(scratch), uintptr(begin), uintptr(end)}
+		purego.SyscallN(f.Address, words[:]...)
+		argumentLists.Put(words)
 		runtime.KeepAlive(f)
+		runtime.KeepAlive(buffers)
+		runtime.KeepAlive(args)
+		runtime.KeepAlive(scratch)
 		return nil
 	}}, nil
 }
+
+// argumentLists spares each call an allocation. What they point to is on the heap, where nothing
+// moves, since it is passed to a function value.
+var argumentLists = sync.Pool{New: func() any { return new([5]uintptr) }}

@@ -50,8 +50,8 @@ func assemble(ctx context.Context, c Config, sources []frame.Source) (*assembly,
 	a.keepResults()
 	for _, out := range a.Out {
 		var images []planes.Image
-		for _, f := range out.outputs {
-			im, err := a.sizer.image(f.Untyped())
+		for _, u := range out.outputs {
+			im, err := a.sizer.image(u)
 			if images = append(images, im); err != nil {
 				return a, err
 			}
@@ -66,30 +66,28 @@ func assemble(ctx context.Context, c Config, sources []frame.Source) (*assembly,
 // pairSinks gives an output to each sink that names none.
 func (a *assembly) pairSinks() error {
 	a.Out = slices.Clone(a.Out)
+	outputs := untyped(a.Program.Outputs)
 	for i, out := range a.Out {
 		if len(out.outputs) > 0 {
 			continue
 		}
-		free := slices.IndexFunc(a.Program.Outputs, func(f lux.Output) bool { return !a.isSent(f.Untyped()) })
-		if free < 0 && len(a.Program.Outputs) != 1 {
+		free := slices.IndexFunc(outputs, func(u lux.Untyped) bool { return !a.isSent(u) })
+		if free < 0 && len(outputs) != 1 {
 			return errors.New("the pipeline has no output left for a sink")
 		}
-		a.Out[i].outputs = []lux.Output{a.Program.Outputs[max(free, 0)]}
+		a.Out[i].outputs = []lux.Untyped{outputs[max(free, 0)]}
 	}
 	return nil
 }
 
 func (a *assembly) isSent(u lux.Untyped) bool {
-	return slices.ContainsFunc(a.Out, func(out Out) bool {
-		return slices.ContainsFunc(out.outputs, func(f lux.Output) bool { return f.Untyped() == u })
-	})
+	return slices.ContainsFunc(a.Out, func(out Out) bool { return slices.Contains(out.outputs, u) })
 }
 
 // collected lists what the collectors take, in order.
 func (a *assembly) collected() (list []lux.Untyped) {
 	for _, c := range a.Collect {
-		for _, f := range c.of {
-			u := f.Untyped()
+		for _, u := range c.of {
 			if with, ok := a.fed[u]; ok {
 				u = with
 			}
@@ -101,23 +99,17 @@ func (a *assembly) collected() (list []lux.Untyped) {
 
 // wanted lists, once each, all that the user's program computes in a stream.
 func (a *assembly) wanted() (list []lux.Output) {
-	add := func(u lux.Untyped) {
+	all := untyped(a.Program.Outputs)
+	for _, out := range a.Out {
+		all = append(all, out.outputs...)
+	}
+	for _, state := range a.Program.State {
+		all = append(all, state.Next)
+	}
+	for _, u := range append(all, a.collected()...) {
 		if !slices.Contains(list, lux.Output(u)) {
 			list = append(list, u)
 		}
-	}
-	outputs := slices.Clone(a.Program.Outputs)
-	for _, out := range a.Out {
-		outputs = append(outputs, out.outputs...)
-	}
-	for _, f := range outputs {
-		add(f.Untyped())
-	}
-	for _, state := range a.Program.State {
-		add(state.Next)
-	}
-	for _, u := range a.collected() {
-		add(u)
 	}
 	return list
 }
@@ -131,8 +123,8 @@ func (a *assembly) keepResults() {
 	for _, u := range a.collected() {
 		a.results = append(a.results, a.keep(u))
 	}
-	for _, f := range a.Program.Outputs {
-		if u := f.Untyped(); !a.isSent(u) && !slices.Contains(a.fused.Outputs, lux.Output(u)) {
+	for _, u := range untyped(a.Program.Outputs) {
+		if !a.isSent(u) && !slices.Contains(a.fused.Outputs, lux.Output(u)) {
 			a.results = append(a.results, a.keep(u))
 		}
 	}

@@ -27,30 +27,30 @@ type Config struct {
 // An In connects a source to a program.
 type In struct {
 	source frame.Source
-	inputs []lux.Any
+	inputs []lux.Untyped
 }
 
 // From feeds a source to one input: as grey if that has rank 2, and as RGB if it has rank 3, with white at 1
 // or an integer type's greatest value. A mosaic keeps its samples. With no input named, it is the next that is free.
 //
 // Three inputs get the components as they are: Y′, Cb and Cr, each at its own resolution, or red, green and blue.
-func From(source frame.Source, inputs ...lux.Any) In { return In{source, inputs} }
+func From(source frame.Source, inputs ...lux.Any) In { return In{source, untyped(inputs)} }
 
 // An Out connects a program to a sink.
 type Out struct {
 	sink    frame.Sink
-	outputs []lux.Output
+	outputs []lux.Untyped
 }
 
 // To sends a sink one output, which is grey, RGB or RGBA. With no output named, it is the next that is free.
 // One that declares no size has the first source's.
 //
 // Three outputs are Y′, Cb and Cr, with the first source's depth and colour.
-func To(sink frame.Sink, outputs ...lux.Output) Out { return Out{sink, outputs} }
+func To(sink frame.Sink, outputs ...lux.Output) Out { return Out{sink, untyped(outputs)} }
 
 // A Collector hands values to Go.
 type Collector struct {
-	of  []lux.Any
+	of  []lux.Untyped
 	use func(frame.Stamp, []*buffer.Untyped) error
 }
 
@@ -64,5 +64,16 @@ func Collect[T lux.Scalar](f *lux.Func[T], use func(frame.Stamp, *buffer.Buffer[
 
 // CollectAll is [Collect] for several Funcs of any types. An input that a source feeds may be among them.
 func CollectAll(use func(frame.Stamp, []*buffer.Untyped) error, of ...lux.Any) Collector {
-	return Collector{of, use}
+	return Collector{untyped(of), use}
+}
+
+// untyped leaves a nil as one that is not set, which is reported later.
+func untyped[T lux.Any](list []T) []lux.Untyped {
+	all := make([]lux.Untyped, len(list))
+	for i, item := range list {
+		if lux.Any(item) != nil {
+			all[i] = item.Untyped()
+		}
+	}
+	return all
 }

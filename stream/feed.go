@@ -14,9 +14,7 @@ import (
 func (a *assembly) freeInputs() []lux.Untyped {
 	var taken []lux.Untyped
 	for _, in := range a.In {
-		for _, input := range in.inputs {
-			taken = append(taken, input.Untyped())
-		}
+		taken = append(taken, in.inputs...)
 	}
 	for _, arg := range a.Args {
 		input, _ := arg.Buffer()
@@ -28,11 +26,14 @@ func (a *assembly) freeInputs() []lux.Untyped {
 
 // feed puts the stages that unpack each source in the place of its inputs.
 func (a *assembly) feed() error {
+	if len(a.wanted()) == 0 {
+		return errors.New("there are no outputs; list them in the Program")
+	}
 	free := a.freeInputs()
 	for i, in := range a.In {
 		info := in.source.Info()
 		if len(in.inputs) == 0 && len(free) > 0 {
-			in.inputs, free = []lux.Any{free[0]}, free[1:]
+			in.inputs, free = free[:1], free[1:]
 		}
 		if err := info.Check(); err != nil {
 			return fmt.Errorf("%s: %w", nameOf(in.source), err)
@@ -51,15 +52,16 @@ func (a *assembly) feed() error {
 	return nil
 }
 
-func (a *assembly) connect(picture planes.Picture, inputs []lux.Any) error {
+func (a *assembly) connect(picture planes.Picture, inputs []lux.Untyped) error {
 	switch n := len(inputs); {
 	case n == 0:
 		return errors.New("the pipeline has no input left for it")
+	case slices.Contains(inputs, lux.Untyped{}):
+		return errors.New("one of its inputs is not set; make it with lux.NewInput")
 	case n > 1 && n != picture.Components():
 		return fmt.Errorf("it has %d components, but is given %d inputs", picture.Components(), n)
 	}
-	for i, input := range inputs {
-		u := input.Untyped()
+	for i, u := range inputs {
 		with, err := picture.As(u.Type(), u.Rank())
 		if len(inputs) > 1 {
 			with, err = picture.Component(i, u.Type())

@@ -29,7 +29,7 @@ type box = []buffer.Range
 
 // build fills in r, which must be closed even if it fails.
 func (r *reference) build(ctx context.Context, s Subject, size Size) error {
-	p, err := lux.Compile(lux.Options{Target: device.Eval, Dynamic: true}, s.Program().Outputs...)
+	p, err := s.Program().Unscheduled().Compile(lux.Options{Target: device.Eval, Dynamic: true})
 	if err != nil {
 		return err
 	}

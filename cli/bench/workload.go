@@ -126,7 +126,7 @@ const (
 // Compile compiles a program with a schedule from s.
 func (s Schedule) Compile(program lux.Program, target string) (*lux.Pipeline, error) {
 	if s != Manual {
-		program = lux.Program{Outputs: program.Outputs}
+		program = program.Unscheduled()
 	}
 	return program.Compile(lux.Options{Target: target, Untuned: s != Tuned})
 }

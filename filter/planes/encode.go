@@ -36,28 +36,27 @@ func (im Image) Check() error {
 }
 
 // sample reads a source that has the image's coordinates. A grey one serves for every colour.
-func sample[T lux.Scalar](im Image, src lux.Source[T], x, y coord, c int) lux.Expr[T] {
+func sample[T lux.Scalar](im Image, at func(...lux.Value[int32]) lux.Expr[T], x, y coord, c int) lux.Expr[T] {
 	coords := []lux.Value[int32]{x.AddK(int32(im.Region[0].Min)), y.AddK(int32(im.Region[1].Min))}
 	if len(im.Region) == 3 {
 		coords = append(coords, constant(im.Region[2].Min+min(c, im.Channels()-1)))
 	}
-	return src.At(coords...)
+	return at(coords...)
 }
 
 // channel gives a channel as codes that span a number of bits.
 func (im Image) channel(c, bits int) func(x, y coord) code {
 	if im.Func.Type() == ir.Uint8.WithBits(bits) {
-		codes := lux.As[uint16](im.Func.Cast(ir.Uint16))
-		return func(x, y coord) code { return sample(im, codes, x, y, c) }
+		return func(x, y coord) code { return sample(im, codesOf(im.Func), x, y, c) }
 	}
 	unit := im.Func.ToUnit()
-	return func(x, y coord) code { return fullScale(bits).code(sample(im, unit, x, y, c)) }
+	return func(x, y coord) code { return fullScale(bits).code(sample(im, unit.At, x, y, c)) }
 }
 
 func (im Image) rgb(x, y coord) (rgb []value) {
 	unit := im.Func.ToUnit()
 	for c := range 3 {
-		rgb = append(rgb, sample(im, unit, x, y, c))
+		rgb = append(rgb, sample(im, unit.At, x, y, c))
 	}
 	if t := im.Func.Type(); t.IsFloat() || t.IsSigned() {
 		return clipped(rgb)
@@ -101,14 +100,13 @@ func encodeYUV(l frame.Layout, im Image) []func(x, y coord) code {
 		return []func(x, y coord) code{func(x, y coord) code { return c.luma.code(im.rgb(x, y)[0]) }, neutral, neutral}
 	}
 	// Every plane reads this one narrow Func, so the image itself need not be stored.
-	coded := defineChannels("ycbcr", func(x, y coord) []code { return c.encode(im.rgb(x, y)) }).Untyped().Cast(elementType(p))
-	full := lux.As[uint16](coded.Cast(ir.Uint16))
+	full, _ := defineCodes("ycbcr", p.ElementBytes(), func(x, y coord) []code { return c.encode(im.rgb(x, y)) })
 	mean := func(component, across, down int) func(x, y coord) code {
 		return func(x, y coord) code {
 			n := across * down
 			sum := lux.K(uint16(n / 2))
 			for i := range n {
-				sum = sum.Add(full.At(within(x, across, i%across, l.Width), within(y, down, i/across, l.Height), constant(component)))
+				sum = sum.Add(codesOf(full)(within(x, across, i%across, l.Width), within(y, down, i/across, l.Height), constant(component)))
 			}
 			return sum.DivK(uint16(n))
 		}
@@ -123,7 +121,7 @@ func FromComponents(l frame.Layout, components ...Image) Picture {
 		component := im.channel(0, bits)
 		if t := im.Func.Type(); !t.IsFloat() && t != ir.Uint8.WithBits(bits) {
 			codes := lux.As[float32](im.Func.Cast(ir.Float32))
-			component = func(x, y coord) code { return scale{0, 1, fullScale(bits).top}.code(sample(im, codes, x, y, 0)) }
+			component = func(x, y coord) code { return scale{0, 1, fullScale(bits).top}.code(sample(im, codes.At, x, y, 0)) }
 		}
 		picture.codes = append(picture.codes, component)
 	}

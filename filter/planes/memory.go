@@ -31,8 +31,6 @@ type View struct {
 	Dims  []buffer.Dim
 }
 
-func elementType(p frame.Packing) ir.Type { return ir.Uint8.WithBits(8 * p.ElementBytes()) }
-
 func define[T lux.Scalar](name string, at func(x, y coord) lux.Expr[T]) *lux.Func[T] {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
 	return lux.Define(name, lux.Vars{x, y}, at(x.Expr, y.Expr))
@@ -40,12 +38,38 @@ func define[T lux.Scalar](name string, at func(x, y coord) lux.Expr[T]) *lux.Fun
 
 // defineChannels makes a Func of x, y and c from the value of each channel.
 func defineChannels[T lux.Scalar](name string, at func(x, y coord) []lux.Expr[T]) *lux.Func[T] {
-	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
-	var channels []lux.Value[T]
-	for _, v := range at(x.Expr, y.Expr) {
-		channels = append(channels, v)
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	return stack[T](name, x, y, at(x.Expr, y.Expr))
+}
+
+func stack[To, From lux.Scalar](name string, x, y lux.Var, values []lux.Expr[From]) *lux.Func[To] {
+	var channels []lux.Value[To]
+	for _, v := range values {
+		channels = append(channels, lux.Cast[To](v))
 	}
+	if len(channels) == 1 {
+		return lux.Define(name, lux.Vars{x, y}, channels[0])
+	}
+	c := lux.NewVar("c")
 	return lux.Define(name, lux.Vars{x, y, c}, lux.Mux(c, channels...))
+}
+
+// defineCodes is defineChannels in elements of so many bytes. With one channel, there is no c.
+func defineCodes(name string, bytes int, at func(x, y coord) []code) (f lux.Untyped, channels int) {
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	codes := at(x.Expr, y.Expr)
+	if bytes == 1 {
+		return stack[uint8](name, x, y, codes).Untyped(), len(codes)
+	}
+	return stack[uint16](name, x, y, codes).Untyped(), len(codes)
+}
+
+// codesOf reads a source of uint8 or uint16.
+func codesOf(u lux.Untyped) func(...lux.Value[int32]) code {
+	if u.Type() == ir.Uint16 {
+		return lux.As[uint16](u).At
+	}
+	return func(coords ...lux.Value[int32]) code { return lux.Cast[uint16](lux.As[uint8](u).At(coords...)) }
 }
 
 func constant(n int) coord { return lux.I(int32(n)) }
@@ -54,7 +78,6 @@ func constant(n int) coord { return lux.I(int32(n)) }
 func Unpack(l frame.Layout) (Picture, []View) {
 	p, picture := l.Format.Packing(), Picture{layout: l}
 	var views []View
-	var elements []lux.Source[uint16]
 	for i, plane := range l.Planes() {
 		name, size := fmt.Sprint("plane", i), p.ElementBytes()
 		in := lux.NewInput[uint8](name, 2).Untyped()
@@ -62,42 +85,34 @@ func Unpack(l frame.Layout) (Picture, []View) {
 			in = lux.NewInput[uint16](name, 2).Untyped()
 		}
 		dims := []buffer.Dim{{Extent: plane.RowBytes / size, Stride: 1}, {Extent: plane.Rows, Stride: plane.Stride / size}}
-		views, elements = append(views, View{in, plane.Offset / size, dims}), append(elements, lux.As[uint16](in.Cast(ir.Uint16)))
+		views = append(views, View{in, plane.Offset / size, dims})
 	}
 	for _, c := range p.Components {
+		element := codesOf(views[c.Plane].Of)
 		picture.codes = append(picture.codes, func(x, y coord) code {
 			if p.Group > 0 {
-				return unpackGroup(p, elements[c.Plane], x, y)
+				return unpackGroup(p, element, x, y)
 			}
-			return elements[c.Plane].At(x.MulK(int32(c.Step)).AddK(int32(c.Offset)), y).ShrK(uint16(p.Shift))
+			return element(x.MulK(int32(c.Step)).AddK(int32(c.Offset)), y).ShrK(uint16(p.Shift))
 		})
 	}
 	return picture, views
 }
 
-func unpackGroup(p frame.Packing, bytes lux.Source[uint16], x, y coord) code {
+func unpackGroup(p frame.Packing, bytes func(...lux.Value[int32]) code, x, y coord) code {
 	group, low := int32(p.Group), uint16(p.Bits-8)
 	start, i := x.DivK(group).MulK(group+1), x.ModK(group)
-	rest := bytes.At(start.AddK(group), y).Shr(lux.Cast[uint16](i).MulK(low)).AndK(1<<low - 1)
-	return bytes.At(start.Add(i), y).ShlK(low).Or(rest)
+	rest := bytes(start.AddK(group), y).Shr(lux.Cast[uint16](i).MulK(low)).AndK(1<<low - 1)
+	return bytes(start.Add(i), y).ShlK(low).Or(rest)
 }
 
 // Pack gives the outputs that write the picture in its layout. They leave the padding of rows alone.
 func (picture Picture) Pack() (views []View) {
-	p := picture.layout.Format.Packing()
+	size := picture.layout.Format.Packing().ElementBytes()
 	for i, plane := range picture.layout.Planes() {
-		name, size, group := fmt.Sprint("packed", i), p.ElementBytes(), 0
-		out := defineChannels(name, func(x, y coord) []code {
-			elements := picture.elements(i, x, y)
-			group = len(elements)
-			return elements
-		})
+		f, group := defineCodes(fmt.Sprint("packed", i), size, func(x, y coord) []code { return picture.elements(i, x, y) })
 		dims := []buffer.Dim{{Extent: plane.RowBytes / size / group, Stride: group}, {Extent: plane.Rows, Stride: plane.Stride / size}, {Extent: group, Stride: 1}}
-		f := out.Untyped()
-		if group == 1 {
-			f, dims = define(name, func(x, y coord) code { return picture.elements(i, x, y)[0] }).Untyped(), dims[:2]
-		}
-		views = append(views, View{f.Cast(elementType(p)), plane.Offset / size, dims})
+		views = append(views, View{f, plane.Offset / size, dims[:f.Rank()]})
 	}
 	return views
 }

@@ -23,10 +23,20 @@ type Pipeline struct {
 	// Exposure is in stops. It, Denoise and Sharpen do nothing at 0.
 	Exposure, Denoise, Sharpen lux.Param[float32]
 
+	// AutoExposure and AutoBalance act in a stream, where each frame is metered for the next.
+	// They are off by default. Exposure adds to the first, and the second overrides Balance.
+	AutoExposure, AutoBalance lux.Param[bool]
+	// Adaptation is the share of the way that they move in a frame.
+	Adaptation lux.Param[float32]
+	// Gains is what they chose for the next frame: for red, green, blue and exposure. A fifth value is their own.
+	Gains *lux.Func[float32]
+
 	x, y, c lux.Var
 	// The stages that the schedules place.
 	linear, clean, green *lux.Func[float32]
 	curve                *lux.Func[uint8]
+	// gains are those of the frame before.
+	gains *lux.Func[float32]
 }
 
 type value = lux.Expr[float32]
@@ -45,7 +55,13 @@ func New() *Pipeline {
 		Denoise:  lux.NewParam[float32]("denoise", 0).Within(0, 1),
 		Sharpen:  lux.NewParam[float32]("sharpen", 0).Within(0, 4),
 		x:        lux.NewVar("x"), y: lux.NewVar("y"), c: lux.NewVar("c"),
+
+		AutoExposure: lux.NewParam("auto_exposure", false),
+		AutoBalance:  lux.NewParam("auto_balance", false),
+		Adaptation:   lux.NewParam[float32]("adaptation", 0.1).Within(0.01, 1),
 	}
+	p.gains = lux.Define("gains", lux.Vars{p.c}, lux.F(1))
+	p.Gains = p.adapt()
 	p.linear = p.define("linear", p.balance())
 	p.clean = p.define("clean", p.denoise(p.linear))
 	p.green = p.define("green", p.interpolateGreen(p.clean))
@@ -55,7 +71,7 @@ func New() *Pipeline {
 	entry := lux.Cast[int32](lux.ClampK(light, 0, 1).MulK(curveSteps).AddK(0.5))
 	frame := lux.Define("out", lux.Vars{p.x, p.y, p.c}, p.curve.At(entry))
 	p.Out = frame.Spanning([]lux.Value[int32]{p.In.Min(0), p.In.Min(1), lux.I(0)}, []lux.Value[int32]{p.In.Extent(0), p.In.Extent(1), lux.I(3)})
-	p.Program = lux.Program{Outputs: []lux.Output{p.Out}, GPU: p.gpu, CPU: p.cpu}
+	p.Program = lux.Program{Outputs: []lux.Output{p.Out}, GPU: p.gpu, CPU: p.cpu, State: []lux.State{lux.Carry(p.gains, p.Gains)}}
 	return p
 }
 
@@ -76,9 +92,11 @@ func (p *Pipeline) bySite(red, greenInRed, greenInBlue, blue value) value {
 	return lux.Select(redRow, lux.Select(redColumn, red, greenInRed), lux.Select(redColumn, greenInBlue, blue))
 }
 
+func (p *Pipeline) span() value { return lux.Max(p.White.Sub(p.Black), lux.F(1)) }
+
 // balance scales samples to 0…1. Clipping every colour at 1 keeps blown highlights white.
 func (p *Pipeline) balance() value {
-	gain := func(c int32) value { return p.Balance.At(lux.I(c)).Div(lux.Max(p.White.Sub(p.Black), lux.F(1))) }
+	gain := func(c int32) value { return p.Balance.At(lux.I(c)).Div(p.span()).Mul(p.gains.At(lux.I(c))) }
 	sample := lux.Cast[float32](lux.MirrorInterior(p.In).At(p.x, p.y))
 	return lux.ClampK(sample.Sub(p.Black).Mul(p.bySite(gain(0), gain(1), gain(1), gain(2))), 0, 1)
 }
@@ -125,7 +143,7 @@ func (p *Pipeline) interpolateColours(m, green *lux.Func[float32]) [3]value {
 
 // toSRGB gives channel c in linear sRGB.
 func (p *Pipeline) toSRGB(rgb [3]value) value {
-	gain := lux.Pow(lux.F(2), p.Exposure)
+	gain := lux.Pow(lux.F(2), p.Exposure).Mul(p.gains.At(lux.I(exposureGain)))
 	term := func(i int32) value { return lux.ClampK(rgb[i], 0, 1).Mul(p.Matrix.At(p.c.MulK(3).AddK(i)).Mul(gain)) }
 	return term(0).Add(term(1), term(2))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/lux/lux/samples/matmul"
 	"github.com/lux/lux/samples/nlmeans"
 	"github.com/lux/lux/samples/stencilchain"
+	"github.com/lux/lux/samples/temporaldenoise"
 	"github.com/lux/lux/samples/unsharp"
 )
 
@@ -32,7 +34,11 @@ const ispBits = 10
 
 func entries() []cli.Entry {
 	halide := halidePeers()
-	return append(scheduledEntries(halide), unscheduledEntries(halide)...)
+	return slices.Concat(scheduledEntries(halide), unscheduledEntries(halide), []cli.Entry{{
+		Name: "temporal_denoise", Summary: "remove noise from a stream by averaging what does not move",
+		Program: func() lux.Program { return temporaldenoise.New().Program },
+		Bench:   bench.Workload{Suite: "stateful", Tolerance: bench.Tolerance{Max: 1e-5}},
+	}})
 }
 
 func scheduledEntries(halide []bench.Peer) []cli.Entry {
