@@ -94,9 +94,10 @@ func (in *instance) open(options Options) (*Device, error) {
 	return d, nil
 }
 
-// createInfo enables exactly the features that the capabilities name, and presenting.
-func (d *Device) createInfo() *raw.DeviceCreateInfo {
+// createInfo enables exactly the features that the capabilities name, presenting, and any more extensions.
+func (d *Device) createInfo(more ...string) *raw.DeviceCreateInfo {
 	features, extensions := featuresOf(d.info.Limits)
+	extensions = append(extensions, more...)
 	if d.has(raw.KHRPortabilitySubsetExtensionName) {
 		extensions = append(extensions, raw.KHRPortabilitySubsetExtensionName)
 	}

@@ -51,16 +51,25 @@ func (s *shader) destroy() { s.d.api.DestroyPipeline(s.d.device, s.pipeline, nil
 
 // NewShader compiles SPIR-V that has the given number of storage bindings.
 func (d *Device) NewShader(code *plan.Code, storage int) (plan.Shader, error) {
+	if err := d.enter(false); err != nil {
+		return nil, err
+	}
+	defer d.leave()
+	s, err := d.compile(code, storage, 0)
+	if err != nil {
+		return nil, err
+	}
+	d.adopt(s)
+	return s, nil
+}
+
+func (d *Device) compile(code *plan.Code, storage int, flags uint32) (*shader, error) {
 	if code == nil || len(code.SPIRV) <= spirvHeaderWords || code.SPIRV[0] != spirvMagic {
 		return nil, errors.New("the code is not SPIR-V")
 	}
 	if most := d.info.Limits.MaxStorageBuffers; storage < 0 || storage > most {
 		return nil, fmt.Errorf("it binds %d buffers, and %s allows %d", storage, d.info.Name, most)
 	}
-	if err := d.enter(false); err != nil {
-		return nil, err
-	}
-	defer d.leave()
 	layout, err := d.layout(bindings{storage, code.Texels})
 	if err != nil {
 		return nil, err
@@ -73,13 +82,12 @@ func (d *Device) NewShader(code *plan.Code, storage int) (plan.Shader, error) {
 	defer d.api.DestroyShaderModule(d.device, module, nil)
 	info := raw.New(raw.ComputePipelineCreateInfo{
 		Stage:  *raw.New(raw.PipelineShaderStageCreateInfo{Stage: raw.ShaderStageComputeBit, Module: module, PName: raw.CString("main")}),
-		Layout: layout.pipeline,
+		Layout: layout.pipeline, Flags: flags,
 	})
 	s := &shader{d: d, layout: layout}
 	if err := d.check("vkCreateComputePipelines", d.api.CreateComputePipelines(d.device, 0, 1, info, nil, &s.pipeline)); err != nil {
 		return nil, err
 	}
-	d.adopt(s)
 	return s, nil
 }
 

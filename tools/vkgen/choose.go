@@ -93,6 +93,8 @@ func (s *selection) baseType(name string) string {
 		return s.baseType(t.Alias)
 	case t.Category == "enum":
 		return "uint32"
+	case t.Category == "union": // as its bits; the test against the headers refuses a larger one
+		return "uint64"
 	case t.Category == "funcpointer":
 		return "uintptr"
 	case t.Category == "basetype" || t.Category == "bitmask":

@@ -55,6 +55,7 @@ const (
 	InstanceCreateEnumeratePortabilityBitKHR            = 1 << 0
 	KHR8bitStorageExtensionName                         = "VK_KHR_8bit_storage"
 	KHRDriverPropertiesExtensionName                    = "VK_KHR_driver_properties"
+	KHRPipelineExecutablePropertiesExtensionName        = "VK_KHR_pipeline_executable_properties"
 	KHRPortabilityEnumerationExtensionName              = "VK_KHR_portability_enumeration"
 	KHRPortabilitySubsetExtensionName                   = "VK_KHR_portability_subset"
 	KHRShaderAtomicInt64ExtensionName                   = "VK_KHR_shader_atomic_int64"
@@ -73,6 +74,10 @@ const (
 	PhysicalDeviceTypeCpu                               = 4
 	PhysicalDeviceTypeIntegratedGpu                     = 1
 	PipelineBindPointCompute                            = 1
+	PipelineCreateCaptureInternalRepresentationsBitKHR  = 1 << 7
+	PipelineCreateCaptureStatisticsBitKHR               = 1 << 6
+	PipelineExecutableStatisticFormatBool32KHR          = 0
+	PipelineExecutableStatisticFormatFloat64KHR         = 3
 	PipelineStageAllCommandsBit                         = 1 << 16
 	PipelineStageBottomOfPipeBit                        = 1 << 13
 	PipelineStageComputeShaderBit                       = 1 << 11

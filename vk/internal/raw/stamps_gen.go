@@ -73,6 +73,8 @@ func (s *PhysicalDeviceFloatControlsProperties) stamp() { s.SType = 1000197000 }
 
 func (s *PhysicalDeviceMaintenance3Properties) stamp() { s.SType = 1000168000 }
 
+func (s *PhysicalDevicePipelineExecutablePropertiesFeaturesKHR) stamp() { s.SType = 1000269000 }
+
 func (s *PhysicalDeviceProperties2) stamp() { s.SType = 1000059001 }
 
 func (s *PhysicalDeviceShaderAtomicFloatFeaturesEXT) stamp() { s.SType = 1000260000 }
@@ -80,6 +82,12 @@ func (s *PhysicalDeviceShaderAtomicFloatFeaturesEXT) stamp() { s.SType = 1000260
 func (s *PhysicalDeviceShaderAtomicInt64Features) stamp() { s.SType = 1000180000 }
 
 func (s *PhysicalDeviceSubgroupProperties) stamp() { s.SType = 1000094000 }
+
+func (s *PipelineExecutableInfoKHR) stamp() { s.SType = 1000269003 }
+
+func (s *PipelineExecutableInternalRepresentationKHR) stamp() { s.SType = 1000269005 }
+
+func (s *PipelineExecutableStatisticKHR) stamp() { s.SType = 1000269004 }
 
 func (s *PipelineLayoutCreateInfo) stamp() { s.SType = 30 }
 

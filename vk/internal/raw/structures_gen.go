@@ -367,6 +367,14 @@ type PhysicalDeviceMaintenance3Properties struct {
 	MaxMemoryAllocationSize uint64
 }
 
+// PhysicalDevicePipelineExecutablePropertiesFeaturesKHR is VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR.
+type PhysicalDevicePipelineExecutablePropertiesFeaturesKHR struct {
+	_                      structs.HostLayout
+	SType                  uint32
+	PNext                  unsafe.Pointer
+	PipelineExecutableInfo uint32
+}
+
 // PhysicalDeviceProperties2 is VkPhysicalDeviceProperties2.
 type PhysicalDeviceProperties2 struct {
 	_          structs.HostLayout
@@ -412,6 +420,38 @@ type PhysicalDeviceSubgroupProperties struct {
 	SupportedStages           uint32
 	SupportedOperations       uint32
 	QuadOperationsInAllStages uint32
+}
+
+// PipelineExecutableInfoKHR is VkPipelineExecutableInfoKHR.
+type PipelineExecutableInfoKHR struct {
+	_               structs.HostLayout
+	SType           uint32
+	PNext           unsafe.Pointer
+	Pipeline        Pipeline
+	ExecutableIndex uint32
+}
+
+// PipelineExecutableInternalRepresentationKHR is VkPipelineExecutableInternalRepresentationKHR.
+type PipelineExecutableInternalRepresentationKHR struct {
+	_           structs.HostLayout
+	SType       uint32
+	PNext       unsafe.Pointer
+	Name        [256]byte
+	Description [256]byte
+	IsText      uint32
+	DataSize    uintptr
+	PData       unsafe.Pointer
+}
+
+// PipelineExecutableStatisticKHR is VkPipelineExecutableStatisticKHR.
+type PipelineExecutableStatisticKHR struct {
+	_           structs.HostLayout
+	SType       uint32
+	PNext       unsafe.Pointer
+	Name        [256]byte
+	Description [256]byte
+	Format      uint32
+	Value       uint64
 }
 
 // PipelineLayoutCreateInfo is VkPipelineLayoutCreateInfo.
