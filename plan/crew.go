@@ -27,6 +27,10 @@ var crew struct {
 // this long after its last work, in case another task or run follows.
 const spinTime = 300 * time.Microsecond
 
+// Go does not preempt a goroutine that makes one short foreign call after another for 10 ms or more. So
+// that a camera's reader or a window is not kept waiting, a worker gives way to others this often.
+const yieldTime = 250 * time.Microsecond
+
 // A hostLoop is one host task in progress. It is reused from task to task.
 type hostLoop struct {
 	ctx     context.Context
@@ -80,7 +84,11 @@ func (l *hostLoop) run() error {
 // everyone finishes together.
 func (l *hostLoop) work(seat int) {
 	count, seats := l.task.Count, int64(l.seats)
-	for {
+	for turn := time.Now(); ; {
+		if time.Since(turn) > yieldTime && l.next.Load() < count {
+			runtime.Gosched()
+			turn = time.Now()
+		}
 		begin := l.next.Load()
 		if begin >= count {
 			return

@@ -21,6 +21,7 @@ type carrier struct {
 func newCarrier(device *vk.Device, bytes int) (c carrier, err error) {
 	if device == nil {
 		c.data, err = buffer.HostBytes(bytes)
+		clear(c.data) // so that the system finds its pages now, and not during the first frames
 	} else if c.shuttle, err = device.NewShuttle(bytes); err == nil {
 		c.data = c.shuttle.Host
 	}
