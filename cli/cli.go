@@ -65,6 +65,7 @@ func newRoot(name string, entries catalog) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), benchCommand(entries), tuneCommand(entries), explainCommand(entries))
+	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(entries), camerasCommand(),
+		benchCommand(entries), tuneCommand(entries), explainCommand(entries))
 	return root
 }

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/cli/bench"
@@ -65,7 +63,7 @@ func (f *tuneFlags) do(ctx context.Context, log io.Writer) error {
 
 // newProgress draws a bar on a terminal. Any other log gets a line for each tenth of the way.
 func newProgress(log io.Writer) (show func(lux.Tuning), erase func()) {
-	if file, ok := log.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(log) {
 		shown := 0
 		return func(t lux.Tuning) {
 			if tenths := int(10 * t.Done); tenths > shown && t.Done < 1 {

@@ -47,15 +47,21 @@ func newMosaic(p planes[uint16], raw Raw, o orientation) (*File, error) {
 	return &File{Kind: KindRaw, Buffer: buf, Raw: &raw}, err
 }
 
-// dump describes a headerless file.
-type dump struct {
-	width, height, bits int
-	pattern             Pattern
+// Dumped describes a headerless file of 16-bit samples.
+type Dumped struct {
+	Width, Height, Bits int
+	Pattern             Pattern
+}
+
+// Raw leaves the colours as they are, from no light at 0 to clipping at the largest code.
+func (d Dumped) Raw() *Raw {
+	return &Raw{Pattern: d.Pattern, White: 1<<d.Bits - 1, Balance: [3]float32{1, 1, 1}, Matrix: [9]float32{0: 1, 4: 1, 8: 1}}
 }
 
 var dumpSyntax = regexp.MustCompile(`^(\d{1,9})X(\d{1,9}):(\w+):(\d{1,9})$`)
 
-func parseDump(spec string) (d dump, err error) {
+// ParseDump reads a description in the form of [Options.Dump].
+func ParseDump(spec string) (d Dumped, err error) {
 	parts := dumpSyntax.FindStringSubmatch(strings.ToUpper(spec))
 	if parts == nil {
 		return d, fmt.Errorf("a dump is described as WxH:PATTERN:BITS, such as 4056x3040:BGGR:12, not %q", spec)
@@ -65,14 +71,14 @@ func parseDump(spec string) (d dump, err error) {
 		return n
 	}
 	pattern, ok := patternNamed(parts[3])
-	d = dump{number(1), number(2), number(4), pattern}
+	d = Dumped{number(1), number(2), number(4), pattern}
 	switch {
 	case !ok:
 		return d, fmt.Errorf("%s is not a Bayer pattern; use one of %s", parts[3], strings.Join(patternNames, ", "))
-	case d.bits < 1 || d.bits > 16:
-		return d, fmt.Errorf("a dump has 1 to 16 bits a sample, not %d", d.bits)
+	case d.Bits < 1 || d.Bits > 16:
+		return d, fmt.Errorf("a dump has 1 to 16 bits a sample, not %d", d.Bits)
 	}
-	return d, checkSize(d.width, d.height)
+	return d, checkSize(d.Width, d.Height)
 }
 
 // countAbove tells a wrong description of a dump from a few stuck pixels, or a line of a sensor's own data.
@@ -86,22 +92,21 @@ func countAbove(samples []uint16, white uint16) (n int) {
 }
 
 func readDump(file *io.SectionReader, spec string) (*File, error) {
-	d, err := parseDump(spec)
+	d, err := ParseDump(spec)
 	if err != nil {
 		return nil, err
 	}
-	if want := int64(2 * d.width * d.height); file.Size() != want {
+	if want := int64(2 * d.Width * d.Height); file.Size() != want {
 		return nil, fmt.Errorf("the dump has the wrong length: %dx%d 16-bit samples need %d bytes, but it has %d",
-			d.width, d.height, want, file.Size())
+			d.Width, d.Height, want, file.Size())
 	}
-	p := newPlanes[uint16](d.width, d.height, 1)
+	p := newPlanes[uint16](d.Width, d.Height, 1)
 	if _, err := io.ReadFull(file, reinterpret[byte](p.pix)); err != nil {
 		return nil, err
 	}
-	if over := countAbove(p.pix, 1<<d.bits-1); over > len(p.pix)/100 {
+	if over := countAbove(p.pix, 1<<d.Bits-1); over > len(p.pix)/100 {
 		return nil, fmt.Errorf("%d of the dump's %d samples do not fit %d bits; check BITS, and that the samples are little-endian",
-			over, len(p.pix), d.bits)
+			over, len(p.pix), d.Bits)
 	}
-	identity := [9]float32{0: 1, 4: 1, 8: 1}
-	return newMosaic(p, Raw{Pattern: d.pattern, White: 1<<d.bits - 1, Balance: [3]float32{1, 1, 1}, Matrix: identity}, 0)
+	return newMosaic(p, *d.Raw(), 0)
 }

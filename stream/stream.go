@@ -1,7 +1,7 @@
 // Package stream runs a pipeline on every frame of a video, a camera or any other source:
 //
-//	src, err := video.Open(ctx, "in.mp4", video.Input{})
-//	dst, err := video.Create("out.mp4", video.Output{})
+//	src, err := video.Open(ctx, "in.mp4", video.SourceOptions{})
+//	dst, err := video.Create("out.mp4", video.SinkOptions{})
 //	stats, err := stream.Run(ctx, stream.Config{
 //		Program: program,
 //		In:      []stream.In{stream.From(src)},

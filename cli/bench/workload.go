@@ -125,10 +125,16 @@ const (
 
 // Compile compiles a program with a schedule from s.
 func (s Schedule) Compile(program lux.Program, target string) (*lux.Pipeline, error) {
+	program, options := s.Apply(program, target)
+	return program.Compile(options)
+}
+
+// Apply gives what is to be compiled, and how, for a schedule from s.
+func (s Schedule) Apply(program lux.Program, target string) (lux.Program, lux.Options) {
 	if s != Manual {
 		program = program.Unscheduled()
 	}
-	return program.Compile(lux.Options{Target: target, Untuned: s != Tuned})
+	return program, lux.Options{Target: target, Untuned: s != Tuned}
 }
 
 // MarshalText gives the name.

@@ -43,23 +43,29 @@ func destination(path string) (target string, existing fs.FileInfo, err error) {
 	return target, existing, err
 }
 
-// beside calls use with a temporary file next to path's, which it may rename to target.
-func beside(path string, use func(temp *os.File, target string) error) error {
+// Beside creates a temporary file next to path's, for the caller to rename to target or remove.
+func Beside(path string) (temp *os.File, target string, err error) {
 	target, existing, err := destination(path)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
 	// os.CreateTemp would make the file private, whatever the user's umask.
 	dir, _ := filepath.Split(target)
-	temp, err := os.OpenFile(dir+".lux-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err = os.OpenFile(dir+".lux-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && existing != nil {
+		_ = temp.Chmod(existing.Mode().Perm()) // not every file system has permissions
+	}
+	return temp, target, err
+}
+
+// beside calls use with such a file, and removes it unless use has renamed it.
+func beside(path string, use func(temp *os.File, target string) error) error {
+	temp, target, err := Beside(path)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
 	defer temp.Close()
-	if existing != nil {
-		_ = temp.Chmod(existing.Mode().Perm()) // not every file system has permissions
-	}
 	return use(temp, target)
 }
 
