@@ -15,7 +15,6 @@ import (
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
 	"github.com/lux/lux/schedule/auto"
-	"github.com/lux/lux/vk"
 )
 
 // Options says how to compile. The zero value picks the best device and a schedule.
@@ -26,7 +25,7 @@ type Options struct {
 	// may end in a [vk.Profile], a size of memory or both, as "vulkan@pi@256MiB" does.
 	Target string
 	// Device, if not nil, is the Vulkan device to run on. Closing a pipeline leaves it open.
-	Device *vk.Device
+	Device Device
 	// Schedule fixes as much of the loops as it mentions.
 	Schedule *schedule.Schedule
 	// Dynamic compiles for any size at once, rather than first for the sizes of the first
@@ -91,7 +90,7 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 		return nil, errors.Join(err, p.closeTables())
 	}
 	p.tunings.open(opts, target)
-	p.executor = target.newExecutor()
+	p.executor = plan.NewExecutor(target.device)
 	return p, nil
 }
 
@@ -99,13 +98,6 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 func (prog Program) Unscheduled() Program {
 	prog.GPU, prog.CPU = nil, nil
 	return prog
-}
-
-func (t target) newExecutor() *plan.Executor {
-	if t.device == nil {
-		return plan.NewExecutor(nil)
-	}
-	return plan.NewExecutor(t.device)
 }
 
 func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Schedule {

@@ -179,7 +179,8 @@ func (p *Pipeline) Device() *vk.Device {
 	if !p.isSet() {
 		return nil
 	}
-	return p.target.device
+	device, _ := p.target.device.(*vk.Device)
+	return device
 }
 
 // Stats counts what a pipeline has done.

@@ -29,11 +29,11 @@ func TestAWarmRunIsOneSubmission(t *testing.T) {
 		for name, allocate := range allocators {
 			p, src, dst := compile(t, opts, out), noisy(allocate(70, 30)), allocate(70, 30)
 			run(t, p, image.Bind(src), out.Into(dst))
-			device, own := opts.Device.Stats(), p.Stats()
+			device, own := p.Device().Stats(), p.Stats()
 			for i := range int32(5) {
 				run(t, p, image.Bind(src), out.Into(dst), bias.Bind(i))
 			}
-			if now := opts.Device.Stats(); now.Submissions != device.Submissions+5 || now.Allocations != device.Allocations {
+			if now := p.Device().Stats(); now.Submissions != device.Submissions+5 || now.Allocations != device.Allocations {
 				t.Errorf("%s: 5 runs took the device from %+v to %+v", name, device, now)
 			}
 			if now := p.Stats(); now.Submissions != own.Submissions+5 || now.DeviceAllocations != own.DeviceAllocations || now.Recordings != own.Recordings {

@@ -17,9 +17,15 @@ import (
 	"github.com/lux/lux/vk"
 )
 
+// A Device runs a pipeline's SPIR-V kernels. It is a [*vk.Device], or a test's stand-in for one.
+type Device interface {
+	plan.Device
+	Info() vk.Info
+}
+
 // A target is where a pipeline runs. With neither a device nor a host, it is the evaluator.
 type target struct {
-	device *vk.Device
+	device Device
 	host   *hostcodegen.Host
 }
 
@@ -76,9 +82,9 @@ func (t target) compile(k *ir.Kernel) (*plan.Code, error) {
 
 func openTarget(opts Options) (target, error) {
 	switch name := opts.Target; {
-	case opts.Device != nil && name != "" && name != "vulkan":
+	case !isNil(opts.Device) && name != "" && name != "vulkan":
 		return target{}, fmt.Errorf("the options give both a Device and the target %q; leave one out", name)
-	case opts.Device != nil:
+	case !isNil(opts.Device):
 		return target{device: opts.Device}, nil
 	case name != "":
 		return namedTarget(name)
@@ -162,7 +168,7 @@ type deviceSelector struct {
 	memory  int
 }
 
-func sharedDevice(options vk.Options) (*vk.Device, error) {
+func sharedDevice(options vk.Options) (Device, error) {
 	selector := deviceSelector{options.Select, options.Profile, options.MemoryLimit}
 	shared.Lock()
 	defer shared.Unlock()
@@ -187,7 +193,7 @@ func sharedDevice(options vk.Options) (*vk.Device, error) {
 }
 
 // forgetLost makes the next Compile open a new device in the place of a lost one.
-func forgetLost(lost *vk.Device) {
+func forgetLost(lost Device) {
 	shared.Lock()
 	defer shared.Unlock()
 	for selector, device := range shared.bySelector {

@@ -83,7 +83,7 @@ func (t *trials) Build(ctx context.Context, choices []auto.Choice) (tuning.Runne
 	if err != nil {
 		return nil, err
 	}
-	one := &trial{t, b, t.p.target.newExecutor()}
+	one := &trial{t, b, plan.NewExecutor(t.p.target.device)}
 	if err := one.check(ctx); err != nil {
 		one.Close()
 		return nil, err

@@ -44,4 +44,6 @@ type Capabilities struct {
 	// PreserveNaN32 and PreserveNaN64 say that a shader may ask for the
 	// SignedZeroInfNanPreserve mode, through SPV_KHR_float_controls.
 	PreserveNaN32, PreserveNaN64 bool
+	// RoundToEven32 and RoundToEven64 say the same of RoundingModeRTE.
+	RoundToEven32, RoundToEven64 bool
 }

@@ -62,6 +62,8 @@ type Dispatch struct {
 	Uniforms Staged
 	// Bases holds, for each of the task's Uses, the place from which its Offset counts.
 	Bases []Address
+	// Slots are the Binding's, which say what each Use holds.
+	Slots []Slot
 }
 
 // An Address is a place in device memory.

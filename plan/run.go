@@ -193,7 +193,7 @@ func (x *execution) record() error {
 func (x *execution) batch(l leg) Batch {
 	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads)}
 	for _, i := range l.tasks {
-		d := Dispatch{Task: &x.binding.Tasks[i], Shader: x.shaders[i].shader, Uniforms: x.uniforms.memory}
+		d := Dispatch{Task: &x.binding.Tasks[i], Shader: x.shaders[i].shader, Uniforms: x.uniforms.memory, Slots: x.binding.Slots}
 		for _, use := range d.Task.Uses {
 			d.Bases = append(d.Bases, x.places[use.Slot].address)
 		}

@@ -44,6 +44,7 @@ func (f Features) restrict(c *plan.Capabilities) {
 	c.Int64, c.Float64 = c.Int64 && f.ShaderInt64, c.Float64 && f.ShaderFloat64
 	c.Atomics64, c.AtomicFloatAdd = c.Atomics64 && f.ShaderInt64Atomics, c.AtomicFloatAdd && f.ShaderFloat32AtomicAdd
 	c.PreserveNaN32, c.PreserveNaN64 = c.PreserveNaN32 && f.ShaderFloatControls, c.PreserveNaN64 && f.ShaderFloatControls
+	c.RoundToEven32, c.RoundToEven64 = c.RoundToEven32 && f.ShaderFloatControls, c.RoundToEven64 && f.ShaderFloatControls
 }
 
 // Adopt makes a Device on the application's own. Closing it frees what lux made and

@@ -64,7 +64,7 @@ func featuresOf(c plan.Capabilities) (core *raw.PhysicalDeviceFeatures2, extensi
 			extensions = append(extensions, f.extension)
 		}
 	}
-	if c.PreserveNaN32 || c.PreserveNaN64 {
+	if c.PreserveNaN32 || c.PreserveNaN64 || c.RoundToEven32 || c.RoundToEven64 {
 		extensions = append(extensions, raw.KHRShaderFloatControlsExtensionName)
 	}
 	return core, extensions

@@ -163,6 +163,7 @@ func (a *adapter) readProperties(api *raw.Commands) {
 	c.SubgroupArithmetic = subgroup.SupportedOperations&arithmetic == arithmetic && subgroup.SupportedStages&raw.ShaderStageComputeBit != 0
 	c.PreserveNaN32 = floats.ShaderSignedZeroInfNanPreserveFloat32 != 0
 	c.PreserveNaN64 = floats.ShaderSignedZeroInfNanPreserveFloat64 != 0
+	c.RoundToEven32, c.RoundToEven64 = floats.ShaderRoundingModeRTEFloat32 != 0, floats.ShaderRoundingModeRTEFloat64 != 0
 	if a.has(raw.KHRPortabilitySubsetExtensionName) {
 		c.MaxStorageBuffers -= metalSlots
 	}

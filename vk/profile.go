@@ -54,17 +54,17 @@ var profiles = map[Profile]plan.Capabilities{
 	RaspberryPi: {
 		Class: plan.Integrated, SubgroupSize: 16, MaxThreads: 256, MaxGroups: 65535, MaxSharedBytes: 16 << 10,
 		MaxStorageBuffers: 8, MaxBindingBytes: 1 << 30, MaxTexelBuffers: 16, MaxTexelBytes: 1 << 28 * texelBytes,
-		Storage8: true, Storage16: true, PreserveNaN32: true,
+		Storage8: true, Storage16: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	Adreno: {
 		Class: plan.Integrated, SubgroupSize: 128, MaxThreads: 1024, MaxGroups: 65535, MaxSharedBytes: 32 << 10,
 		MaxStorageBuffers: plenty, MaxBindingBytes: 128 << 20, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
-		Storage16: true, SubgroupArithmetic: true, PreserveNaN32: true,
+		Storage16: true, SubgroupArithmetic: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	Mali: {
 		Class: plan.Integrated, SubgroupSize: 8, MaxThreads: 384, MaxGroups: 65535, MaxSharedBytes: 32 << 10,
 		MaxStorageBuffers: 8, MaxBindingBytes: 128 << 20, MaxTexelBuffers: 16, MaxTexelBytes: 1 << 16 * texelBytes,
-		Storage8: true, Storage16: true, Int64: true, SubgroupArithmetic: true, PreserveNaN32: true,
+		Storage8: true, Storage16: true, Int64: true, SubgroupArithmetic: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	MoltenVK: {
 		Class: plan.Integrated, SubgroupSize: 32, MaxThreads: 1024, MaxGroups: 1 << 30, MaxSharedBytes: 32 << 10,
@@ -75,18 +75,21 @@ var profiles = map[Profile]plan.Capabilities{
 		Class: plan.Integrated, SubgroupSize: 32, MaxThreads: 1024, MaxGroups: 65536, MaxSharedBytes: 32 << 10,
 		MaxStorageBuffers: 199, MaxBindingBytes: 1<<30 - plan.BindingAlign, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
+		RoundToEven32: true, RoundToEven64: true,
 	},
 	AMD: {
 		Class: plan.Discrete, SubgroupSize: 64, MaxThreads: 1024, MaxGroups: 65535, MaxSharedBytes: 64 << 10,
 		MaxStorageBuffers: plenty, MaxBindingBytes: fullRange, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: (1<<32 - 1) * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, Atomics64: true,
 		SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
+		RoundToEven32: true, RoundToEven64: true,
 	},
 	NVIDIA: {
 		Class: plan.Discrete, SubgroupSize: 32, MaxThreads: 1536, MaxGroups: 65535, MaxSharedBytes: 48 << 10,
 		MaxStorageBuffers: plenty, MaxBindingBytes: fullRange, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, Atomics64: true, AtomicFloatAdd: true,
 		SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
+		RoundToEven32: true, RoundToEven64: true,
 	},
 }
 
@@ -130,5 +133,7 @@ func (p Profile) clamp(c plan.Capabilities) plan.Capabilities {
 		SubgroupArithmetic: c.SubgroupArithmetic && to.SubgroupArithmetic,
 		PreserveNaN32:      c.PreserveNaN32 && to.PreserveNaN32,
 		PreserveNaN64:      c.PreserveNaN64 && to.PreserveNaN64,
+		RoundToEven32:      c.RoundToEven32 && to.RoundToEven32,
+		RoundToEven64:      c.RoundToEven64 && to.RoundToEven64,
 	}
 }

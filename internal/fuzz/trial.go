@@ -104,9 +104,9 @@ func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) 
 	} else if err != nil {
 		return err
 	}
-	if opts.Device != nil {
-		earlier := len(opts.Device.Messages())
-		defer func() { err = errors.Join(complaints(opts.Device.Messages()[earlier:]), err) }()
+	if device := p.Device(); device != nil {
+		earlier := len(device.Messages())
+		defer func() { err = errors.Join(complaints(device.Messages()[earlier:]), err) }()
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
 	for i, run := range t.Runs {

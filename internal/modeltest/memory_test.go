@@ -40,8 +40,8 @@ func cycle(t *testing.T, options lux.Options) {
 			if err := target.run(t.Context(), in, corner, 1); err != nil {
 				t.Fatal(err)
 			}
-			if options.Device != nil {
-				held = max(held, options.Device.Stats().BytesHeld)
+			if target.device != nil {
+				held = max(held, target.device.Stats().BytesHeld)
 			}
 		}
 		heap := liveHeap()

@@ -44,7 +44,7 @@ func newTarget(t *testing.T, name string, options lux.Options) target {
 		})
 		pipelines = append(pipelines, p)
 	}
-	return target{pipelines, name, options.Device, func(src, dst *picture, value uint8) []lux.Arg {
+	return target{pipelines, name, pipelines[0].Device(), func(src, dst *picture, value uint8) []lux.Arg {
 		return []lux.Arg{in.Bind(src), out.Into(dst), k.Bind(value)}
 	}}
 }
