@@ -10,6 +10,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/vk/internal/audit"
 	"github.com/lux/lux/vk/internal/raw"
 )
 
@@ -18,7 +19,7 @@ import (
 type Device struct {
 	*adapter
 	instance  *instance
-	api       *raw.Commands
+	api       *audit.Layer
 	device    raw.Device
 	options   Options
 	adopted   bool // the application made it
@@ -85,7 +86,7 @@ func (in *instance) open(options Options) (*Device, error) {
 	if err := check("vkCreateDevice", in.api.CreateDevice(a.handle, d.createInfo(), nil, &d.device)); err != nil {
 		return nil, err
 	}
-	d.api = in.api.ForDevice(d.device)
+	d.api = in.commandsFor(d.device)
 	d.api.GetDeviceQueue(d.device, d.family, 0, &d.queue)
 	if err := d.start(); err != nil {
 		d.api.DestroyDevice(d.device, nil)

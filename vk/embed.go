@@ -80,7 +80,7 @@ func Adopt(app Application, options Options) (*Device, error) {
 	}
 	d := &Device{
 		adapter: a, instance: in, options: options, adopted: true, timelines: app.Enabled.TimelineSemaphore,
-		api: in.api.ForDevice(raw.Device(app.Device)), device: raw.Device(app.Device),
+		api: in.commandsFor(raw.Device(app.Device)), device: raw.Device(app.Device),
 		family: app.QueueFamily, queue: raw.Queue(app.Queue), queueLock: cmp.Or[sync.Locker](app.QueueLock, new(sync.Mutex)),
 	}
 	if err := d.start(); err != nil {

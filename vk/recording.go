@@ -232,19 +232,30 @@ func (w *writer) transfers(transfers []plan.Transfer, upload bool) {
 func needsCopy(t plan.Transfer) bool { return t.Memory.(*memory).transit != nil && t.Region.Run > 0 }
 
 func (w *writer) dispatches(dispatches []dispatch) {
-	// Validation layers see only the ranges that are bound, and would report the
-	// pieces of one grid as a hazard. An application's device may have such a layer.
-	trustPieces := !w.d.options.Validate && !w.d.adopted
 	for len(dispatches) > 0 {
 		group, n := slices.Clone(dispatches[0].bindings), 1
-		for ; trustPieces && n < len(dispatches) && dispatches[n].task.Disjoint; n++ {
+		for ; n < len(dispatches) && dispatches[n].task.Disjoint; n++ {
 			group = append(group, dispatches[n].bindings...)
 		}
 		w.order(group)
-		for _, each := range dispatches[:n] {
-			w.dispatch(each)
+		w.dispatch(dispatches[0])
+		for _, piece := range dispatches[1:n] {
+			w.continueGrid()
+			w.dispatch(piece)
 		}
 		dispatches = dispatches[n:]
+	}
+}
+
+// continueGrid comes between the pieces of one grid, which need no barrier. Validation layers see
+// only the ranges that are bound, and would report a hazard; an application's device may have one.
+// They get a barrier behind the audit's back, so that it checks what is recorded without them.
+func (w *writer) continueGrid() {
+	w.d.api.SameGrid(w.cb)
+	if w.d.options.Validate || w.d.adopted {
+		const stage = raw.PipelineStageComputeShaderBit
+		b := raw.New(raw.MemoryBarrier{SrcAccessMask: raw.AccessShaderWriteBit, DstAccessMask: accessOf(stage)})
+		w.d.api.Commands.CmdPipelineBarrier(w.cb, stage, stage, 0, 1, b, 0, nil, 0, nil)
 	}
 }
 

@@ -141,9 +141,7 @@ func (c *barrierCounter) Record(batch plan.Batch) (plan.Recording, error) {
 }
 
 func TestBarriersOnlyOnHazards(t *testing.T) {
-	d, err := vk.Open(vk.Options{})
-	must(t, err)
-	defer d.Close()
+	d := vktest.Open(t, vk.Options{})
 	independent := chain(t, n, "dd") // both stages read the input
 	independent.Tasks[1].Uses[0].Slot = 0
 	independent.Tasks = append(independent.Tasks, independent.Tasks[0])
@@ -175,8 +173,10 @@ func TestValidationReportsAMissingBarrier(t *testing.T) {
 	b := chain(t, n, "dd")
 	b.Tasks[0].Uses[1].Write = false // a lie
 	must(t, run(t, executor(t, d), b, allocated(ramp(0, n)), allocated(ramp(0, n)), 1))
-	if got := strings.Join(d.Messages(), "\n"); !strings.Contains(got, "SYNC-HAZARD-READ-AFTER-WRITE") {
-		t.Errorf("the layer said %q", got)
+	for _, want := range []string{"SYNC-HAZARD-READ-AFTER-WRITE", "a barrier is missing: command 1, a dispatch, writes"} {
+		if got := strings.Join(d.Messages(), "\n"); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

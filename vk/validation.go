@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/lux/lux/vk/internal/audit"
 	"github.com/lux/lux/vk/internal/raw"
 )
 
@@ -19,17 +20,29 @@ type messageLog struct {
 	messages  []string
 }
 
+func (log *messageLog) add(message string) {
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	if len(log.messages) < maxMessages {
+		log.messages = append(log.messages, message)
+	}
+}
+
+// commandsFor gives a device's commands, which are audited if the instance validates.
+func (in *instance) commandsFor(device raw.Device) *audit.Layer {
+	if in.log == nil {
+		return audit.New(in.api.ForDevice(device), nil)
+	}
+	return audit.New(in.api.ForDevice(device), in.log.add)
+}
+
 // activeLogs keeps each log alive while C holds its address.
 var activeLogs sync.Map
 
 // onMessage is made once, because a process can have only so many callbacks.
 var onMessage = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(_, _ uintptr, data *raw.DebugUtilsMessengerCallbackDataEXT, log *messageLog) uintptr {
-		log.mu.Lock()
-		defer log.mu.Unlock()
-		if len(log.messages) < maxMessages {
-			log.messages = append(log.messages, raw.GoString(data.PMessage))
-		}
+		log.add(raw.GoString(data.PMessage))
 		return 0
 	})
 })
@@ -68,8 +81,9 @@ func (in *instance) stopLog() {
 	activeLogs.Delete(in.log)
 }
 
-// Messages lists the first warnings and errors of the validation layer, for a
-// device opened with Validate. It works after Close, which may add some.
+// Messages lists the first warnings and errors of the validation layer, and the
+// barriers that lux's own audit found missing, for a device opened with Validate.
+// It works after Close, which may add some.
 func (d *Device) Messages() []string {
 	log := d.instance.log
 	if log == nil {
