@@ -78,6 +78,27 @@ func (p ParamInfo) Parse(text string) (Arg, error) {
 	return arg, nil
 }
 
+// In gives the value that the last of some arguments for the parameter has, or else its default.
+func (p ParamInfo) In(args []Arg) string {
+	for _, arg := range slices.Backward(args) {
+		if p.v == nil || arg.param != p.v {
+			continue
+		}
+		if p.Len == 0 {
+			return p.Type.Format(arg.bits)
+		}
+		fields := make([]string, len(arg.array))
+		for i, bits := range arg.array {
+			fields[i] = p.Type.Format(bits)
+		}
+		return strings.Join(fields, ",")
+	}
+	return p.Default
+}
+
+// Takes reports whether an argument is for the parameter.
+func (p ParamInfo) Takes(arg Arg) bool { return p.v != nil && arg.param == p.v }
+
 func parseScalar(t ir.Type, text string) (uint64, error) {
 	switch {
 	case t.IsBool():

@@ -27,18 +27,35 @@ const (
 	statusInterrupted = 130
 )
 
-// Main runs the process's command line over the entries, and exits.
-func Main(entries ...Entry) {
+// A Command is some entries, and the window in which they can be shown.
+type Command struct {
+	Entries []Entry
+	// NewWindow is cliwindow.New, from package preview/cliwindow. If it is nil, the
+	// program needs no cgo, and the verbs that need a window say how to get one.
+	NewWindow func(View) (Window, error)
+}
+
+// Main runs the process's command line over the entries, with no window, and exits.
+func Main(entries ...Entry) { Command{Entries: entries}.Main() }
+
+// Main runs the process's command line, and exits. It must be called on the main goroutine.
+func (c Command) Main() {
 	log.SetFlags(0) // the library's warnings are messages for the user here
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal kills
-	os.Exit(Run(ctx, os.Args, os.Stdout, os.Stderr, entries...))
+	os.Exit(c.Run(ctx, os.Args, os.Stdout, os.Stderr))
 }
 
 // Run is [Main] for a given command line, whose first word is the program's name. It returns
 // the exit status: 1 for a failure, 2 for a mistake in usage, and 130 if ctx was cancelled.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries ...Entry) int {
-	root := newRoot(strings.TrimSuffix(filepath.Base(args[0]), ".exe"), entries)
+	return Command{Entries: entries}.Run(ctx, args, stdout, stderr)
+}
+
+// Run is the function [Run], with the command's window.
+func (c Command) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot(strings.TrimSuffix(filepath.Base(args[0]), ".exe"), c.Entries)
+	root.AddCommand(viewCommand(c))
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)
 	root.SetErr(stderr)

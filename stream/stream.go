@@ -146,6 +146,14 @@ func (s *Stream) turnState() {
 // Pipeline is the compiled program, for its target and its counts.
 func (s *Stream) Pipeline() *lux.Pipeline { return s.pipeline }
 
+// Sources describes the sources, in order.
+func (s *Stream) Sources() (list []frame.Info) {
+	for _, source := range s.sources {
+		list = append(list, source.Info())
+	}
+	return list
+}
+
 // Params lists the parameters that [Stream.Set] takes.
 func (s *Stream) Params() []lux.ParamInfo { return s.params }
 

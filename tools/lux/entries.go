@@ -2,10 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/cli"
@@ -110,25 +107,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 	}}
 }
 
-func cameraSettings(file *media.File) (cli.Settings, error) {
-	raw := file.Raw
-	if raw == nil {
-		return nil, nil
-	}
-	return cli.Settings{
-		"black": strconv.Itoa(raw.Black), "white": strconv.Itoa(raw.White),
-		"red_x": strconv.Itoa(raw.Pattern.RedX), "red_y": strconv.Itoa(raw.Pattern.RedY),
-		"balance": commaSeparated(raw.Balance[:]), "matrix": commaSeparated(raw.Matrix[:]),
-	}, nil
-}
-
-func commaSeparated(values []float32) string {
-	var words []string
-	for _, v := range values {
-		words = append(words, fmt.Sprint(v))
-	}
-	return strings.Join(words, ",")
-}
+func cameraSettings(file *media.File) (cli.Settings, error) { return camera.Settings(file) }
 
 // checkISPSensor refuses frames whose colours isp's fixed matrices and pattern would get wrong.
 func checkISPSensor(file *media.File) (cli.Settings, error) {

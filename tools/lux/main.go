@@ -3,4 +3,4 @@ package main
 
 import "github.com/lux/lux/cli"
 
-func main() { cli.Main(entries()...) }
+func main() { cli.Command{Entries: entries(), NewWindow: newWindow}.Main() }

@@ -1,0 +1,13 @@
+//go:build !cgo
+
+package native
+
+import (
+	"fmt"
+	"image"
+)
+
+// Open fails, as there is no GLFW.
+func Open(string, image.Point, func(Event)) (Window, error) {
+	return nil, fmt.Errorf("%w: this program was built without cgo; build it with CGO_ENABLED=1", ErrNoDisplay)
+}

@@ -1,0 +1,127 @@
+// Package pixels holds the window's own pipelines, which take values of any type to the pixels
+// of the screen. They run where the values are, so a result on a device never leaves it.
+package pixels
+
+import (
+	"context"
+	"errors"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/ir"
+)
+
+// Kernels compiles each pipeline on first use, once for all sizes. It is for one goroutine at a time.
+type Kernels struct {
+	options lux.Options
+	made    map[variety]*kernel
+}
+
+// New gives kernels that run on the target or the device of options.
+func New(options lux.Options) *Kernels {
+	options.Dynamic, options.Untuned, options.Schedule = true, true, nil
+	return &Kernels{options, map[variety]*kernel{}}
+}
+
+// Close frees the pipelines.
+func (k *Kernels) Close() (err error) {
+	for _, made := range k.made {
+		err = errors.Join(err, made.pipeline.Close())
+	}
+	return err
+}
+
+// A variety is what a pipeline is built for.
+type variety struct {
+	job      string
+	elem     ir.Type
+	channels int
+}
+
+// A kernel is a pipeline with one output, whose other arguments are some buffers and an array of numbers.
+type kernel struct {
+	program  lux.Program
+	inputs   []lux.Untyped
+	numbers  lux.ParamArray[float32]
+	pipeline *lux.Pipeline
+}
+
+// newKernel begins one that takes so many numbers.
+func newKernel(numbers int) *kernel {
+	return &kernel{numbers: lux.NewParamArray("numbers", make([]float32, numbers)...)}
+}
+
+func (k *kernel) input(name string, elem ir.Type, rank int) lux.Untyped {
+	k.inputs = append(k.inputs, NewInput(name, elem, rank))
+	return k.inputs[len(k.inputs)-1]
+}
+
+func (k *kernel) number(i int) float { return k.numbers.At(lux.I(int32(i))) }
+
+func (k *kernel) giving(out lux.Output) *kernel {
+	k.program.Outputs = []lux.Output{out}
+	return k
+}
+
+// A call is one run of a kernel.
+type call struct {
+	variety
+	build   func(variety) *kernel
+	inputs  []buffer.Any
+	numbers []float32
+	out     buffer.Any
+}
+
+// run closes the output if it fails.
+func (k *Kernels) run(ctx context.Context, c call) (err error) {
+	defer func() {
+		if err != nil {
+			c.out.Untyped().Close()
+		}
+	}()
+	made := k.made[c.variety]
+	if made == nil {
+		made = c.build(c.variety)
+		if made.pipeline, err = made.program.Compile(k.options); err != nil {
+			return err
+		}
+		k.made[c.variety] = made
+	}
+	args := []lux.Arg{made.numbers.Bind(c.numbers...), made.pipeline.Outputs()[0].Bind(c.out.Untyped())}
+	for i, in := range made.inputs {
+		args = append(args, in.Bind(c.inputs[i].Untyped()))
+	}
+	return made.pipeline.Run(ctx, args...)
+}
+
+// Compiles counts the times that code was generated.
+func (k *Kernels) Compiles() (n int64) {
+	for _, made := range k.made {
+		n += made.pipeline.Stats().Compiles
+	}
+	return n
+}
+
+type (
+	float = lux.Expr[float32]
+	word  = lux.Expr[uint32]
+)
+
+var inputMakers = map[ir.Type]func(string, int) lux.Untyped{
+	buffer.TypeOf[bool](): input[bool], buffer.TypeOf[float32](): input[float32], buffer.TypeOf[float64](): input[float64],
+	buffer.TypeOf[int8](): input[int8], buffer.TypeOf[int16](): input[int16], buffer.TypeOf[int32](): input[int32], buffer.TypeOf[int64](): input[int64],
+	buffer.TypeOf[uint8](): input[uint8], buffer.TypeOf[uint16](): input[uint16], buffer.TypeOf[uint32](): input[uint32], buffer.TypeOf[uint64](): input[uint64],
+	buffer.TypeOf[lux.Float16](): input[lux.Float16], buffer.TypeOf[lux.BFloat16](): input[lux.BFloat16],
+}
+
+func input[T lux.Scalar](name string, rank int) lux.Untyped {
+	return lux.NewInput[T](name, rank).Untyped()
+}
+
+// NewInput is [lux.NewInput] for a type that is chosen at run time.
+func NewInput(name string, elem ir.Type, rank int) lux.Untyped { return inputMakers[elem](name, rank) }
+
+// clamped is the coordinate of a dimension of src that is nearest to at.
+func clamped(at lux.Value[int32], src lux.Shaped, dim int) lux.Expr[int32] {
+	return lux.Clamp(at, src.Min(dim), src.Min(dim).Add(src.Extent(dim)).SubK(1))
+}

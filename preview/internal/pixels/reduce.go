@@ -1,0 +1,52 @@
+package pixels
+
+import (
+	"context"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+)
+
+// Reduce makes a copy of a buffer of rank 2 or 3 that is smaller by an even factor, and has the same
+// corner. Each value is the mean of a block. In a mosaic, it is that of the block's sites of its own colour.
+func (k *Kernels) Reduce(ctx context.Context, b *buffer.Untyped, factor int, mosaic bool) (*buffer.Untyped, error) {
+	cell := 1
+	if mosaic {
+		cell = 2
+	}
+	extents, mins := b.Extents(), make([]int, b.Rank())
+	for d := range extents {
+		if mins[d] = b.Min(d); d < 2 {
+			extents[d] = (extents[d] + cell*factor - 1) / (cell * factor) * cell
+		}
+	}
+	// The same order of storage lets a pipeline run on the copy with the code that it has.
+	options := buffer.Options{Mins: mins}
+	if b.Rank() == 3 && b.Stride(2) == 1 {
+		options.Order = []int{2, 0, 1}
+	}
+	out, err := buffer.NewUntyped(b.Type(), options, extents...)
+	if err != nil {
+		return nil, err
+	}
+	return out, k.run(ctx, call{variety{"reduce", b.Type(), b.Rank()}, reduce, []buffer.Any{b}, []float32{float32(factor), float32(cell)}, out})
+}
+
+// reduce takes a variety's channels as the rank.
+func reduce(v variety) *kernel {
+	k, vars := newKernel(2), lux.Vars{lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")}[:v.channels]
+	in := k.input("picture", v.elem, len(vars))
+	factor, cell := lux.Cast[int32](k.number(0)), lux.Cast[int32](k.number(1))
+	mean := func(name string, src lux.Source[float32], dim int) *lux.Func[float32] {
+		var coords []lux.Value[int32]
+		for _, each := range vars {
+			coords = append(coords, each)
+		}
+		offset, tap := vars[dim].Sub(in.Min(dim)), lux.Range("tap", lux.I(0), factor.Div(cell))
+		site := offset.And(cell.SubK(1))
+		lastCell := in.Extent(dim).SubK(1).Sub(site).And(cell.Neg())
+		coords[dim] = clamped(in.Min(dim).Add(lux.Min(offset.Mul(factor).Add(tap.Mul(cell)), lastCell), site), in, dim)
+		return lux.Define(name, vars, lux.Sum(src.At(coords...), tap).Mul(k.number(1).Div(k.number(0))))
+	}
+	return k.giving(mean("blocks", mean("columns", in.ToUnit(), 1), 0).Untyped().FromUnit(v.elem))
+}
