@@ -50,7 +50,7 @@ func OpenInspector(selector string) (_ *Inspector, err error) {
 	if err := check("vkCreateDevice", in.api.CreateDevice(a.handle, info, nil, &d.device)); err != nil {
 		return nil, err
 	}
-	d.api = in.api.ForDevice(d.device)
+	d.api = in.commandsFor(d.device)
 	return &Inspector{d}, nil
 }
 
