@@ -100,16 +100,11 @@ func (d *differences) judge() error {
 }
 
 // bitsIn gives the elements of a patch, each in the IR's canonical form.
-func bitsIn(b *buffer.Untyped, patch box) (bits []uint64, err error) {
+func bitsIn(b *buffer.Untyped, patch box) ([]uint64, error) {
 	crop, err := b.CropBox(patch...)
 	if err != nil {
 		return nil, err
 	}
 	defer crop.Close()
-	data, err := crop.Bytes()
-	bits = make([]uint64, len(data)/b.Type().Bytes())
-	for i := range bits {
-		bits[i] = gap.Bits(b.Type(), data, i)
-	}
-	return bits, err
+	return gap.Elements(crop)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/edges"
+	"github.com/lux/lux/internal/gap"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
@@ -119,7 +119,7 @@ func runForBits(ctx context.Context, p *lux.Pipeline, args []lux.Arg, outputs []
 		return nil, fmt.Errorf("%d stages ran on the host", p.Stats().HostStages)
 	}
 	for _, out := range outputs {
-		bits, err := edges.Bits(out)
+		bits, err := gap.Elements(out)
 		if err != nil {
 			return nil, err
 		}

@@ -31,6 +31,7 @@ type Group struct {
 // Groups is the whole suite.
 var Groups = []Group{
 	group("arithmetic", arithmetic),
+	group("kernels", patterns),
 	group("conversions", conversionsAndParameters),
 	group("halves", everyHalfAndEveryTie),
 	group("fixedpoint", fixedPoints),

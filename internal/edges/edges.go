@@ -1,4 +1,4 @@
-// Package edges lists the values at which operations tend to go wrong, and reads buffers in the same form: as bits.
+// Package edges lists the values at which operations tend to go wrong.
 package edges
 
 import (

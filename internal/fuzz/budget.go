@@ -3,8 +3,6 @@ package fuzz
 import (
 	"math/rand/v2"
 	"slices"
-
-	"github.com/lux/lux/internal/luxtest"
 )
 
 // Nearly all of a case's time goes on generating code, so cases are drawn until one
@@ -44,7 +42,7 @@ func (d dice) brief(target string, seed uint64) brief {
 	case !b.open && d.chance(4), seed >= largeSeeds:
 		b.budget, b.inner = largeBudget, d.between(2, 4)
 	}
-	if target == luxtest.CPU {
+	if onHost(target) {
 		b.budget = b.budget * 7 / 8
 	}
 	if !b.dynamic {
@@ -59,7 +57,7 @@ func draw(target string, seed uint64, attempt int) testCase {
 	for b := d.brief(target, seed); ; b.budget++ {
 		g := &generator{dice: d, algebraic: b.algebraic, turn: seed}
 		g.algorithm(b.inner)
-		p := &planner{generator: g, name: scheduleName, device: target != luxtest.CPU, open: b.open}
+		p := &planner{generator: g, name: scheduleName, device: !onHost(target), open: b.open}
 		p.channels = []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}
 		if p.dropUnused(); (!g.usesAll(b.inner) || b.ranged && !p.canFactor()) && d.chance(97) {
 			continue

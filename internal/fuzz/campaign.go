@@ -15,6 +15,8 @@ type Campaign struct {
 	First, Count uint64
 	// Jobs is the number of processes that share the seeds.
 	Jobs int
+	// Worker, if not empty, is the command that starts one of those, in the place of this program.
+	Worker []string
 	// MaxFailures ends the campaign early.
 	MaxFailures int
 	// Shrinks is the most cases that are tried in shrinking one failure.
@@ -69,7 +71,7 @@ func (c Campaign) Run() *Summary {
 
 func (s *Summary) work() {
 	patience := cmp.Or(s.Patience, 2*time.Minute)
-	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}, patience: patience}, &worker{patience: patience}
+	quick, optimized := &worker{env: []string{"GALLIVM_PERF=nopt"}, patience: patience, command: s.Worker}, &worker{patience: patience, command: s.Worker}
 	for seed, ok := s.nextSeed(); ok; seed, ok = s.nextSeed() {
 		if devices[s.Target] != nil && seed%optimizedEvery != 0 {
 			s.try(seed, quick)
@@ -121,7 +123,7 @@ func (s *Summary) fail(seed uint64, c testCase, v verdict, w *worker) {
 }
 
 func testName(target string, seed uint64) string {
-	return fmt.Sprintf("Test%s%sSeed%d", strings.ToUpper(target[:1]), target[1:], seed)
+	return fmt.Sprintf("Test%s%sSeed%d", strings.ToUpper(target[:1]), strings.ReplaceAll(target[1:], ":", ""), seed)
 }
 
 // Show gives the test for a seed, with the first schedule that it draws.

@@ -2,6 +2,8 @@ package fuzz
 
 import (
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/lux/lux/internal/luxtest"
@@ -9,17 +11,39 @@ import (
 	"github.com/lux/lux/vk"
 )
 
-// standIns lists what each target acts as, in proportion. The empty name is itself.
+// standIns lists what some targets act as, in proportion. The empty name is itself.
 var standIns = map[string][]string{
-	luxtest.CPU: {"", "", "", "cpu:sse4", "cpu:avx2"}, luxtest.Vulkan: {"", "", "", "hardware", "modest"}, luxtest.Minimum: {""},
+	luxtest.CPU: {"", "", "", "cpu:sse4", "cpu:avx2"}, luxtest.Vulkan: {"", "", "", "hardware", "modest"},
+}
+
+func standInsOf(target string) []string {
+	if list := standIns[target]; list != nil {
+		return list
+	}
+	return []string{""}
+}
+
+// onHost reports whether a target is the processor, at any level.
+func onHost(target string) bool {
+	return target == luxtest.CPU || strings.HasPrefix(target, luxtest.CPU+":")
+}
+
+// IsTarget reports whether a campaign can run on a target: one of [Targets], a device profile, or a level such as cpu:neon.
+func IsTarget(name string) bool {
+	return slices.Contains(Targets, name) || slices.Contains(luxtest.Profiles(), name) || onHost(name)
 }
 
 // devices opens each kind of Vulkan device once in a process.
 var devices = map[string]func() (*vk.Device, error){
-	luxtest.Vulkan:  opener(vk.Native, nil),
-	luxtest.Minimum: opener(vk.Minimum, nil),
-	"hardware":      opener(vk.Native, likeHardware),
-	"modest":        opener(vk.Native, likeModestHardware),
+	luxtest.Vulkan: opener(vk.Native, nil),
+	"hardware":     opener(vk.Native, likeHardware),
+	"modest":       opener(vk.Native, likeModestHardware),
+}
+
+func init() {
+	for _, p := range vk.Profiles() {
+		devices[string(p)] = opener(p, nil)
+	}
 }
 
 // likeHardware gets a real GPU's kernels, with every feature that the device has.

@@ -1,7 +1,9 @@
 package fuzz
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/lux/lux/internal/luxtest"
@@ -34,6 +36,29 @@ func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
 			if s.Refused() > s.Passed/2 {
 				t.Errorf("%d schedules were refused, for %d that ran", s.Refused(), s.Passed)
 			}
+		})
+	}
+}
+
+// Each has seeds of its own. `make soak` runs many more.
+func TestRandomPipelinesOnOtherDevices(t *testing.T) {
+	const seeds = 10
+	first := uint64(1000)
+	campaign := func(t *testing.T, target string) {
+		first += seeds
+		for _, f := range (Campaign{Target: target, First: first, Count: seeds, Shrinks: 300}).Run().Failures {
+			t.Error(f)
+		}
+	}
+	for _, profile := range luxtest.Profiles() {
+		if !slices.Contains(Targets, profile) {
+			t.Run(profile, func(t *testing.T) { campaign(t, profile) })
+		}
+	}
+	for _, size := range []int{4, 16} {
+		t.Run(fmt.Sprint("subgroups of ", size), func(t *testing.T) {
+			t.Setenv("LP_NATIVE_VECTOR_WIDTH", fmt.Sprint(32*size)) // for the workers
+			campaign(t, luxtest.Vulkan)
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // A Setup says how a pipeline is compiled and run.
 type Setup struct {
-	// Target is one of [Targets].
+	// Target is one that [IsTarget] accepts.
 	Target string
 	// Device, unless it is empty, is what the target stands in for: an older processor
 	// such as "cpu:sse4", a GPU's "hardware", or a "modest" GPU.

@@ -18,7 +18,7 @@ type staging struct {
 }
 
 func (p *planner) setup(target string, dynamic bool) Setup {
-	s := Setup{Target: target, Device: pick(p.dice, standIns[target]), Dynamic: dynamic}
+	s := Setup{Target: target, Device: pick(p.dice, standInsOf(target)), Dynamic: dynamic}
 	st := staging{p, p.chance(45), p.chance(3), map[string]Shape{}}
 	for i := range sizes {
 		s.Runs = append(s.Runs, p.withValues(Run{Shapes: st.shapes(i)}, 85))

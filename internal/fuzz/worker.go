@@ -113,6 +113,8 @@ func watchMemory() {
 
 // A worker runs cases in another process, which it starts whenever there is none.
 type worker struct {
+	// command is this program if it is empty.
+	command  []string
 	env      []string
 	patience time.Duration
 
@@ -128,6 +130,9 @@ func (w *worker) start() error {
 		return err
 	}
 	cmd := exec.Command(program)
+	if len(w.command) > 0 {
+		cmd = exec.Command(w.command[0], w.command[1:]...)
+	}
 	// Collecting seldom is much faster, and a shader cache would only grow.
 	cmd.Env = slices.Concat([]string{"GOGC=800", "GOMEMLIMIT=2GiB", "MESA_SHADER_CACHE_DISABLE=true", workerVariable + "=1"}, w.env, os.Environ())
 	w.stderr.Reset()

@@ -16,6 +16,16 @@ func Bits(t ir.Type, elements []byte, i int) uint64 {
 	return t.Wrap(binary.LittleEndian.Uint64(word[:]))
 }
 
+// Elements gives all of a buffer's in that form, dimension 0 fastest.
+func Elements(b *buffer.Untyped) ([]uint64, error) {
+	dense, err := b.Bytes()
+	bits := make([]uint64, len(dense)/b.Type().Bytes())
+	for i := range bits {
+		bits[i] = Bits(b.Type(), dense, i)
+	}
+	return bits, err
+}
+
 // Between is infinite between a NaN and a number, and 0 between two NaNs.
 func Between(t ir.Type, a, b uint64) float64 {
 	switch {

@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/internal/edges"
+	"github.com/lux/lux/internal/gap"
 )
 
 // Bits gives a buffer's elements, dimension 0 fastest, as package ir holds values.
 func Bits(t testing.TB, b *buffer.Untyped) []uint64 {
 	t.Helper()
-	values, err := edges.Bits(b)
+	values, err := gap.Elements(b)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +25,10 @@ func main() {
 	flag.IntVar(&c.MaxFailures, "failures", 5, "the number of failures after which a target is given up")
 	flag.IntVar(&c.Shrinks, "shrinks", 600, "the most cases that are tried in shrinking one failure")
 	flag.DurationVar(&c.Patience, "patience", time.Minute, "how long a case may take before it counts as stuck")
+	flag.Func("worker", "the `command` that starts a worker, such as an emulator and another build of this program", func(line string) error {
+		c.Worker = strings.Fields(line)
+		return nil
+	})
 	flag.Parse()
 	campaigns, err := plan(c, *targets, *seeds)
 	switch {
@@ -47,8 +50,8 @@ func plan(c fuzz.Campaign, targets, seeds string) (list []fuzz.Campaign, err err
 		return nil, fmt.Errorf("-seeds takes FIRST:COUNT, not %q", seeds)
 	}
 	for c.Target = range strings.SplitSeq(targets, ",") {
-		if !slices.Contains(fuzz.Targets, c.Target) {
-			return nil, fmt.Errorf("there is no target %q; choose among %s", c.Target, strings.Join(fuzz.Targets, ", "))
+		if !fuzz.IsTarget(c.Target) {
+			return nil, fmt.Errorf("there is no target %q; choose among %s, a device profile and cpu:LEVEL", c.Target, strings.Join(fuzz.Targets, ", "))
 		}
 		list = append(list, c)
 	}
