@@ -62,7 +62,7 @@ func Adopt(app Application, options Options) (*Device, error) {
 	}
 	if app.GetInstanceProcAddr == 0 {
 		var err error
-		if app.GetInstanceProcAddr, err = loader(); err != nil {
+		if app.GetInstanceProcAddr, err = entryPoint(); err != nil {
 			return nil, err
 		}
 	}

@@ -2,12 +2,11 @@ package vk
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"unsafe"
 
-	"github.com/lux/lux/internal/dynlib"
+	"github.com/lux/lux/vk/internal/loader"
 	"github.com/lux/lux/vk/internal/raw"
 )
 
@@ -23,29 +22,21 @@ type instance struct {
 	surfaces bool
 }
 
-// loader gives the address of vkGetInstanceProcAddr.
-var loader = sync.OnceValues(func() (uintptr, error) {
-	names := []string{"libvulkan.so.1", "libvulkan.so"}
-	switch runtime.GOOS {
-	case "darwin":
-		names = []string{"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib",
-			"/opt/homebrew/lib/libvulkan.1.dylib", "libMoltenVK.dylib"}
-	case "windows":
-		names = []string{"vulkan-1.dll"}
-	}
-	library, err := dynlib.Open(names...)
+// entryPoint gives the address of vkGetInstanceProcAddr.
+func entryPoint() (uintptr, error) {
+	address, err := loader.Entry()
 	if err != nil {
-		return 0, missing("the loader "+names[0]+" was not found", "libvulkan1")
+		return 0, missing(err.Error(), "libvulkan1")
 	}
-	return library.Symbol("vkGetInstanceProcAddr")
-})
+	return address, nil
+}
 
 // plainInstance serves every device without validation, and is never destroyed.
 // That keeps the drivers loaded: some do not survive being loaded over and over.
 var plainInstance = sync.OnceValues(func() (*instance, error) { return newInstance(false) })
 
 func newInstance(validate bool) (*instance, error) {
-	getProc, err := loader()
+	getProc, err := entryPoint()
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ func (s *selection) emit() map[string]string {
 		"structures_gen.go":   typesImports + s.emitTypes(true),
 		"stamps_gen.go":       s.emitStamps(),
 		"commands_gen.go":     s.emitCommands(),
+		"calls_gen.go":        s.emitCalls(),
 		"table_gen.go":        s.emitTable(),
 		"headers_gen_test.go": s.emitNames(),
 	}
@@ -93,7 +94,7 @@ func (s *selection) emitStamps() string {
 
 func (s *selection) emitCommands() string {
 	var b strings.Builder
-	b.WriteString("import (\n\"unsafe\"\n\n\"github.com/ebitengine/purego\"\n)\n")
+	b.WriteString("import \"unsafe\"\n")
 	for _, name := range s.chosenCommands {
 		c := s.commands[name]
 		var params, args []string
@@ -104,11 +105,11 @@ func (s *selection) emitCommands() string {
 			}
 			params, args = append(params, p.Name+" "+goType), append(args, "uintptr("+arg+")")
 		}
-		call := fmt.Sprintf("purego.SyscallN(c.%s, %s)", name, strings.Join(args, ", "))
+		call := fmt.Sprintf("call%d(c.%s, %s)", len(args), name, strings.Join(args, ", "))
 		result := ""
 		if c.Proto.Type != "void" {
 			result = s.goType(c.Proto)
-			call = fmt.Sprintf("r, _, _ := %s\nreturn %s(r)", call, result)
+			call = fmt.Sprintf("return %s(%s)", result, call)
 		}
 		fmt.Fprintf(&b, "\n// %s calls %s.\nfunc (c *Commands) %[1]s(%[3]s) %s {\n%s\n}\n",
 			goName(name), name, strings.Join(params, ", "), result, call)
@@ -116,11 +117,48 @@ func (s *selection) emitCommands() string {
 	return b.String()
 }
 
+const callsText = `import (
+"sync"
+
+"github.com/ebitengine/purego"
+)
+
+// argumentLists spares each call the allocation that purego would make for its arguments.
+var argumentLists = sync.Pool{New: func() any { return new([%d]uintptr) }}
+
+// call takes addresses as integers, so it is reached only through the functions below. Their
+// directive puts what the arguments point to on the heap, and keeps it alive until they return.
+// They are not variadic, since that list would then go to the heap too.
+func call(command uintptr, args ...uintptr) uintptr {
+list := argumentLists.Get().(*[%[1]d]uintptr)
+result, _, _ := purego.SyscallN(command, list[:copy(list[:], args)]...)
+argumentLists.Put(list)
+return result
+}
+`
+
+// emitCalls declares a function for each number of arguments that a command has.
+func (s *selection) emitCalls() string {
+	var counts []int
+	for _, name := range s.chosenCommands {
+		counts = append(counts, len(s.commands[name].Params))
+	}
+	slices.Sort(counts)
+	var b strings.Builder
+	fmt.Fprintf(&b, callsText, slices.Max(counts))
+	for _, count := range slices.Compact(counts) {
+		args := "command"
+		for i := range count {
+			args += fmt.Sprintf(", a%d", i)
+		}
+		fmt.Fprintf(&b, "\n//go:uintptrescapes\nfunc call%d(%s uintptr) uintptr {\nreturn call(%[2]s)\n}\n", count, args)
+	}
+	return b.String()
+}
+
 const tableText = `import (
 "cmp"
 "unsafe"
-
-"github.com/ebitengine/purego"
 )
 
 // Commands holds the addresses of Vulkan's commands. One that is missing is zero.
@@ -151,8 +189,7 @@ return &c
 // finder looks a command up under its name in the core, then as an extension.
 func finder(getProc, handle uintptr) func(string) uintptr {
 find := func(name string) uintptr {
-address, _, _ := purego.SyscallN(getProc, handle, uintptr(unsafe.Pointer(CString(name))))
-return address
+return call2(getProc, handle, uintptr(unsafe.Pointer(CString(name))))
 }
 return func(name string) uintptr { return cmp.Or(find(name), find(name+"KHR")) }
 }

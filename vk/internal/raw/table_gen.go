@@ -5,8 +5,6 @@ package raw
 import (
 	"cmp"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // Commands holds the addresses of Vulkan's commands. One that is missing is zero.
@@ -193,8 +191,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 // finder looks a command up under its name in the core, then as an extension.
 func finder(getProc, handle uintptr) func(string) uintptr {
 	find := func(name string) uintptr {
-		address, _, _ := purego.SyscallN(getProc, handle, uintptr(unsafe.Pointer(CString(name))))
-		return address
+		return call2(getProc, handle, uintptr(unsafe.Pointer(CString(name))))
 	}
 	return func(name string) uintptr { return cmp.Or(find(name), find(name+"KHR")) }
 }
