@@ -1,14 +1,15 @@
 PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 
-# lux needs no cgo; only Go's race detector does.
+# Only the window and Go's race detector need cgo.
 export CGO_ENABLED := 0
 
 # FILE reaches the shell through the environment, unexpanded, so any file name works.
 # Only some shells expand the ~ of FILE=~/photo.dng, so the recipe does.
 override FILE := $(value FILE)
 export FILE
+EXPAND_FILE = case $$FILE in "~/"*) FILE=$$HOME/$${FILE\#??};; esac
 
-.PHONY: build demo test fuzz lint cross peers clean
+.PHONY: build demo view test fuzz lint cross peers clean
 
 build:
 	go build -o build/lux ./tools/lux
@@ -18,14 +19,22 @@ demo: build
 ifeq ($(FILE),)
 	go run ./tools/demo -o build/demo.dng
 endif
-	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??};; esac; \
-		build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
+	@$(EXPAND_FILE); build/lux run camera -o build/demo.png -- "$${FILE:-build/demo.dng}"
+
+view:
+	@sh tools/setup/packages.sh view
+	CGO_ENABLED=1 go build -tags preview -o build/ ./tools/lux ./samples/developer
+ifeq ($(FILE),)
+	go run ./tools/demo -o build/demo.dng
+endif
+	@$(EXPAND_FILE); build/developer "$${FILE:-build/demo.dng}"
 
 test: export LUX_TUNED := $(CURDIR)/build/tuned
 test:
 	@sh tools/setup/packages.sh test
 	go test ./...
 	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
+	CGO_ENABLED=1 go test -tags preview ./preview ./preview/cliwindow
 
 SEEDS ?= 0:10000
 fuzz:
@@ -35,6 +44,8 @@ fuzz:
 lint:
 	go vet ./...
 	sh tools/setup/linter.sh golangci-lint run ./...
+	@sh tools/setup/packages.sh view
+	CGO_ENABLED=1 sh tools/setup/linter.sh golangci-lint run --build-tags preview ./preview/... ./tools/lux
 	sh tools/setup/linter.sh ruff check .
 	cd tools/peers && sh ../setup/linter.sh mypy
 

@@ -54,8 +54,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 
 // Run is the function [Run], with the command's window.
 func (c Command) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newRoot(strings.TrimSuffix(filepath.Base(args[0]), ".exe"), c.Entries)
-	root.AddCommand(viewCommand(c))
+	root := newRoot(strings.TrimSuffix(filepath.Base(args[0]), ".exe"), c)
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -75,14 +74,15 @@ func (c Command) Run(ctx context.Context, args []string, stdout, stderr io.Write
 	return statusUsage
 }
 
-func newRoot(name string, entries catalog) *cobra.Command {
+func newRoot(name string, c Command) *cobra.Command {
+	entries := catalog(c.Entries)
 	root := &cobra.Command{
 		Use:           name,
 		Short:         "Run and measure image pipelines on GPUs and CPUs",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(entries), camerasCommand(),
+	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(c), viewCommand(c), camerasCommand(),
 		benchCommand(entries), tuneCommand(entries), explainCommand(entries))
 	return root
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/cli/bench"
+	"github.com/lux/lux/internal/stopped"
 	"github.com/lux/lux/media"
 	"github.com/lux/lux/media/frame"
 	"github.com/lux/lux/media/video"
@@ -25,12 +26,13 @@ type streamRequest struct {
 	subject
 	frameFlags
 	sources, sinks []string
+	show           bool
 }
 
-func streamCommand(entries catalog) *cobra.Command {
+func streamCommand(c Command) *cobra.Command {
 	var r streamRequest
 	cmd := &cobra.Command{
-		Use:   "stream NAME -i SOURCE [-i SOURCE]... [-o SINK]...",
+		Use:   "stream NAME -i SOURCE [-i SOURCE]... [-o SINK]... [--show]",
 		Short: "Run a pipeline on every frame of a video or a camera",
 		Example: `  lux stream unsharp -i in.mp4 -o out.mp4
   lux stream unsharp -i camera --size 1280x720 --rate 30 -o recording.mp4
@@ -40,14 +42,24 @@ func streamCommand(entries catalog) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&r.sources, "input", "i", nil, "a `SOURCE` for each input: a file, -, frames/%04d.png, camera, camera:NAME, a URL or pattern")
 	flags.StringArrayVarP(&r.sinks, "output", "o", nil, "a `SINK`: a file, -, frames/%04d.png or a URL (default: only measure)")
+	flags.BoolVar(&r.show, "show", false, "show the frames in a window, with a slider for each parameter")
 	flags.TextVar(&r.schedule, "schedule", bench.Tuned, scheduleHelp)
 	r.declare(cmd)
-	return r.command(entries, cmd, func(cmd *cobra.Command) error {
+	return r.command(c.Entries, cmd, func(cmd *cobra.Command) error {
 		r.source.Stdin, r.sink.Stdout = cmd.InOrStdin(), cmd.OutOrStdout()
 		if err := r.check(); err != nil {
 			return usageError{err}
 		}
-		return r.do(cmd.Context(), cmd.ErrOrStderr())
+		v := View{Title: r.entry.Name, Mosaic: r.entry.Mosaic}
+		if v.Program, v.Compile = r.schedule.Apply(r.entry.Program(), r.target); !r.show {
+			return r.do(cmd.Context(), cmd.ErrOrStderr(), v, nil)
+		}
+		w, err := c.window(v) // before a sink is opened, in case there is no display
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		return r.do(cmd.Context(), cmd.ErrOrStderr(), v, w)
 	})
 }
 
@@ -81,15 +93,20 @@ func samePlace(a, b string) bool {
 	return a == b || same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
 }
 
-func (r *streamRequest) do(ctx context.Context, log io.Writer) error {
+// do runs the view's program, in a window unless that is nil.
+func (r *streamRequest) do(ctx context.Context, log io.Writer, v View, w Window) error {
 	var s *stream.Stream
 	var total int
+	open, run := stream.New, func(ctx context.Context) error { _, err := s.Run(ctx); return err }
+	if w != nil {
+		open, run = w.Attach, w.Run
+	}
 	err := abandonable(ctx, func() error {
-		config, expected, err := r.configure(ctx)
+		config, expected, err := r.configure(ctx, v)
 		if err != nil {
 			return err
 		}
-		if s, err = stream.New(ctx, config); err == nil && ctx.Err() != nil {
+		if s, err = open(ctx, config); err == nil && ctx.Err() != nil {
 			return s.Close()
 		}
 		total = expected
@@ -100,19 +117,20 @@ func (r *streamRequest) do(ctx context.Context, log io.Writer) error {
 	}
 	kind, device := s.Pipeline().Target()
 	erase := showProgress(log, s, total)
-	stats, err := s.Run(ctx)
+	err = run(ctx)
+	stats := s.Stats()
 	if erase(); err == nil || stats.Frames > 0 {
 		fmt.Fprintf(log, "%s on %s, %s: %s\n", r.entry.Name, kind, device, summary(stats))
 	}
-	if ctx.Err() != nil {
-		reportBesidesInterruption(log, err)
+	if others := stopped.Besides(err); ctx.Err() != nil && others != nil {
+		fmt.Fprintln(log, others) // the word "interrupted" would hide them
 	}
 	return err
 }
 
 // configure goes from cheap steps to slow ones, and gives the number of frames to expect, or 0.
-func (r *streamRequest) configure(ctx context.Context) (c stream.Config, total int, err error) {
-	c.Program, c.Options = r.schedule.Apply(r.entry.Program(), r.target)
+func (r *streamRequest) configure(ctx context.Context, v View) (c stream.Config, total int, err error) {
+	c.Program, c.Options = v.Program, v.Compile
 	inputs, params := c.Program.Inputs(), c.Program.Params()
 	if len(inputs) != len(r.sources) {
 		return c, 0, usageError{fmt.Errorf("%s takes %d source(s) %v, not %d", r.entry.Name, len(inputs), namesOf(inputs, lux.Untyped.Name), len(r.sources))}

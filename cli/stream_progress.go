@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -71,15 +69,4 @@ func describeProgress(s stream.Stats, total int) string {
 func summary(s stream.Stats) string {
 	return fmt.Sprintf("%d frames, %d dropped, in %.2f s: %.1f frames per second; latency median %.2f ms, 99th percentile %.2f ms",
 		s.Frames, s.Dropped, s.Elapsed.Seconds(), s.FPS(), s.Median.Seconds()*1000, s.P99.Seconds()*1000)
-}
-
-// reportBesidesInterruption prints what else went wrong, such as a full disk, which the word "interrupted" would hide.
-func reportBesidesInterruption(log io.Writer, err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost is to be taken apart
-		for _, part := range joined.Unwrap() {
-			reportBesidesInterruption(log, part)
-		}
-	} else if err != nil && !errors.Is(err, context.Canceled) {
-		fmt.Fprintln(log, err)
-	}
 }

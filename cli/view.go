@@ -31,8 +31,13 @@ type Window interface {
 	Close() error
 }
 
-var errNoWindow = errors.New("this program was built without the window; 'make view' builds lux with it, " +
-	"as does 'CGO_ENABLED=1 go build -tags preview ./tools/lux', and a command of your own sets cli.Command.NewWindow")
+func (c Command) window(v View) (Window, error) {
+	if c.NewWindow == nil {
+		return nil, errors.New("this program was built without the window; 'make view' builds lux with it, " +
+			"as does 'CGO_ENABLED=1 go build -tags preview ./tools/lux', and a command of your own sets cli.Command.NewWindow")
+	}
+	return c.NewWindow(v)
+}
 
 func viewCommand(c Command) *cobra.Command {
 	var s subject
@@ -41,13 +46,10 @@ func viewCommand(c Command) *cobra.Command {
 	cmd.Flags().StringVar(&v.Stage, "stage", "", "show the stage with this `NAME` first, rather than the output")
 	cmd.Flags().StringVarP(&v.SaveAs, "output", "o", "", "the `FILE` that the S key saves to; a number is added if it exists (default: INPUT-NAME.png)")
 	return s.command(c.Entries, cmd, func(cmd *cobra.Command) error {
-		if c.NewWindow == nil {
-			return errNoWindow
-		}
 		if err := s.describeView(&v); err != nil {
 			return err
 		}
-		w, err := c.NewWindow(v)
+		w, err := c.window(v)
 		if err != nil {
 			return err
 		}

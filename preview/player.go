@@ -11,6 +11,7 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/stopped"
 	"github.com/lux/lux/media/frame"
 	"github.com/lux/lux/preview/internal/render"
 	"github.com/lux/lux/preview/internal/ui"
@@ -45,8 +46,9 @@ type player struct {
 	// The stream's goroutine keeps the moment at which the source's clock read 0, and that of the last frame shown.
 	epoch, shownAt time.Time
 	// The window's thread keeps the counts at which the rates were last worked out, and those.
-	counted stream.Stats
-	rates   string
+	counted   stream.Stats
+	rates     string
+	wasPaused bool
 }
 
 // Attach is [stream.New] for the window's program and options, with the window as one more sink. Run then runs the stream, and
@@ -124,28 +126,13 @@ func (p *player) start(ctx context.Context) {
 		defer close(p.done)
 		defer unhook()
 		if _, p.err = p.stream.Run(p.stopping); p.stopping.Err() != nil {
-			p.err = withoutCancelling(p.err)
+			p.err = stopped.Besides(p.err)
 		}
 		p.window.later(func(s *session) {
 			s.quit = s.quit || !s.ui.Paused || p.err != nil
 			s.notify("The stream has ended", nil)
 		})
 	}()
-}
-
-// withoutCancelling leaves what else went wrong in a stream that was told to stop.
-func withoutCancelling(err error) error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var others error
-		for _, each := range joined.Unwrap() {
-			others = errors.Join(others, withoutCancelling(each))
-		}
-		return others
-	}
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return err
 }
 
 func (p *player) hasEnded() bool {
@@ -244,8 +231,12 @@ func (p *player) await(stamp frame.Stamp) {
 }
 
 // timing describes the last half second or so.
-func (p *player) timing() string {
+func (p *player) timing(paused bool) string {
 	now := p.stream.Stats()
+	if paused || p.wasPaused {
+		p.counted, p.rates = now, ""
+	}
+	p.wasPaused = paused
 	if frames, elapsed := now.Frames-p.counted.Frames, now.Elapsed-p.counted.Elapsed; frames > 0 && elapsed >= time.Second/2 {
 		p.rates = fmt.Sprintf("  ·  %.1f fps  ·  %s", float64(frames)/elapsed.Seconds(), milliseconds((now.Compute-p.counted.Compute)/time.Duration(frames)))
 		if p.counted = now; now.Dropped > 0 {

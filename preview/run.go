@@ -49,6 +49,10 @@ type session struct {
 	failure error
 }
 
+// CheckDisplay gives the error that Run would for want of a display, so that a tool can
+// find out before it does any work. It must be called on the main goroutine, before Run.
+func CheckDisplay() error { return native.Check() }
+
 // Run opens the window, and returns when the user or Close has closed it, when ctx is cancelled, or when
 // its stream ends. It finishes any save first. It must be called on the main goroutine, and only once.
 func (w *Window) Run(ctx context.Context) (err error) {

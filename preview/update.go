@@ -124,7 +124,7 @@ func (s *session) describe(shot render.Shot, size image.Point) {
 		u.Timing = fmt.Sprintf("draft at 1/%d  ·  %s", shot.Reduction, u.Timing)
 	}
 	if s.player != nil {
-		u.Timing = s.player.timing()
+		u.Timing = s.player.timing(u.Paused)
 	}
 }
 

@@ -4,11 +4,13 @@
 package cliwindow
 
 import (
+	"errors"
+
 	"github.com/lux/lux/cli"
 	"github.com/lux/lux/preview"
 )
 
-// New is [preview.New].
+// New is [preview.New], and fails at once if there is no display.
 func New(v cli.View) (cli.Window, error) {
 	w, err := preview.New(preview.Options{
 		Title: v.Title, Program: v.Program, Compile: v.Compile, Args: v.Args, Stage: v.Stage, SaveAs: v.SaveAs,
@@ -16,6 +18,9 @@ func New(v cli.View) (cli.Window, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if err := preview.CheckDisplay(); err != nil {
+		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }

@@ -2,15 +2,16 @@
 # Installs the system packages that are missing, on Debian and Ubuntu. Elsewhere it says what to install.
 #
 #   packages.sh run    what running pipelines needs
-#   packages.sh test   the same, and what the tests need
+#   packages.sh view   the same, and what building the window needs
+#   packages.sh test   all that, and what the tests need
 #   packages.sh venv   what Python virtual environments need
 set -eu
 
 purpose=${1:-}
 case $purpose in
-run | test | venv) ;;
+run | view | test | venv) ;;
 *)
-	echo "usage: $0 run|test|venv" >&2
+	echo "usage: $0 run|view|test|venv" >&2
 	exit 2
 	;;
 esac
@@ -30,8 +31,11 @@ wanted() {
 	echo libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
 	newest libllvm 15
 	newest libraw 20
+	if [ "$purpose" != run ]; then
+		echo gcc libc6-dev libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+	fi
 	if [ "$purpose" = test ]; then
-		echo libvulkan-dev spirv-headers gcc libc6-dev
+		echo libvulkan-dev spirv-headers xvfb
 	fi
 }
 
@@ -58,8 +62,11 @@ advise() {
 	echo "  - the Vulkan loader and a driver (your GPU's, MoltenVK on macOS, or Mesa's lavapipe)"
 	echo "  - LLVM 15 or later, as a shared library"
 	echo "  - LibRaw 0.20 or later"
+	if [ "$purpose" != run ]; then
+		echo "  - a C compiler and, on Linux, the headers of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm"
+	fi
 	if [ "$purpose" = test ]; then
-		echo "  - the Vulkan headers and validation layers, SPIRV-Tools, SPIRV-Headers and a C compiler"
+		echo "  - the Vulkan headers and validation layers, SPIRV-Tools, SPIRV-Headers and, on Linux, Xvfb"
 	fi
 }
 

@@ -33,26 +33,50 @@ type window struct {
 
 // Open opens a window of a size in points, or smaller if the screen is. It calls emit during Wait.
 func Open(title string, size image.Point, emit func(Event)) (Window, error) {
-	if !inUse.TryLock() {
-		return nil, errors.New("a window is already open, and a program can have only one at a time")
+	if err := connect(); err != nil {
+		return nil, err
 	}
-	runtime.LockOSThread()
 	w := &window{emit: emit}
 	if err := w.create(title, size); err != nil {
-		w.Close()
+		disconnect()
 		return nil, fmt.Errorf("%w: %w", ErrNoDisplay, err)
 	}
 	w.listen()
 	return w, nil
 }
 
+// Check finds out whether there is a display.
+func Check() error {
+	err := connect()
+	if err == nil {
+		disconnect()
+	}
+	return err
+}
+
+func connect() error {
+	if !inUse.TryLock() {
+		return errors.New("a window is already open, and a program can have only one at a time")
+	}
+	runtime.LockOSThread()
+	err := start()
+	if err == nil && !glfw.VulkanSupported() {
+		err = errors.New("there is no Vulkan loader; install libvulkan1 and a driver (on Debian or Ubuntu)")
+	}
+	if err != nil {
+		disconnect()
+		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
+	}
+	return nil
+}
+
+func disconnect() {
+	glfw.Terminate()
+	runtime.UnlockOSThread()
+	inUse.Unlock()
+}
+
 func (w *window) create(title string, size image.Point) (err error) {
-	if err := start(); err != nil {
-		return err
-	}
-	if !glfw.VulkanSupported() {
-		return errors.New("there is no Vulkan loader; install libvulkan1 and a driver (on Debian or Ubuntu)")
-	}
 	glfw.WindowHint(glfw.ClientAPI, glfw.NoAPI)
 	glfw.WindowHint(glfw.ScaleToMonitor, glfw.True)
 	size = fitScreen(size)
@@ -132,10 +156,6 @@ func (w *window) Wait(longest time.Duration) {
 func (w *window) Wake() { glfw.PostEmptyEvent() }
 
 func (w *window) Close() {
-	if w.handle != nil {
-		w.handle.Destroy()
-	}
-	glfw.Terminate()
-	runtime.UnlockOSThread()
-	inUse.Unlock()
+	w.handle.Destroy()
+	disconnect()
 }
