@@ -19,6 +19,8 @@ type Entry struct {
 	// Mosaic says that the inputs are Bayer mosaics. Such an entry refuses pictures,
 	// and any other refuses raw frames. Both take arrays.
 	Mosaic bool
+	// Framing says how an output of another size than the first input lies on it, so that it keeps the input's alpha.
+	Framing media.Framing
 	// Metadata, if not nil, sees each input file. It gives the parameters that the
 	// file implies, which --set overrides, or the reason to refuse the file.
 	Metadata func(*media.File) (Settings, error)

@@ -51,7 +51,7 @@ func (r *request) do(ctx context.Context, log io.Writer) error {
 		return err
 	}
 	for i, out := range o.outputs {
-		if err := errors.Join(media.Write(r.outputs[i], out, media.WriteOptions{Source: o.source}), out.Close()); err != nil {
+		if err := errors.Join(media.Write(r.outputs[i], out, media.WriteOptions{Source: o.source, Framing: r.entry.Framing}), out.Close()); err != nil {
 			return err
 		}
 	}
@@ -99,6 +99,14 @@ func (r *request) compute(ctx context.Context, o *outcome) error {
 	if err != nil {
 		return err
 	}
+	if o.outputs, err = p.NewOutputs(args...); err != nil {
+		return fmt.Errorf("cannot run %s: %w", r.entry.Name, err)
+	}
+	for i, out := range o.outputs {
+		if err := media.CheckShape(r.outputs[i], out); err != nil {
+			return err
+		}
+	}
 	if err := o.execute(ctx, p, args); err != nil {
 		return fmt.Errorf("cannot run %s: %w", r.entry.Name, err)
 	}
@@ -106,10 +114,7 @@ func (r *request) compute(ctx context.Context, o *outcome) error {
 	return nil
 }
 
-func (o *outcome) execute(ctx context.Context, p *lux.Pipeline, args []lux.Arg) (err error) {
-	if o.outputs, err = p.NewOutputs(args...); err != nil {
-		return err
-	}
+func (o *outcome) execute(ctx context.Context, p *lux.Pipeline, args []lux.Arg) error {
 	for i, out := range p.Outputs() {
 		args = append(args, out.Bind(o.outputs[i]))
 	}
@@ -118,7 +123,7 @@ func (o *outcome) execute(ctx context.Context, p *lux.Pipeline, args []lux.Arg) 
 		return err
 	}
 	prepared := time.Now()
-	err = p.Run(ctx, args...)
+	err := p.Run(ctx, args...)
 	o.compile, o.run = o.compile+prepared.Sub(start), time.Since(prepared)
 	return err
 }

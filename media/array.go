@@ -1,6 +1,7 @@
 package media
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/lux/lux/buffer"
@@ -16,9 +17,6 @@ type array struct {
 
 // arrayOf copies a buffer of any layout.
 func arrayOf(buf *buffer.Untyped) (array, error) {
-	if buf == nil {
-		return array{}, buffer.ErrClosed
-	}
 	data, err := buffer.HostBytes(buf.Len() * buf.Type().Bytes())
 	if err != nil {
 		return array{}, err
@@ -28,12 +26,27 @@ func arrayOf(buf *buffer.Untyped) (array, error) {
 
 // buffer shares a's memory.
 func (a array) buffer() (*buffer.Untyped, error) {
+	return buffer.WrapBytes(a.elem, a.data, 0, a.dims()...)
+}
+
+func (a array) dims() []buffer.Dim {
 	dims, stride := make([]buffer.Dim, len(a.extents)), 1
 	for i, extent := range a.extents {
 		dims[i] = buffer.Dim{Extent: extent, Stride: stride}
 		stride *= extent
 	}
-	return buffer.WrapBytes(a.elem, a.data, 0, dims...)
+	return dims
+}
+
+// transposed is a copy of a with its dimensions in the opposite order.
+func (a array) transposed() (array, error) {
+	dims := a.dims()
+	slices.Reverse(dims)
+	view, err := buffer.WrapBytes(a.elem, a.data, 0, dims...)
+	if err != nil {
+		return a, err
+	}
+	return arrayOf(view)
 }
 
 // buffer shares p's memory.

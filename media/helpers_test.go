@@ -104,6 +104,22 @@ func ramp[T sample](extents ...int) *buffer.Untyped {
 	return buf.Untyped()
 }
 
+// profileFolder holds real colour profiles, which come with the imaging library.
+func profileFolder(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(moduleFolder(t, "github.com/kovidgoyal/imaging"), "prism/meta/icc/test-profiles")
+}
+
+var moduleFolders = map[string]string{}
+
+func moduleFolder(t testing.TB, module string) string {
+	t.Helper()
+	if moduleFolders[module] == "" {
+		moduleFolders[module] = goFolder(t, "list", "-m", "-f", "{{.Dir}}", module)
+	}
+	return moduleFolders[module]
+}
+
 // goFolder is a folder that the go command knows, where Go's own sample pictures lie.
 func goFolder(t testing.TB, args ...string) string {
 	t.Helper()

@@ -3,6 +3,7 @@ package media
 import (
 	"bytes"
 	"image"
+	"image/color"
 
 	"github.com/kovidgoyal/imaging"
 	"github.com/kovidgoyal/imaging/nrgb"
@@ -62,25 +63,72 @@ func (p planes[T]) image() image.Image {
 	return &image.NRGBA{Pix: p.interleave(4), Stride: 4 * p.width, Rect: bounds}
 }
 
-// pictureFromImage keeps a decoded image's depth and alpha, and turns it upright.
-func pictureFromImage(img image.Image, o orientation) (*File, error) {
+// rasterOf keeps a decoded image's depth and alpha. With grey, its three colours are known to be equal.
+func rasterOf(img image.Image, grey bool) raster {
+	size := img.Bounds().Size()
+	switch m := img.(type) {
+	case *image.Gray16:
+		return stored[uint16]{colour: deinterleave[uint16](m.Pix, m.Stride, size, 1)}
+	case *image.NRGBA64:
+		return splitAlpha(deinterleave[uint16](m.Pix, m.Stride, size, 4)).greyIf(grey)
+	case *image.RGBA64: // which decoders give only for opaque pictures
+		return splitAlpha(deinterleave[uint16](m.Pix, m.Stride, size, 4))
+	}
+	return narrowRaster(img).greyIf(grey)
+}
+
+// narrowRaster is rasterOf for an image of 8 bits.
+func narrowRaster(img image.Image) stored[uint8] {
 	size := img.Bounds().Size()
 	switch m := img.(type) {
 	case *image.Gray:
-		return newPicture(deinterleave[uint8](m.Pix, m.Stride, size, 1), o)
-	case *image.Gray16:
-		return newPicture(deinterleave[uint16](m.Pix, m.Stride, size, 1), o)
+		return stored[uint8]{colour: deinterleave[uint8](m.Pix, m.Stride, size, 1)}
 	case *nrgb.Image:
-		return newPicture(deinterleave[uint8](m.Pix, m.Stride, size, 3), o)
+		return stored[uint8]{colour: deinterleave[uint8](m.Pix, m.Stride, size, 3)}
+	case *image.CMYK:
+		return stored[uint8]{colour: deinterleave[uint8](m.Pix, m.Stride, size, 4)}
 	case *image.NRGBA:
-		return newPicture(deinterleave[uint8](m.Pix, m.Stride, size, 4), o)
-	case *image.NRGBA64:
-		return newPicture(deinterleave[uint16](m.Pix, m.Stride, size, 4), o)
-	case *image.RGBA64:
-		p := deinterleave[uint16](m.Pix, m.Stride, size, 4)
-		p.unpremultiply()
-		return newPicture(p, o)
+		return splitAlpha(deinterleave[uint8](m.Pix, m.Stride, size, 4))
+	case *image.Paletted:
+		return throughPalette(deinterleave[uint8](m.Pix, m.Stride, size, 1), m.Palette)
+	case *image.NYCbCrA:
+		return stored[uint8]{narrowRaster(&m.YCbCr).colour, deinterleave[uint8](m.A, m.AStride, size, 1)}
 	}
-	// What remains has 8 bits: palettes, YCbCr, CMYK and premultiplied RGBA.
-	return pictureFromImage(imaging.Clone(img), o)
+	return narrowRaster(imaging.Clone(img))
+}
+
+func throughPalette(indices planes[uint8], palette color.Palette) stored[uint8] {
+	tables := newPlanes[uint8](256, 1, 4)
+	for i, entry := range palette {
+		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
+		for channel, level := range []uint8{c.R, c.G, c.B, c.A} {
+			tables.plane(channel)[i] = level
+		}
+	}
+	grey := tables.neutral()
+	return splitAlpha(indices.through(tables)).greyIf(grey)
+}
+
+func splitAlpha[T sample](rgba planes[T]) stored[T] {
+	return stored[T]{rgba.slice(0, 3), rgba.slice(3, 1)}
+}
+
+func (s stored[T]) greyIf(grey bool) stored[T] {
+	if grey {
+		s.colour = s.colour.slice(0, 1)
+	}
+	return s
+}
+
+// unpackBits fills samples from numbers of so many bits, the highest bit first.
+func unpackBits[T sample](samples []T, packed []byte, bits int) {
+	var pending uint32
+	have := 0
+	for i := range samples {
+		for ; have < bits; have += 8 {
+			pending, packed = pending<<8|uint32(packed[0]), packed[1:]
+		}
+		have -= bits
+		samples[i] = T(pending >> have & (1<<bits - 1))
+	}
 }

@@ -61,7 +61,8 @@ type libRawParams struct {
 	_            [4]byte // guard
 	maker, model [64]byte
 	_            [3][64]byte // software, and normalised names
-	_            [3]uint32   // maker_index, raw_count, dng_version
+	_            [2]uint32   // maker_index, raw_count
+	dngVersion   uint32
 	isFoveon     uint32
 	colors       int32
 	filters      uint32

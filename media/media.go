@@ -6,6 +6,7 @@
 package media
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -52,6 +53,9 @@ type Options struct {
 	// Dump describes a headerless file of little-endian 16-bit samples, as WxH:PATTERN:BITS:
 	// for example "4056x3040:BGGR:12".
 	Dump string
+	// IgnoreColour takes a picture's values as they are stored, whatever profile or gamma it declares.
+	// It is for pictures that hold data, such as depths.
+	IgnoreColour bool
 }
 
 // Read decodes the file at path, whatever its extension.
@@ -79,7 +83,7 @@ func read(path string, options Options) (f *File, err error) {
 	}
 	defer opened.Close()
 	defer func() {
-		// Some of the decoders index past the end of a damaged header.
+		// A library's decoder may index past the end of damaged data.
 		if recover() != nil {
 			f, err = nil, errors.New("the file is truncated or damaged")
 		}
@@ -88,32 +92,47 @@ func read(path string, options Options) (f *File, err error) {
 	if options.Dump != "" {
 		return readDump(file, options.Dump)
 	}
-	return readByContent(file)
+	return readByContent(file, options)
 }
 
 // readers lists the formats by their first bytes, where ? is any byte.
 var readers = []struct {
 	magics []string
-	read   func(*io.SectionReader) (*File, error)
+	read   func(*io.SectionReader, Options) (*File, error)
 }{
 	{[]string{"\x89PNG"}, pngCodec.read},
 	{[]string{"\xff\xd8\xff"}, jpegCodec.read},
-	{[]string{"II*\x00", "MM\x00*"}, readTIFF},
-	{[]string{"II+\x00", "MM\x00+"}, refuseBigTIFF},
+	{[]string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, readTIFF},
 	{[]string{"RIFF????WEBP"}, webpCodec.read},
 	{[]string{"BM"}, bmpCodec.read},
-	{[]string{"P1", "P2", "P3", "P4", "P5", "P6"}, readPNM},
+	{[]string{"P1", "P2", "P3", "P4", "P5", "P6", byteOrderMark + "P"}, readPNM},
 	{[]string{npyMagic}, readNPY},
+	{[]string{"GIF8"}, refuse("GIF", "PNG")},
+	{[]string{"P7"}, refuse("PAM", "PNG")},
+	{[]string{"PF\n", "Pf\n"}, refuse("PFM", ".npy")},
+	{[]string{"v/1\x01"}, refuse("OpenEXR", ".npy")},
+	{[]string{"????ftyphei", "????ftypmif1"}, refuse("HEIF", "PNG or JPEG")},
+	{[]string{"????ftypavi"}, refuse("AVIF", "PNG or JPEG")},
+	{[]string{"\xff\x0a", "\x00\x00\x00\x0cJXL "}, refuse("JPEG XL", "PNG")},
+	{[]string{"\x00\x00\x00\x0cjP  "}, refuse("JPEG 2000", "PNG")},
+	{[]string{"8BPS"}, refuse("Photoshop's format", "TIFF")},
+	{[]string{"PK\x03\x04"}, refuse("a ZIP or .npz archive", "one picture or .npy file")},
 }
 
-func readByContent(file *io.SectionReader) (*File, error) {
+func refuse(format, instead string) func(*io.SectionReader, Options) (*File, error) {
+	return func(*io.SectionReader, Options) (*File, error) {
+		return nil, fmt.Errorf("%s is not supported; save it as %s", format, instead)
+	}
+}
+
+func readByContent(file *io.SectionReader, options Options) (*File, error) {
 	if file.Size() == 0 {
 		return nil, errors.New("the file is empty")
 	}
 	for _, reader := range readers {
 		for _, magic := range reader.magics {
 			if hasMagic(file, magic) {
-				return reader.read(file)
+				return reader.read(file, options)
 			}
 		}
 	}
@@ -147,12 +166,6 @@ func rewound(file *io.SectionReader) *io.SectionReader {
 	return io.NewSectionReader(file, 0, file.Size())
 }
 
-func checkSize(width, height int) error {
-	switch {
-	case width < 1 || height < 1:
-		return fmt.Errorf("a picture of %dx%d has no pixels", width, height)
-	case width > MaxPixels/height:
-		return fmt.Errorf("%dx%d pixels is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
-	}
-	return nil
+func inMemory(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }

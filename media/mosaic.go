@@ -21,6 +21,8 @@ type Raw struct {
 	Matrix       [9]float32 // from balanced camera colour to linear sRGB, row by row
 }
 
+var identity = [9]float32{0: 1, 4: 1, 8: 1}
+
 // Pattern is a Bayer pattern, given by the position of red in the top-left 2×2 cell. The zero value is RGGB.
 type Pattern struct{ RedX, RedY int }
 
@@ -55,7 +57,7 @@ type Dumped struct {
 
 // Raw leaves the colours as they are, from no light at 0 to clipping at the largest code.
 func (d Dumped) Raw() *Raw {
-	return &Raw{Pattern: d.Pattern, White: 1<<d.Bits - 1, Balance: [3]float32{1, 1, 1}, Matrix: [9]float32{0: 1, 4: 1, 8: 1}}
+	return &Raw{Pattern: d.Pattern, White: 1<<d.Bits - 1, Balance: [3]float32{1, 1, 1}, Matrix: identity}
 }
 
 var dumpSyntax = regexp.MustCompile(`^(\d{1,9})X(\d{1,9}):(\w+):(\d{1,9})$`)
@@ -66,12 +68,8 @@ func ParseDump(spec string) (d Dumped, err error) {
 	if parts == nil {
 		return d, fmt.Errorf("a dump is described as WxH:PATTERN:BITS, such as 4056x3040:BGGR:12, not %q", spec)
 	}
-	number := func(i int) int {
-		n, _ := strconv.Atoi(parts[i]) // the syntax allows only what fits
-		return n
-	}
 	pattern, ok := patternNamed(parts[3])
-	d = Dumped{number(1), number(2), number(4), pattern}
+	d = Dumped{atoi(parts[1]), atoi(parts[2]), atoi(parts[4]), pattern}
 	switch {
 	case !ok:
 		return d, fmt.Errorf("%s is not a Bayer pattern; use one of %s", parts[3], strings.Join(patternNames, ", "))
@@ -79,6 +77,12 @@ func ParseDump(spec string) (d Dumped, err error) {
 		return d, fmt.Errorf("a dump has 1 to 16 bits a sample, not %d", d.Bits)
 	}
 	return d, checkSize(d.Width, d.Height)
+}
+
+// atoi reads digits that a pattern has matched, and that are few enough to fit.
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
 }
 
 // countAbove tells a wrong description of a dump from a few stuck pixels, or a line of a sensor's own data.

@@ -1,14 +1,15 @@
 package media
 
 import (
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
-
-	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
@@ -27,36 +28,85 @@ var npyTypes = map[string]ir.Type{
 	"f2": ir.Float16, "f4": ir.Float32, "f8": ir.Float64,
 }
 
-// readNPY uses npyio for the header only: its element-by-element reads are slow, and accept a short file.
-func readNPY(file *io.SectionReader) (*File, error) {
-	reader, err := npy.NewReader(file)
+// npyHeader describes an array as NumPy does.
+type npyHeader struct {
+	elem               ir.Type
+	bigEndian, fortran bool
+	shape              []int
+}
+
+func readNPY(file *io.SectionReader, _ Options) (*File, error) {
+	text, err := readNPYHeader(file)
 	if err != nil {
-		return nil, fmt.Errorf("the .npy header is truncated or damaged (%w)", err)
+		return nil, errNPYHeader
 	}
-	header := reader.Header.Descr
-	code := strings.Trim(header.Type, `'"`)
-	elem, ok := npyTypes[strings.TrimLeft(code, "<>|=")]
-	if !ok {
-		return nil, fmt.Errorf("the .npy element type %s is not supported: use booleans, integers or real floats", header.Type)
-	}
-	a := array{elem: elem, extents: slices.Clone(header.Shape)}
-	slices.Reverse(a.extents)
-	if a.data, err = readNPYData(file, header.Shape, elem.Bytes()); err != nil {
+	header, err := parseNPYHeader(text)
+	if err != nil {
 		return nil, err
 	}
-	if code[0] == '>' {
-		for element := range slices.Chunk(a.data, elem.Bytes()) {
+	a := array{elem: header.elem, extents: header.shape}
+	if a.data, err = readNPYData(file, header.shape, a.elem.Bytes()); err != nil {
+		return nil, err
+	}
+	if header.bigEndian {
+		for element := range slices.Chunk(a.data, a.elem.Bytes()) {
 			slices.Reverse(element)
 		}
 	}
-	if elem.IsBool() {
+	if a.elem.IsBool() {
 		a.data = mapSlice(a.data, func(b byte) byte { return min(b, 1) })
 	}
-	if header.Fortran {
-		reverseAxes(a.data, header.Shape, elem.Bytes())
+	if header.fortran {
+		a, err = a.transposed()
+	} else {
+		slices.Reverse(a.extents)
+	}
+	if err != nil {
+		return nil, err
 	}
 	buf, err := a.buffer()
 	return &File{Kind: KindArray, Buffer: buf}, err
+}
+
+var errNPYHeader = errors.New("the .npy header is truncated or damaged")
+
+// readNPYHeader leaves the file at the start of the data.
+func readNPYHeader(file *io.SectionReader) (string, error) {
+	start, err := section(file, int64(len(npyMagic)), 6)
+	if err != nil {
+		return "", err
+	}
+	at, length := int64(len(npyMagic)+4), int64(binary.LittleEndian.Uint16(start[2:]))
+	if version := start[0]; version > 1 {
+		at, length = at+2, int64(binary.LittleEndian.Uint32(start[2:]))
+	}
+	text, err := section(file, at, min(length, math.MaxUint16)) // only records' types are longer
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Seek(at+length, io.SeekStart)
+	return string(text), err
+}
+
+// The header is a Python dictionary, which programs write in any order, and with any spaces and quotes.
+var (
+	npyType  = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([!#-&(-~]{1,20})['"]|\[)`)
+	npyOrder = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(((?:\s*\d{1,18}L?\s*,)*(?:\s*\d{1,18}L?)?)\s*\)`)
+	digits   = regexp.MustCompile(`\d+`)
+)
+
+func parseNPYHeader(text string) (h npyHeader, err error) {
+	code, order, shape := npyType.FindStringSubmatch(text), npyOrder.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
+	if code == nil || order == nil || shape == nil {
+		return h, errNPYHeader
+	}
+	elem, ok := npyTypes[code[2]]
+	if !ok {
+		name := cmp.Or(code[1]+code[2], "of records")
+		return h, fmt.Errorf("the .npy element type %s is not supported: use booleans, integers or real floats", name)
+	}
+	return npyHeader{elem, code[1] == ">", order[1] == "True", mapSlice(digits.FindAllString(shape[1], -1), atoi)}, nil
 }
 
 // readNPYData reads the rest of the file, once its length is known to agree with the header.
@@ -90,24 +140,15 @@ func readNPYData(file *io.SectionReader, shape []int, elemBytes int) ([]byte, er
 	return data, err
 }
 
-// reverseAxes reorders elements stored with the first axis fastest, so that the last is.
-func reverseAxes(data []byte, shape []int, elemBytes int) {
-	stored, out := slices.Clone(data), data[:0]
-	var walk func(at, stride int, axes []int)
-	walk = func(at, stride int, axes []int) {
-		if len(axes) == 0 {
-			out = append(out, stored[at:at+elemBytes]...)
-			return
-		}
-		for i := range axes[0] {
-			walk(at+i*stride, stride*axes[0], axes[1:])
-		}
-	}
-	walk(0, elemBytes, shape)
+type formatNPY struct{}
+
+func (formatNPY) check(elem ir.Type, _ []int) error {
+	_, err := npyCode(elem)
+	return err
 }
 
-// writeNPY writes the bytes that NumPy would. npyio cannot be given a shape.
-func writeNPY(w io.Writer, a array, _ WriteOptions) error {
+// write gives the bytes that NumPy would.
+func (formatNPY) write(w io.Writer, a array, _ WriteOptions) error {
 	code, err := npyCode(a.elem)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ func TestNPYLayouts(t *testing.T) {
 		{npyFile("|u1", true, "(2, 3, 2)", "agciekbhdjfl"), wrap([]uint8("abcdefghijkl"), 2, 3, 2)},
 		{npyFile(">i2", true, "(2, 2)", "\x00\x01\x00\x03\x00\x02\xff\xfe"), wrap([]int16{1, 2, 3, -2}, 2, 2)},
 		{npyFile(">f4", false, "()", "\x3f\xc0\x00\x00"), buffer.Scalar[float32](1.5).Untyped()},
+		{[]byte(npyMagic + "\x03\x00\x34\x00\x00\x00" + `{"shape":(1L,2L),"fortran_order":False,"descr":"u1"}ab`), wrap([]uint8("ab"), 2, 1)},
 		{npyFile("|b1", false, "(3,)", "\x00\x01\x02"), wrap([]bool{false, true, true})},
 	} {
 		f := load(t, save(t, c.file))

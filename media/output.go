@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/wholefile"
 )
 
@@ -20,4 +21,10 @@ func CheckOutput(path string, inputs ...string) error {
 		}
 	}
 	return wholefile.Error("write", path, wholefile.Check(path))
+}
+
+// CheckShape reports, before buf is computed, why the format that path names cannot hold its type or extents.
+func CheckShape(path string, buf *buffer.Untyped) error {
+	_, err := formatOf(path, buf)
+	return wholefile.Error("write", path, err)
 }

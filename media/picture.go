@@ -1,113 +1,123 @@
 package media
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"image"
+	"image/png"
 	"io"
 
-	"github.com/kovidgoyal/imaging"
-	"github.com/kovidgoyal/imaging/apng"
+	"github.com/jsummers/gobmp"
 	"github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/prism/meta"
-	"github.com/kovidgoyal/imaging/prism/meta/icc"
-	"github.com/rwcarlsen/goexif/exif"
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 )
 
-// A codec is a picture format that a library decodes.
+// A codec is a picture format.
 type codec struct {
 	name   string
-	config func(io.Reader) (image.Config, error)
-	decode func(*io.SectionReader) (image.Image, orientation, error)
+	decode func(*io.SectionReader) (picture, error)
 }
 
-var (
-	pngCodec  = codec{"PNG", apng.DecodeConfig, decodeToSRGB}
-	jpegCodec = codec{"JPEG", jpeg.DecodeConfig, decodeToSRGB}
-	bmpCodec  = codec{"BMP", bmp.DecodeConfig, decodeToSRGB}
-)
+// A picture is what a file stores, and what the file says about it.
+type picture struct {
+	samples     raster
+	orientation orientation
+	// colours is nil if the file does not describe them.
+	colours colourTag
+}
 
-func (c codec) read(file *io.SectionReader) (*File, error) {
-	config, err := c.config(rewound(file))
+// A raster is a [stored] of either depth.
+type raster interface {
+	// channels is 1 for grey, 3 for RGB and 4 for CMYK.
+	channels() int
+	// finish makes upright sRGB. A nil space means that the samples have no conversion but CMYK's.
+	finish(*colourSpace, orientation) (*File, error)
+}
+
+// stored is a file's samples. Alpha is straight, and may have no channel. Full CMYK is all ink.
+type stored[T sample] struct{ colour, alpha planes[T] }
+
+func (c codec) read(file *io.SectionReader, options Options) (*File, error) {
+	p, err := c.decode(file)
 	if err != nil {
 		return nil, c.explain(err)
 	}
-	if err := checkSize(config.Width, config.Height); err != nil {
+	var space *colourSpace
+	if p.colours != nil && !options.IgnoreColour {
+		if space, err = p.colours.space(p.samples.channels()); err != nil {
+			return nil, fmt.Errorf("%w; convert it to sRGB, or take its values as they are with --ignore-colour", err)
+		}
+	}
+	return p.samples.finish(space, p.orientation)
+}
+
+func (s stored[T]) channels() int { return s.colour.channels }
+
+func (s stored[T]) finish(space *colourSpace, o orientation) (*File, error) {
+	colour, err := toSRGB(s.colour, space)
+	if err != nil {
 		return nil, err
 	}
-	img, o, err := c.decode(rewound(file))
-	if err != nil {
-		return nil, c.explain(err)
-	}
-	return pictureFromImage(img, o)
-}
-
-// newPicture turns p upright, and sets its alpha aside.
-func newPicture[T sample](p planes[T], o orientation) (*File, error) {
-	if !p.translucent() {
-		p = p.colour()
-	}
-	p = p.upright(o)
 	f := &File{Kind: KindPicture}
-	var err error
-	if f.Buffer, err = p.colour().buffer(); err == nil && p.channels == 4 {
-		f.Alpha, err = p.slice(3, 1).buffer()
+	if f.Buffer, err = colour.upright(o).buffer(); err == nil && !s.alpha.opaque() {
+		f.Alpha, err = s.alpha.upright(o).buffer()
 	}
 	return f, err
+}
+
+// A limitError is about a file that may be sound, but is too large.
+type limitError struct{ error }
+
+// An unsupportedError names a feature of a format that cannot be read.
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+
+func unsupportedf(format string, args ...any) error {
+	return unsupportedError(fmt.Sprintf(format, args...))
 }
 
 // explain says what a decoder's error means to the user.
 func (c codec) explain(err error) error {
 	switch {
+	case errors.As(err, new(limitError)):
+		return err
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the %s file is truncated", c.name)
-	case errors.Is(err, bmp.ErrUnsupported), errors.As(err, new(apng.UnsupportedError)),
-		errors.As(err, new(jpeg.UnsupportedError)), errors.As(err, new(tiff.UnsupportedError)):
+	case errors.As(err, new(unsupportedError)), errors.As(err, new(gobmp.UnsupportedError)),
+		errors.As(err, new(png.UnsupportedError)), errors.As(err, new(jpeg.UnsupportedError)):
 		return fmt.Errorf("this kind of %s file is not supported (%w)", c.name, err)
 	}
 	return fmt.Errorf("the %s file is truncated or damaged (%w)", c.name, err)
 }
 
-func decodeToSRGB(file *io.SectionReader) (image.Image, orientation, error) {
-	decoded, err := decodeInGo(file, imaging.SRGB_COLORSPACE)
-	if err != nil {
-		return nil, 0, err
+// checkSize refuses a picture with no pixels, or too many.
+func checkSize(width, height int) error {
+	switch {
+	case width < 1 || height < 1:
+		return limitError{fmt.Errorf("a picture of %dx%d has no pixels", width, height)}
+	case width > MaxPixels/height:
+		return limitError{fmt.Errorf("%dx%d pixels is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)}
 	}
-	return decoded.SingleFrame(), orientationOf(decoded.Metadata), nil
+	return nil
 }
 
-// decodeInGo leaves orientation to the caller, since the library's rotations keep only 8 bits.
-func decodeInGo(file *io.SectionReader, space imaging.ColorSpaceType) (*imaging.Image, error) {
-	decoded, _, err := imaging.DecodeAll(file,
-		imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(space), imaging.AutoOrientation(false))
-	return decoded, err
+// checkClaim is checkSize for a file whose format cannot put more than so many pixels in a byte.
+// A few bytes that claim to be a vast picture are thus refused before it is allocated.
+func checkClaim(file *io.SectionReader, width, height int, pixelsPerByte int64) error {
+	if err := checkSize(width, height); err != nil {
+		return err
+	}
+	if int64(width*height)/pixelsPerByte > file.Size() {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
 }
 
-// orientationOf takes damaged EXIF data, which editors often leave behind, as far as it can be read.
-func orientationOf(md *meta.Data) orientation {
-	fields, _ := md.Exif()
-	if fields == nil {
-		return 0
+// section reads part of a file, once it is known to be there.
+func section(file *io.SectionReader, at, length int64) ([]byte, error) {
+	if at < 0 || length < 0 || length > file.Size()-at {
+		return nil, io.ErrUnexpectedEOF
 	}
-	tag, err := fields.Get(exif.Orientation)
-	if err != nil {
-		return 0
-	}
-	value, _ := tag.Int(0)
-	return exifOrientation(value)
-}
-
-// applyProfile converts img to sRGB from an ICC profile, if there is one.
-func applyProfile(img image.Image, data []byte) (image.Image, error) {
-	if len(data) == 0 {
-		return img, nil
-	}
-	profile, err := icc.NewProfileReader(bytes.NewReader(data)).ReadProfile()
-	if err != nil {
-		return nil, fmt.Errorf("colour profile: %w", err)
-	}
-	return imaging.ConvertToSRGB(profile, imaging.Relative, true, img)
+	data := make([]byte, length)
+	_, err := io.ReadFull(io.NewSectionReader(file, at, length), data)
+	return data, err
 }

@@ -2,16 +2,11 @@ package media
 
 import (
 	"bytes"
-	"compress/zlib"
-	"encoding/binary"
-	"fmt"
-	"hash/crc32"
 	"image"
 	"image/color"
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/lux/lux/buffer"
@@ -51,7 +46,9 @@ func TestPngSuiteMatchesTheStandardDecoder(t *testing.T) {
 	for _, path := range paths {
 		img, _, err := image.Decode(bytes.NewReader(contents(t, path)))
 		must(t, err)
-		got, size := rgba16(t, load(t, path)), img.Bounds().Size()
+		f, err := Read(path, Options{IgnoreColour: true})
+		must(t, err)
+		got, size := rgba16(t, f), img.Bounds().Size()
 		for i, n := 0, size.X*size.Y; i < n; i++ {
 			pixel := color.NRGBA64{R: got[i], G: got[n+i], B: got[2*n+i], A: got[3*n+i]}
 			if want := img.At(i%size.X, i/size.X); color.RGBA64Model.Convert(pixel) != color.RGBA64Model.Convert(want) {
@@ -63,7 +60,7 @@ func TestPngSuiteMatchesTheStandardDecoder(t *testing.T) {
 
 func TestOtherProgramsPicturesMatchTheirPNGs(t *testing.T) {
 	std := filepath.Join(goFolder(t, "env", "GOROOT"), "src/image/testdata")
-	x := filepath.Join(goFolder(t, "list", "-m", "-f", "{{.Dir}}", "golang.org/x/image"), "testdata")
+	x := filepath.Join(moduleFolder(t, "golang.org/x/image"), "testdata")
 	for _, c := range []struct {
 		dir, name, png string
 		tolerance      float64
@@ -78,6 +75,10 @@ func TestOtherProgramsPicturesMatchTheirPNGs(t *testing.T) {
 		{x, "video-001-tile-64x64.tiff", "video-001.png", 0},
 		{x, "video-001-16bit.tiff", "video-001.png", 0.5},
 		{x, "blue-purple-pink.lzwcompressed.tiff", "blue-purple-pink.png", 0},
+		{x, "bw-packbits.tiff", "bw-uncompressed.tiff", 0},
+		{x, "bw-gopher_ccittGroup3.tiff", "bw-gopher.png", 0},
+		{x, "bw-gopher_ccittGroup4.tiff", "bw-gopher.png", 0},
+		{x, "video-001-paletted.tiff", "video-001.png", 4},
 		{x, "tux.lossless.webp", "tux.png", 0},
 		{x, "video-001.lossy.webp", "video-001.png", 3.5},
 	} {
@@ -99,113 +100,93 @@ func TestRotatedPhotographsComeOutUpright(t *testing.T) {
 	}
 }
 
-func pngChunk(kind string, data []byte) []byte {
-	body := append([]byte(kind), data...)
-	chunk := append(binary.BigEndian.AppendUint32(nil, uint32(len(data))), body...)
-	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(body))
-}
-
-// pngWith is buf as a PNG file, with one more chunk after the header.
-func pngWith(t *testing.T, buf *buffer.Untyped, kind string, data []byte) []byte {
-	t.Helper()
-	const afterHeader = 33
-	return slices.Insert(contents(t, written(t, "a.png", buf, WriteOptions{})), afterHeader, pngChunk(kind, data)...)
-}
-
-// tiffWith is buf as a TIFF file with one more field, which stands in a new directory at the end.
-func tiffWith(t *testing.T, buf *buffer.Untyped, field tiffField, long []byte) []byte {
-	t.Helper()
-	le, file := binary.LittleEndian, contents(t, written(t, "a.tif", buf, WriteOptions{}))
-	table := file[le.Uint32(file[4:]):]
-	fields := make([]tiffField, le.Uint16(table))
-	buffer.Must(binary.Decode(table[2:], le, fields))
-	if long != nil {
-		le.PutUint32(field.Value[:], uint32(len(file)))
-		file = append(file, long...)
-	}
-	fields = append(fields, field)
-	slices.SortFunc(fields, func(a, b tiffField) int { return int(a.Tag) - int(b.Tag) })
-	le.PutUint32(file[4:], uint32(len(file)))
-	file = buffer.Must(binary.Append(le.AppendUint16(file, uint16(len(fields))), le, fields))
-	return le.AppendUint32(file, 0)
-}
-
-func shortField(tag uint16, value byte) tiffField { return tiffField{tag, 3, 1, [4]byte{value}} }
-
 // uprightOrders lists, for each EXIF orientation, how a picture stored as rows 1 2 3 and 4 5 6 is seen.
 var uprightOrders = map[byte][]uint16{
 	1: {1, 2, 3, 4, 5, 6}, 2: {3, 2, 1, 6, 5, 4}, 3: {6, 5, 4, 3, 2, 1}, 4: {4, 5, 6, 1, 2, 3},
 	5: {1, 4, 2, 5, 3, 6}, 6: {4, 1, 5, 2, 6, 3}, 7: {6, 3, 5, 2, 4, 1}, 8: {3, 6, 2, 5, 1, 4},
 }
 
-func TestAllOrientationsKeepSixteenBits(t *testing.T) {
-	stored := wrap(uprightOrders[1], 3, 2)
+func TestAllOrientationsInEveryFormat(t *testing.T) {
+	var blocks []uint8 // of one level each, which JPEG keeps exactly
+	for i := range 24 * 16 {
+		blocks = append(blocks, uint8(40*(1+i%24/8+i/24/8*3)))
+	}
+	stored, photo := wrap(uprightOrders[1], 3, 2), wrap(blocks, 24, 16)
 	for value, order := range uprightOrders {
-		want := wrap(order, 3, 2)
+		width, height := 3, 2
 		if value >= 5 {
-			want = wrap(order, 2, 3)
+			width, height = 2, 3
 		}
-		exif := fmt.Sprintf("II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00%c\x00\x00\x00\x00\x00\x00\x00", value)
-		sameBuffer(t, want, load(t, save(t, pngWith(t, stored, "eXIf", []byte(exif)))).Buffer)
-		sameBuffer(t, want, load(t, save(t, tiffWith(t, stored, shortField(tagOrientation, value), nil))).Buffer)
+		want, exif := wrap(order, width, height), tiffOf(fields{tagOrientation: {int(value)}})
+		sameBuffer(t, want, decoded(t, pngWith(t, stored, pngChunk("eXIf", exif))).Buffer)
+		sameBuffer(t, want, decoded(t, greyTIFF(3, 2, fields{tagBitsPerSample: {16}, tagOrientation: {int(value)}},
+			"\x01\x00\x02\x00\x03\x00\x04\x00\x05\x00\x06\x00")).Buffer)
+		late := pngWith(t, stored)
+		sameBuffer(t, want, decoded(t, slices.Insert(late, len(late)-12, pngChunk("eXIf", exif)...)).Buffer)
+
+		turned := values[uint8](t, decoded(t, jpegWith(t, photo, jpegSegment(markerEXIF, exifPrefix+string(exif)))).Buffer)
+		for i, block := range order {
+			equal(t, uint8(40*block), turned[i/width*8*8*width+i%width*8])
+		}
+
+		chunks := webpChunksOf(t, "tux.lossless.webp")
+		plain := decoded(t, chunks.join("VP8L"))
+		chunks["EXIF"] = exif
+		w, h := plain.Alpha.Width(), plain.Alpha.Height()
+		alpha := planes[uint8]{w, h, 1, values[uint8](t, plain.Alpha)}.upright(exifOrientation(int(value)))
+		if !slices.Equal(alpha.pix, values[uint8](t, decoded(t, chunks.join("VP8L", "EXIF")).Alpha)) {
+			t.Errorf("WebP's alpha is not turned by orientation %d", value)
+		}
 	}
 }
 
 func TestDamagedEXIFIsIgnored(t *testing.T) {
 	want := ramp[uint8](3, 2)
-	sameBuffer(t, want, load(t, save(t, pngWith(t, want, "eXIf", []byte("II*\x00 nonsense")))).Buffer)
+	sameBuffer(t, want, decoded(t, pngWith(t, want, pngChunk("eXIf", []byte("II*\x00 nonsense")))).Buffer)
 }
 
-// linearProfile is an ICC profile with sRGB's primaries and no curve.
-func linearProfile() []byte {
-	be := binary.BigEndian
-	xyz := func(x, y, z float64) []byte {
-		return buffer.Must(binary.Append([]byte("XYZ \x00\x00\x00\x00"), be, []int32{int32(x * 65536), int32(y * 65536), int32(z * 65536)}))
-	}
-	white, identity := xyz(0.9642, 1, 0.8249), []byte("curv\x00\x00\x00\x00\x00\x00\x00\x00")
-	names := strings.Fields("wtpt rXYZ gXYZ bXYZ rTRC gTRC bTRC")
-	tags := [][]byte{
-		white, xyz(0.4361, 0.2225, 0.0139), xyz(0.3851, 0.7169, 0.0971), xyz(0.1431, 0.0606, 0.7141),
-		identity, identity, identity,
-	}
-	profile := make([]byte, 128)
-	copy(profile[8:], "\x02\x10\x00\x00mntrRGB XYZ ")
-	copy(profile[36:], "acsp")
-	copy(profile[68:], white[8:])
-	profile = be.AppendUint32(profile, uint32(len(tags)))
-	offset := len(profile) + 12*len(tags)
-	for i, tag := range tags {
-		profile = be.AppendUint32(be.AppendUint32(append(profile, names[i]...), uint32(offset)), uint32(len(tag)))
-		offset += len(tag)
-	}
-	profile = append(profile, slices.Concat(tags...)...)
-	be.PutUint32(profile, uint32(len(profile)))
-	return profile
-}
-
-func TestColourProfilesAreApplied(t *testing.T) {
-	profile, stored := linearProfile(), wrap([]uint16{0x2000, 0x4000, 0x8000}, 1, 1, 3)
-	chunk := bytes.NewBufferString("linear\x00\x00")
-	packer := zlib.NewWriter(chunk)
-	buffer.Must(packer.Write(profile))
-	must(t, packer.Close())
+func TestJPEGQuirks(t *testing.T) {
+	clean := jpegWith(t, ramp[uint8](19, 11, 3))
+	tables := standardHuffmanTables()
 	for name, data := range map[string][]byte{
-		"PNG":  pngWith(t, stored, "iCCP", chunk.Bytes()),
-		"TIFF": tiffWith(t, stored, tiffField{Tag: tagICCProfile, Type: 7, Count: uint32(len(profile))}, profile),
+		"a webcam's, with no tables": bytes.Replace(clean, tables, nil, 1),
+		"padded":                     bytes.Replace(clean, tables, append([]byte{0, 0, 0xff, 0xff}, tables...), 1),
+		"with a video after it":      append(slices.Clone(clean), bytes.Repeat(jpegSegment(markerScan, "film"), 1000)...),
 	} {
-		got := values[uint16](t, load(t, save(t, data)).Buffer)
-		for c, want := range []float64{0.3886, 0.5371, 0.7354} {
-			if unit := float64(got[c]) / 0xffff; math.Abs(unit-want) > 0.002 {
-				t.Errorf("%s: channel %d is %.4f, want %.4f", name, c, unit, want)
-			}
+		if len(data) == len(clean) {
+			t.Fatal(name, "is unchanged")
 		}
+		sameBuffer(t, decoded(t, clean).Buffer, decoded(t, data).Buffer)
 	}
 }
 
-func TestPremultipliedAlphaIsMadeStraight(t *testing.T) {
-	img := image.NewRGBA64(image.Rect(0, 0, 1, 1))
-	img.SetRGBA64(0, 0, color.RGBA64{R: 0x3333, G: 0x1111, A: 0x3333})
-	equal(t, []uint16{0xffff, 0x5555, 0, 0x3333}, rgba16(t, buffer.Must(pictureFromImage(img, 0))))
+func TestAnAnimationsFirstFrameLiesOnItsCanvas(t *testing.T) {
+	still := webpChunksOf(t, "video-001.lossy.webp")
+	frame := decoded(t, still.join("VP8 "))
+	w, h := frame.Buffer.Width(), frame.Buffer.Height()
+	f := decoded(t, animatedWebP(still, w+2, h))
+	equal(t, []int{w + 2, h, 3}, f.Buffer.Extents())
+	equal(t, []uint8{0, 0, 255}, values[uint8](t, f.Alpha)[:3])
+	equal(t, values[uint8](t, frame.Buffer)[:w], values[uint8](t, f.Buffer)[2:][:w])
+}
+
+func TestBMPVariants(t *testing.T) {
+	const runs, masks = 1, 3
+	rgb := "\x00\x00\xff\x00" + "\x00\xff\x00\x00" + "\xff\x00\x00\x00"
+	for _, c := range []struct {
+		file []byte
+		want *buffer.Untyped
+	}{
+		{bmpOf(40, 8, runs, "\x07\x07\x07\x00", "\x02\x00\x00\x01"), wrap([]uint8{7, 7}, 2, 1)},
+		{bmpOf(40, 16, masks, "\x00\xf8\x00\x00\xe0\x07\x00\x00\x1f\x00\x00\x00", "\x00\xf8\xff\x07"), wrap([]uint8{255, 0, 0, 255, 0, 255}, 2, 1, 3)},
+		{bmpOf(56, 32, masks, rgb+"\x00\x00\x00\xff", "\x01\x02\x03\x00\x04\x05\x06\x00"), wrap([]uint8{3, 6, 2, 5, 1, 4}, 2, 1, 3)},
+	} {
+		f := decoded(t, c.file)
+		if sameBuffer(t, c.want, f.Buffer); f.Alpha != nil {
+			t.Errorf("%v has alpha", c.want)
+		}
+		refused(t, readError(t, c.file[:len(c.file)-3]), "BMP file is truncated")
+	}
 }
 
 func TestPNMVariants(t *testing.T) {
@@ -213,6 +194,9 @@ func TestPNMVariants(t *testing.T) {
 		"P1\n3 2\n011\n1 0 0":                  wrap([]uint8{255, 0, 0, 0, 255, 255}, 3, 2),
 		"P2 # comment 9\n2 1 15\n15 5":         wrap([]uint8{255, 85}, 2, 1),
 		"P3 2 1 65535 1 2 3 4 5 65535\n":       wrap([]uint16{1, 4, 2, 5, 3, 65535}, 2, 1, 3),
+		"\uFEFFP2\r# old Mac\r2 1 255#\r1 2":   wrap([]uint8{1, 2}, 2, 1),
+		"P5\r\n2 1\r\n255\r\n\x01\x02":         wrap([]uint8{1, 2}, 2, 1),
+		"P5\r2 1\r255\r\n\x02":                 wrap([]uint8{10, 2}, 2, 1),
 		"P4\n3 2\n\x60\x80":                    wrap([]uint8{255, 0, 0, 0, 255, 255}, 3, 2),
 		"P5 3 1 255\n\n #":                     wrap([]uint8("\n #"), 3, 1),
 		"P5 2 1 1023# note\n\x03\xff\x01\x55":  wrap([]uint16{65535, 21845}, 2, 1),

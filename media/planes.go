@@ -1,6 +1,9 @@
 package media
 
-import "slices"
+import (
+	"image"
+	"slices"
+)
 
 // sample is what picture files hold.
 type sample interface{ uint8 | uint16 }
@@ -8,7 +11,8 @@ type sample interface{ uint8 | uint16 }
 // full is the value of T that means white, or opaque.
 func full[T sample]() T { return ^T(0) }
 
-// planes is a dense picture, (x, y, c) with x fastest: grey, RGB, or RGB and straight alpha.
+// planes is a dense picture, (x, y, c) with x fastest: grey, RGB, or four channels.
+// The fourth is straight alpha, unless it is the colour of a [stored].
 type planes[T sample] struct {
 	width, height, channels int
 	pix                     []T
@@ -31,10 +35,8 @@ func (p planes[T]) slice(first, count int) planes[T] {
 // colour is a view of all but alpha.
 func (p planes[T]) colour() planes[T] { return p.slice(0, min(p.channels, 3)) }
 
-// translucent reports whether p has alpha that makes a difference.
-func (p planes[T]) translucent() bool {
-	return p.channels == 4 && slices.Min(p.plane(3)) != full[T]()
-}
+// opaque reports whether p, as alpha, makes no difference.
+func (p planes[T]) opaque() bool { return p.channels == 0 || slices.Min(p.pix) == full[T]() }
 
 // extents gives grey two dimensions, and colour three.
 func (p planes[T]) extents() []int {
@@ -70,18 +72,51 @@ func (p planes[T]) withAlpha(alpha []T) planes[T] {
 	return planes[T]{p.width, p.height, 4, slices.Concat(p.rgb().pix, alpha)}
 }
 
-// unpremultiply divides colour by alpha, in place.
-func (p planes[T]) unpremultiply() {
-	if !p.translucent() {
-		return
-	}
+// unpremultiply divides by alpha, in place.
+func (p planes[T]) unpremultiply(alpha []T) {
 	top := uint32(full[T]())
-	for c := range 3 {
+	for c := range p.channels {
 		colour := p.plane(c)
-		for i, alpha := range p.plane(3) {
-			if a := uint32(alpha); a != 0 {
+		for i, opacity := range alpha {
+			if a := uint32(opacity); a != 0 {
 				colour[i] = T(min((uint32(colour[i])*top+a/2)/a, top))
 			}
 		}
 	}
+}
+
+// stretch makes samples that run up to top fill their type, in place.
+func (p planes[T]) stretch(top int) {
+	if top == int(full[T]()) {
+		return
+	}
+	table := tabulate[T](func(v uint64) T { return T(rescale(v, uint64(top), uint64(full[T]()))) })
+	for i, v := range p.pix {
+		p.pix[i] = table[v]
+	}
+}
+
+// through looks a plane of indices up in each channel of a palette.
+func (p planes[T]) through(palette planes[T]) planes[T] {
+	out := newPlanes[T](p.width, p.height, palette.channels)
+	for c := range palette.channels {
+		plane, table := out.plane(c), palette.plane(c)
+		for i, index := range p.pix {
+			plane[i] = table[index]
+		}
+	}
+	return out
+}
+
+func (p planes[T]) bounds() image.Rectangle { return image.Rect(0, 0, p.width, p.height) }
+
+// window copies a rectangle of p. What lies outside p is 0.
+func (p planes[T]) window(r image.Rectangle) planes[T] {
+	out, both := newPlanes[T](r.Dx(), r.Dy(), p.channels), r.Intersect(p.bounds())
+	for c := range p.channels {
+		for y := both.Min.Y; y < both.Max.Y; y++ {
+			copy(out.row(y-r.Min.Y, c)[both.Min.X-r.Min.X:], p.row(y, c)[both.Min.X:both.Max.X])
+		}
+	}
+	return out
 }

@@ -12,6 +12,9 @@ import (
 // PNM is read here because the imaging library takes leading samples that look like white space
 // for part of the header, and accepts truncated plain files.
 
+// byteOrderMark is what some editors put before text.
+const byteOrderMark = "\uFEFF"
+
 var errPNMTruncated = errors.New("the PNM file is truncated")
 
 // pnmReader reads the formats P1 to P6: bitmaps, grey and colour, first in plain text and then in binary.
@@ -23,14 +26,18 @@ type pnmReader struct {
 	channels, top int
 }
 
-func readPNM(file *io.SectionReader) (*File, error) {
+func readPNM(file *io.SectionReader, _ Options) (*File, error) {
 	r := &pnmReader{in: bufio.NewReader(file)}
+	if hasMagic(file, byteOrderMark) {
+		_, _ = r.in.Discard(len(byteOrderMark)) // it is there
+	}
 	if r.header(); r.err != nil {
 		return nil, r.err
 	}
 	if err := checkSize(r.size.X, r.size.Y); err != nil {
 		return nil, err
 	}
+	r.skipLineFeed(file)
 	switch {
 	case r.top < 1 || r.top > math.MaxUint16:
 		return nil, fmt.Errorf("the PNM file is damaged: its maximum value is %d, not 1 to 65535", r.top)
@@ -45,6 +52,9 @@ func readPNM(file *io.SectionReader) (*File, error) {
 func (r *pnmReader) header() {
 	r.byte()
 	variant := r.byte()
+	if variant < '1' || variant > '6' {
+		r.err = errors.New("it is text, but not a PNM file")
+	}
 	r.plain, r.bitmap, r.channels, r.top = variant <= '3', variant == '1' || variant == '4', 1, 1
 	if variant == '3' || variant == '6' {
 		r.channels = 3
@@ -52,6 +62,16 @@ func (r *pnmReader) header() {
 	r.size = image.Pt(r.number(), r.number())
 	if !r.bitmap {
 		r.top = r.number()
+	}
+}
+
+// skipLineFeed takes the rest of a header that ends in CR LF, as Windows programs write it.
+// Only the file's length tells that from a first sample of 10.
+func (r *pnmReader) skipLineFeed(file *io.SectionReader) {
+	read, _ := file.Seek(0, io.SeekCurrent) // which cannot fail
+	at := read - int64(r.in.Buffered())
+	if ending, _ := section(file, at-1, 2); string(ending) == "\r\n" && file.Size()-at > int64(r.rowBytes()*r.size.Y) {
+		r.byte()
 	}
 }
 
@@ -72,7 +92,7 @@ func readPNMSamples[T sample](r *pnmReader) (*File, error) {
 	case r.plain:
 		p = readPlainPNM[T](r)
 	case r.bitmap:
-		p = unpackBits[T](r.raster(), r.rowBytes(), r.size)
+		p = readBitmap[T](r)
 	default:
 		p = deinterleave[T](r.raster(), r.rowBytes(), r.size, r.channels)
 	}
@@ -81,10 +101,10 @@ func readPNMSamples[T sample](r *pnmReader) (*File, error) {
 	}
 	if r.bitmap {
 		p.pix = lookUp(p.pix, []T{full[T](), 0})
-	} else if r.top != int(full[T]()) {
-		p.pix = lookUp(p.pix, tabulate[T](func(v uint64) T { return T(rescale(v, uint64(r.top), uint64(full[T]()))) }))
+	} else {
+		p.stretch(r.top)
 	}
-	return newPicture(p, 0)
+	return stored[T]{colour: p}.finish(nil, 0)
 }
 
 func readPlainPNM[T sample](r *pnmReader) planes[T] {
@@ -95,18 +115,19 @@ func readPlainPNM[T sample](r *pnmReader) planes[T] {
 	}
 	pixels := p.width * p.height
 	for i := 0; i < len(p.pix) && r.err == nil; i++ {
-		p.pix[i%p.channels*pixels+i/p.channels] = T(min(next(), r.top))
+		v := next()
+		if v > r.top && r.err == nil {
+			r.err = fmt.Errorf("the PNM file is damaged: it has the value %d, but its maximum is %d", v, r.top)
+		}
+		p.pix[i%p.channels*pixels+i/p.channels] = T(v)
 	}
 	return p
 }
 
-func unpackBits[T sample](packed []byte, stride int, size image.Point) planes[T] {
-	p := newPlanes[T](size.X, size.Y, 1)
+func readBitmap[T sample](r *pnmReader) planes[T] {
+	p, packed := newPlanes[T](r.size.X, r.size.Y, 1), r.raster()
 	for y := range p.height {
-		row := p.row(y, 0)
-		for x := range row {
-			row[x] = T(packed[y*stride+x/8] >> (7 - x%8) & 1)
-		}
+		unpackBits(p.row(y, 0), packed[y*r.rowBytes():], 1)
 	}
 	return p
 }
@@ -127,14 +148,21 @@ func (r *pnmReader) byte() byte {
 	return b
 }
 
+// comment skips the rest of a line, and returns the byte that ends it.
+func (r *pnmReader) comment() byte {
+	for {
+		if b, err := r.in.ReadByte(); err != nil || b == '\n' || b == '\r' {
+			return b // the next read reports a failure
+		}
+	}
+}
+
 // digit skips white space and comments, and returns the digit after them.
 func (r *pnmReader) digit() int {
-	for comment := false; r.err == nil; {
+	for r.err == nil {
 		switch b := r.byte(); {
-		case b == '\n' || b == '\r':
-			comment = false
-		case comment || b == '#':
-			comment = true
+		case b == '#':
+			r.comment()
 		case b >= '0' && b <= '9':
 			return int(b - '0')
 		case b > ' ':
@@ -150,10 +178,13 @@ func (r *pnmReader) number() int {
 	for r.err == nil {
 		b, _ := r.in.ReadByte() // the end of the file may end the last number
 		if b == '#' {
-			_, _ = r.in.ReadString('\n') // the next read reports a failure
+			b = r.comment()
+		}
+		if b <= ' ' {
+			break
 		}
 		if b < '0' || b > '9' {
-			break
+			r.err = fmt.Errorf("the PNM file is damaged: found %q in a number", b)
 		}
 		n = min(10*n+int(b-'0'), math.MaxInt32)
 	}

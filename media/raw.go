@@ -27,10 +27,10 @@ func readRaw(file *io.SectionReader) (*File, error) {
 		return nil, err
 	}
 	if file.Size() > math.MaxInt32 { // LibRaw's own limit
-		return nil, errUnknownRaw
+		return nil, errors.New("it is no picture or array, and is over the limit of 2 GiB for a camera raw file")
 	}
-	data := make([]byte, file.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
+	data, err := section(file, 0, file.Size())
+	if err != nil {
 		return nil, err
 	}
 	r := rawReader{lib, lib.init(0), new(bool)}
@@ -104,7 +104,7 @@ func (r rawReader) pattern() (Pattern, error) {
 	case params.colors == 1:
 		return Pattern{}, r.refuse("a monochrome sensor")
 	case params.filters == 0:
-		return Pattern{}, r.refuse("already been demosaiced")
+		return Pattern{}, r.refuse("already been demosaiced (linear DNG, or small raw)")
 	case params.filters < firstBitPattern || params.filters != params.filters&0xff*0x01010101:
 		return Pattern{}, r.refuse("a colour filter that does not repeat every 2x2 pixels")
 	}
@@ -126,8 +126,12 @@ func (r rawReader) metadata() (Raw, error) {
 	for i := range int32(len(raw.Matrix)) {
 		raw.Matrix[i] = r.lib.rgbCam(r.handle, i/3, i%3)
 	}
-	if err == nil && raw.White <= 0 {
+	switch {
+	case err != nil:
+	case raw.White <= 0:
 		err = errors.New("the raw file is damaged: its white level is not above its black level")
+	case raw.Matrix == identity && r.lib.params(r.handle).dngVersion == 0: // a DNG file has its own
+		err = fmt.Errorf("this LibRaw does not know the colours of the %s; install a newer one, or convert the file to DNG", raw.Camera)
 	}
 	return raw, err
 }

@@ -83,6 +83,24 @@ func TestOtherSensorsAreRefusedByName(t *testing.T) {
 	xTrans := frame(48, 48, "GGRGGB"+"GGBGGR"+"BRGRBG"+"GGBGGR"+"GGRGGB"+"RBGBRG")
 	refused(t, readError(t, xTrans.Encode()), "lux Synthetic", "X-Trans", "only Bayer")
 	refused(t, readError(t, frame(48, 48, "RGBG").Encode()), "colour filter RGBG", "only Bayer")
+	refused(t, readError(t, frame(48, 48, "RRGG"+"RRGG"+"GGBB"+"GGBB").Encode()), "does not repeat every 2x2", "only Bayer")
+	refused(t, readError(t, frame(48, 48, "CYGM").Encode()), "colour filter", "only Bayer")
+	refused(t, readError(t, frame(48, 48, "RGWB").Encode()), "colour filter", "only Bayer")
+	for samples, cause := range map[int]string{1: "monochrome", 3: "linear DNG"} {
+		linear := frame(48*samples, 48, "RGGB")
+		linear.Width, linear.Linear = 48, samples
+		refused(t, readError(t, linear.Encode()), cause, "only Bayer")
+	}
+}
+
+func TestACameraOfUnknownColoursIsRefused(t *testing.T) {
+	needLibRaw(t)
+	const tagMake, tagModel, tagCell, tagPattern = 271, 272, 33421, 33422
+	file := greyTIFF(64, 48, fields{
+		tagPhotometric: {tiffMosaic}, tagBitsPerSample: {16}, tagCompression: {1}, tagSamplesPerPixel: {1},
+		tagMake: octets("Pentax\x00"), tagModel: octets("K-9000\x00"), tagCell: {2, 2}, tagPattern: octets("\x00\x01\x01\x02"),
+	}, strings.Repeat("\x01", 2*64*48))
+	refused(t, readError(t, file), "does not know the colours of the Pentax K-9000", "DNG")
 }
 
 func TestTruncatedRawFilesAreRefused(t *testing.T) {
@@ -97,7 +115,7 @@ func TestTruncatedRawFilesAreRefused(t *testing.T) {
 }
 
 func TestARawFilesPreviewIsNotTakenForThePicture(t *testing.T) {
-	preview := tiffWith(t, ramp[uint8](32, 32, 3), shortField(tagSubfileType, 1), nil)
+	preview := greyTIFF(32, 32, fields{tagSubfileType: {1}}, strings.Repeat("x", 32*32))
 	refused(t, readError(t, preview), "LibRaw")
 }
 

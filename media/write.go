@@ -5,6 +5,7 @@ import (
 	"image/png"
 	"io"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,9 +20,11 @@ import (
 
 // WriteOptions adjust how a picture is written. An .npy file ignores them.
 type WriteOptions struct {
-	// Source is the file that the picture was computed from, or nil. If it has alpha and the same size,
-	// its alpha is put back. If it is a 16-bit picture, floats are written in 16 bits rather than 8.
+	// Source is the file that the picture was computed from, or nil. Its alpha is put back.
+	// If it is a 16-bit picture, floats are written in 16 bits rather than 8.
 	Source *File
+	// Framing fits the source's alpha to a picture of another size.
+	Framing Framing
 	// Bits is 8 or 16. The default, 0, gives 16 to integers wider than a byte. JPEG always has 8.
 	Bits int
 }
@@ -38,7 +41,7 @@ func Write(path string, buf *buffer.Untyped, options WriteOptions) error {
 }
 
 func write(path string, buf *buffer.Untyped, options WriteOptions) error {
-	encode, err := formatFor(path)
+	format, err := formatOf(path, buf)
 	if err != nil {
 		return err
 	}
@@ -46,23 +49,39 @@ func write(path string, buf *buffer.Untyped, options WriteOptions) error {
 	if err != nil {
 		return err
 	}
-	return wholefile.Write(path, func(w io.Writer) error { return encode(w, a, options) })
+	return wholefile.Write(path, func(w io.Writer) error { return format.write(w, a, options) })
 }
 
-type encoder func(io.Writer, array, WriteOptions) error
+type encoder interface {
+	// check says why the format cannot hold an array, if it cannot.
+	check(elem ir.Type, extents []int) error
+	write(io.Writer, array, WriteOptions) error
+}
 
 var encoders = map[string]encoder{
-	".npy": writeNPY,
-	".png": formatPNG.write,
-	".jpg": formatJPEG.write, ".jpeg": formatJPEG.write,
-	".tif": formatTIFF.write, ".tiff": formatTIFF.write,
-	".pgm": formatPGM.write, ".ppm": formatPPM.write, ".pnm": formatPNM.write,
+	".npy": formatNPY{},
+	".png": formatPNG,
+	".jpg": formatJPEG, ".jpeg": formatJPEG,
+	".tif": formatTIFF, ".tiff": formatTIFF,
+	".pgm": formatPGM, ".ppm": formatPPM, ".pnm": formatPNM,
+}
+
+// formatOf is the format that path names, if that can hold buf.
+func formatOf(path string, buf *buffer.Untyped) (encoder, error) {
+	format, err := formatFor(path)
+	if err != nil {
+		return nil, err
+	}
+	if buf == nil {
+		return nil, buffer.ErrClosed
+	}
+	return format, format.check(buf.Type(), buf.Extents())
 }
 
 func formatFor(path string) (encoder, error) {
 	extension := filepath.Ext(path)
-	if encode, ok := encoders[strings.ToLower(extension)]; ok {
-		return encode, nil
+	if format, ok := encoders[strings.ToLower(extension)]; ok {
+		return format, nil
 	}
 	known := strings.Join(slices.Sorted(maps.Keys(encoders)), " ")
 	if extension == "" {
@@ -83,24 +102,24 @@ const (
 )
 
 func (f pictureFormat) write(w io.Writer, a array, options WriteOptions) error {
-	if err := checkPicture(a.extents); err != nil {
-		return err
-	}
 	switch bits := options.bitsFor(a.elem); {
 	case bits != 8 && bits != 16:
 		return fmt.Errorf("a picture has 8 or 16 bits, not %d", bits)
 	case bits == 16 && f != formatJPEG:
-		return writePicture(w, f, quantize[uint16](a), options.Source)
+		return writePicture(w, f, quantize[uint16](a), options)
 	}
-	return writePicture(w, f, quantize[uint8](a), options.Source)
+	return writePicture(w, f, quantize[uint8](a), options)
 }
 
-func checkPicture(extents []int) error {
-	if len(extents) == 2 || len(extents) == 3 && slices.Contains([]int{1, 3, 4}, extents[2]) {
-		return checkSize(extents[0], extents[1])
+func (f pictureFormat) check(_ ir.Type, extents []int) error {
+	switch {
+	case len(extents) != 2 && (len(extents) != 3 || !slices.Contains([]int{1, 3, 4}, extents[2])):
+		return fmt.Errorf("a picture is (x, y), or (x, y, c) with 1, 3 or 4 channels, but the extents are %s; use .npy",
+			tuple(extents))
+	case f == formatJPEG && max(extents[0], extents[1]) > math.MaxUint16:
+		return fmt.Errorf("a JPEG picture has at most 65535 pixels a side, not %dx%d; use .png", extents[0], extents[1])
 	}
-	return fmt.Errorf("a picture is (x, y), or (x, y, c) with 1, 3 or 4 channels, but the extents are %s; use .npy",
-		tuple(extents))
+	return checkSize(extents[0], extents[1])
 }
 
 func (o WriteOptions) bitsFor(elem ir.Type) int {
@@ -116,7 +135,7 @@ func (o WriteOptions) bitsFor(elem ir.Type) int {
 	return 8
 }
 
-func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], source *File) error {
+func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], options WriteOptions) error {
 	switch f {
 	case formatJPEG:
 		return imaging.Encode(w, p.colour().image(), imaging.JPEG, imaging.JPEGQuality(95))
@@ -127,7 +146,7 @@ func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], source *F
 	case formatPNM:
 		return writePNM(w, p)
 	}
-	p, err := restoreAlpha(p, source)
+	p, err := restoreAlpha(p, options)
 	if err != nil {
 		return err
 	}
@@ -135,16 +154,4 @@ func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], source *F
 		return tiff.Encode(w, p.image(), nil)
 	}
 	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, p.image())
-}
-
-// restoreAlpha gives p the source's alpha, unless p has its own or another size.
-func restoreAlpha[T sample](p planes[T], source *File) (planes[T], error) {
-	if source == nil || source.Alpha == nil || p.channels == 4 {
-		return p, nil
-	}
-	alpha, err := arrayOf(source.Alpha)
-	if err != nil || !slices.Equal(alpha.extents, []int{p.width, p.height}) {
-		return p, err
-	}
-	return p.withAlpha(quantize[T](alpha).pix), nil
 }

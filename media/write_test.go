@@ -72,7 +72,7 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	path := save(t, []byte("precious"))
 	refused(t, Write(path, ramp[uint8](4, 4, 2), WriteOptions{}), path, "1, 3 or 4 channels", "(4, 4, 2)")
 	refused(t, Write(path, ramp[uint8](4, 4), WriteOptions{Bits: 12}), "8 or 16 bits")
-	refused(t, Write(path, ramp[uint8](70000, 1), WriteOptions{}), "too large")
+	refused(t, Write(path, ramp[uint8](70000, 1), WriteOptions{}), "at most 65535 pixels a side")
 	equal(t, "precious", string(contents(t, path)))
 	equal(t, 1, len(buffer.Must(os.ReadDir(filepath.Dir(path)))))
 }
@@ -112,4 +112,21 @@ func TestCheckOutput(t *testing.T) {
 	} {
 		refused(t, CheckOutput(path, input), path, cause)
 	}
+}
+
+func TestAlphaFollowsAPictureOfAnotherSize(t *testing.T) {
+	source := &File{Kind: KindPicture, Buffer: ramp[uint8](4, 3), Alpha: wrap([]uint8{0, 0, 80, 80, 0, 0, 80, 80, 0, 0, 80, 80}, 4, 3)}
+	alphaOf := func(framing Framing, width, height int) *buffer.Untyped {
+		return load(t, written(t, "a.png", ramp[uint8](width, height), WriteOptions{Source: source, Framing: framing})).Alpha
+	}
+	sameBuffer(t, wrap([]uint8{0, 80}, 2, 1), alphaOf(Centred, 2, 1))
+	sameBuffer(t, wrap([]uint8{0, 0, 0, 20, 60, 80, 80, 80}, 8, 1), alphaOf(Stretched, 8, 1))
+	equal(t, true, alphaOf(Unrelated, 2, 1) == nil)
+}
+
+func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
+	path := save(t, []byte("precious"))
+	must(t, os.Chmod(path, 0o444))
+	refused(t, Write(path, ramp[uint8](2, 2), WriteOptions{}), "read-only")
+	equal(t, "precious", string(contents(t, path)))
 }

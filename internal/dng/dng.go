@@ -4,6 +4,7 @@ package dng
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -11,7 +12,8 @@ import (
 type Frame struct {
 	Width, Height int
 	Samples       []uint16   // row by row
-	Pattern       string     // a square cell of R, G and B, row by row, such as "RGGB"
+	Pattern       string     // a square cell of R, G and B, row by row, such as "RGGB"; it may have C, M, Y and W too
+	Linear        int        // if not 0, there is no pattern, and each pixel has so many samples
 	Black         [4]uint16  // for each site of the 2×2 cell, row by row
 	White         uint16     // the level at which the sensor clips
 	Neutral       [3]float64 // the camera's response to white
@@ -35,24 +37,28 @@ func (f *Frame) Encode() []byte {
 
 // fields lists the file's TIFF fields, in the ascending order that TIFF requires.
 func (f *Frame) fields(samplesAt int) []field {
-	const colourFilterArray, d65 = 32803, 21
+	const colourFilterArray, linearRaw, d65 = 32803, 34892, 21
+	photometric, samples := uint16(colourFilterArray), max(f.Linear, 1)
+	if f.Linear > 0 {
+		photometric = linearRaw
+	}
 	side := uint16(math.Sqrt(float64(len(f.Pattern))))
 	var colours []byte
 	for _, letter := range f.Pattern {
-		colours = append(colours, byte(strings.IndexRune("RGB", letter)))
+		colours = append(colours, byte(strings.IndexRune("RGBCMYW", letter)))
 	}
-	return []field{
-		long(254, 0),                                        // NewSubfileType
-		long(256, f.Width),                                  // ImageWidth
-		long(257, f.Height),                                 // ImageLength
-		shorts(258, 16),                                     // BitsPerSample
+	return slices.DeleteFunc([]field{
+		long(254, 0),        // NewSubfileType
+		long(256, f.Width),  // ImageWidth
+		long(257, f.Height), // ImageLength
+		shorts(258, slices.Repeat([]uint16{16}, samples)...), // BitsPerSample
 		shorts(259, 1),                                      // Compression
-		shorts(262, colourFilterArray),                      // PhotometricInterpretation
+		shorts(262, photometric),                            // PhotometricInterpretation
 		text(271, "lux"),                                    // Make
 		text(272, "Synthetic"),                              // Model
 		long(273, samplesAt),                                // StripOffsets
 		shorts(274, max(f.Orientation, 1)),                  // Orientation
-		shorts(277, 1),                                      // SamplesPerPixel
+		shorts(277, uint16(samples)),                        // SamplesPerPixel
 		long(278, f.Height),                                 // RowsPerStrip
 		long(279, 2*len(f.Samples)),                         // StripByteCounts
 		shorts(33421, side, side),                           // CFARepeatPatternDim
@@ -65,7 +71,7 @@ func (f *Frame) fields(samplesAt int) []field {
 		ratios(50721, typeSignedRational, f.XYZToCamera[:]), // ColorMatrix1
 		ratios(50728, typeRational, f.Neutral[:]),           // AsShotNeutral
 		shorts(50778, d65),                                  // CalibrationIlluminant1
-	}
+	}, func(f field) bool { return photometric == linearRaw && (f.tag == 33421 || f.tag == 33422) })
 }
 
 // directory lays out a TIFF directory, and the values that are too long to stand in it.

@@ -75,6 +75,7 @@ func (r Record) encode(w io.Writer) error {
 }
 
 func decode(data []byte) (r Record, err error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // which some editors add
 	var format struct{ Version int }
 	if json.Unmarshal(data, &format) == nil && format.Version > Version {
 		return r, fmt.Errorf("its format is version %d, and this lux reads version %d", format.Version, Version)

@@ -3,6 +3,7 @@ package wholefile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -38,6 +39,9 @@ func destination(path string) (target string, existing fs.FileInfo, err error) {
 	}
 	if err := Regular(existing); err != nil {
 		return "", nil, err
+	}
+	if existing.Mode().Perm()&0o222 == 0 { // which renaming would ignore
+		return "", nil, errors.New("it is read-only")
 	}
 	target, err = filepath.EvalSymlinks(path)
 	return target, existing, err
@@ -79,7 +83,8 @@ func Write(path string, write func(io.Writer) error) error {
 		if err := write(buffered); err != nil {
 			return err
 		}
-		if err := errors.Join(buffered.Flush(), temp.Close()); err != nil {
+		// Without the Sync, a power cut could leave the new name on an empty file.
+		if err := cmp.Or(buffered.Flush(), temp.Sync(), temp.Close()); err != nil {
 			return err
 		}
 		return os.Rename(temp.Name(), target)

@@ -42,6 +42,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 	return []cli.Entry{{
 		Name: "blur", Summary: "3×3 box blur of a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return blur.New().Program },
+		Framing: media.Centred,
 		Bench:   bench.Workload{Peers: halide},
 	}, {
 		Name: "unsharp", Summary: "sharpen a colour image by unsharp masking of its luma",
@@ -50,6 +51,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 	}, {
 		Name: "harris", Summary: "Harris corner response of a colour image",
 		Program: func() lux.Program { return harris.New().Program },
+		Framing: media.Centred,
 		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-7}, Peers: halide},
 	}, {
 		Name: "isp", Summary: "fixed-point camera pipeline for 10-bit GRBG data",

@@ -4,6 +4,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/cli"
 	"github.com/lux/lux/cli/bench"
+	"github.com/lux/lux/media"
 	"github.com/lux/lux/samples/canny"
 	"github.com/lux/lux/samples/clahe"
 	"github.com/lux/lux/samples/guidedfilter"
@@ -26,6 +27,7 @@ func unscheduledEntries(peers []bench.Peer) []cli.Entry {
 	}, {
 		Name: "lanczos_resize", Summary: "resize a colour image with a Lanczos-3 filter",
 		Program: func() lux.Program { return lanczosresize.New().Program },
+		Framing: media.Stretched,
 		// Some thousands of pixels out, float32 places a sample only to 1/4096 of one.
 		Bench: workload(bench.Photo, bench.Tolerance{Max: 1e-3}),
 	}, {
