@@ -122,6 +122,7 @@ const (
 	memoryModelGLSL450                    = 1
 	executionModeLocalSize                = 17
 	executionModeSignedZeroInfNanPreserve = 4461
+	executionModeRoundingModeRTE          = 4462
 	storageClassUniformConstant           = 0
 	storageClassInput                     = 1
 	storageClassUniform                   = 2
@@ -156,6 +157,7 @@ const (
 	capabilityStorageBuffer16BitAccess    = 4433
 	capabilityStorageBuffer8BitAccess     = 4448
 	capabilitySignedZeroInfNanPreserve    = 4466
+	capabilityRoundingModeRTE             = 4467
 	capabilityAtomicFloat32AddEXT         = 6033
 	glslRoundEven                         = 2
 	glslTrunc                             = 3

@@ -8,6 +8,8 @@ package spirv
 //go:generate go run ../tools/spirvgen
 
 import (
+	"slices"
+
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 )
@@ -43,21 +45,27 @@ func Emit(k *ir.Kernel, caps plan.Capabilities) *plan.Code {
 	e.header.add(opMemoryModel, addressingModelLogical, memoryModelGLSL450)
 	e.header.add(opEntryPoint, append(append([]uint32{executionModelGLCompute, main}, text("main")...), e.inputs...)...)
 	e.header.add(opExecutionMode, main, executionModeLocalSize, uint32(k.Threads), 1, 1)
-	e.preserveNaN(main, ir.Float32, caps.PreserveNaN32)
-	e.preserveNaN(main, ir.Float64, caps.PreserveNaN64)
+	e.controlFloats(main, ir.Float32, caps.PreserveNaN32, caps.RoundToEven32)
+	e.controlFloats(main, ir.Float64, caps.PreserveNaN64, caps.RoundToEven64)
 	return &plan.Code{Name: k.Name, SPIRV: e.words(main), Texels: e.texels}
 }
 
-// preserveNaN stops the driver from assuming that values of type t are finite.
-func (e *emitter) preserveNaN(main id, t ir.Type, supported bool) {
-	usesType := ir.Contains(func(x *ir.Expr) bool { return x.Type == t })
-	for _, x := range ir.Exprs(e.kernel.Body) {
-		if supported && usesType(x) {
-			e.capability(capabilitySignedZeroInfNanPreserve)
-			e.extension("SPV_KHR_float_controls")
-			e.header.add(opExecutionMode, main, executionModeSignedZeroInfNanPreserve, uint32(t.Bits))
-			return
-		}
+// controlFloats asks, where it can, that values of type t be kept as in IEEE 754. A driver
+// may otherwise assume that they are finite, and round them in either direction.
+func (e *emitter) controlFloats(main id, t ir.Type, preserveNaN, roundToEven bool) {
+	if !slices.ContainsFunc(ir.Exprs(e.kernel.Body), ir.Contains(func(x *ir.Expr) bool { return x.Type == t })) {
+		return
+	}
+	ask := func(capability, mode uint32) {
+		e.capability(capability)
+		e.extension("SPV_KHR_float_controls")
+		e.header.add(opExecutionMode, main, mode, uint32(t.Bits))
+	}
+	if preserveNaN {
+		ask(capabilitySignedZeroInfNanPreserve, executionModeSignedZeroInfNanPreserve)
+	}
+	if roundToEven {
+		ask(capabilityRoundingModeRTE, executionModeRoundingModeRTE)
 	}
 }
 

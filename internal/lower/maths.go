@@ -26,6 +26,10 @@ func expandMaths(l *lowering, launch *ir.Launch) {
 		if (e.Op == ir.OpPopCount || e.Op == ir.OpBitLen) && e.Type.Bits == 64 {
 			return formula.CountInWords(e)
 		}
+		if e.Op == ir.OpSqrt && l.s.FloatRange(e.Args[0]).Min < 0 {
+			// SPIR-V leaves the root of a negative number undefined.
+			return e.Args[0].Lt(e.K(0)).Select(ir.Float(e.Type, math.NaN()), e)
+		}
 		return e
 	})
 }

@@ -59,6 +59,8 @@ func Options(t testing.TB, target string) lux.Options {
 	opts := lux.Options{Target: target}
 	if profile, ok := ProfileOf(target); ok {
 		opts = lux.Options{Device: vktest.Open(t, vk.Options{Profile: profile})}
+	} else if device := OpenInterpreter(target, Seed); device != nil {
+		opts = lux.Options{Device: closeAfter(t, device)}
 	}
 	opts.Untuned = true
 	opts.Observe = func(pass string, program ir.Stmt) error {
