@@ -115,6 +115,7 @@ const (
 
 // Tail chooses the tail of the last Split, Tile, Vectorize or Unroll that made the loop v.
 // An update takes only Guard and Predicate, as the others compute some points twice.
+// On a GPU, those act as Guard wherever two threads would store the same point.
 func (st *Stage) Tail(v Var, t Tail) *Stage {
 	return st.add("Tail", directive{verb: tail, number: int(t)}, v)
 }

@@ -14,6 +14,7 @@ import (
 // standIns lists what some targets act as, in proportion. The empty name is itself.
 var standIns = map[string][]string{
 	luxtest.CPU: {"", "", "", "cpu:sse4", "cpu:avx2"}, luxtest.Vulkan: {"", "", "", "hardware", "modest"},
+	luxtest.Interpreter: luxtest.Interpreted(),
 }
 
 func standInsOf(target string) []string {
@@ -28,9 +29,9 @@ func onHost(target string) bool {
 	return target == luxtest.CPU || strings.HasPrefix(target, luxtest.CPU+":")
 }
 
-// IsTarget reports whether a campaign can run on a target: one of [Targets], a device profile, or a level such as cpu:neon.
+// IsTarget reports whether a campaign can run on a target: one of [Targets], a device profile, the interpreter, or a level such as cpu:neon.
 func IsTarget(name string) bool {
-	return slices.Contains(Targets, name) || slices.Contains(luxtest.Profiles(), name) || onHost(name)
+	return slices.Contains(slices.Concat(Targets, luxtest.Profiles(), luxtest.Interpreted()), name) || onHost(name)
 }
 
 // devices opens each kind of Vulkan device once in a process.

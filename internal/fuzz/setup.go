@@ -13,7 +13,7 @@ type Setup struct {
 	// Target is one that [IsTarget] accepts.
 	Target string
 	// Device, unless it is empty, is what the target stands in for: an older processor
-	// such as "cpu:sse4", a GPU's "hardware", or a "modest" GPU.
+	// such as "cpu:sse4", a GPU's "hardware", a "modest" GPU, or one of the interpreter's.
 	Device  string
 	Dynamic bool
 	Runs    []Run

@@ -56,6 +56,8 @@ func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
 	if open := devices[opts.Target]; open != nil {
 		opts.Target = ""
 		opts.Device, err = open()
+	} else if device := luxtest.OpenInterpreter(opts.Target, t.Runs[0].Seed); device != nil {
+		opts.Target, opts.Device = "", device // it has only Go's memory, so it need not be closed
 	}
 	return opts, err
 }

@@ -93,7 +93,24 @@ func (d *domain) tail(step schedule.Step) schedule.Tail {
 	if step.Tail == 0 && step.Inner.Kind == ir.Vectorized && !d.stage.Update && !d.onDevice {
 		return schedule.ShiftInwards
 	}
+	// Two invocations that store one point would race, even with the same value.
+	if d.onDevice && (step.Tail == schedule.RoundUp && d.spread(step.Inner) || step.Tail == schedule.ShiftInwards && d.spread(step.Whole)) {
+		return schedule.Guard
+	}
 	return step.Tail
+}
+
+// spread reports whether several invocations of a device share the iterations of dim.
+func (d *domain) spread(dim *schedule.Dim) bool {
+	for _, step := range d.nest.Steps {
+		switch {
+		case step.Factor > 0 && step.Whole == dim:
+			return d.spread(step.Outer) || d.spread(step.Inner)
+		case step.Factor == 0 && (step.Outer == dim || step.Inner == dim):
+			return d.spread(step.Whole)
+		}
+	}
+	return dim.Kind.Concurrent() && dim.Kind != ir.Vectorized
 }
 
 func (d *domain) unsplit(step schedule.Step, outer, inner ir.Interval) (ir.Interval, guard) {

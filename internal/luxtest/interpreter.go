@@ -10,19 +10,21 @@ import (
 	"github.com/lux/lux/vk"
 )
 
-// Interpreter begins the names of the targets that run on the checking interpreter, such as "interpreter:amd".
+// Interpreter is the checking interpreter, as a GPU with every feature. Names such as "interpreter:pi" make it another.
 const Interpreter = "interpreter"
 
 // machines are what the interpreter acts as. Those with subgroup arithmetic have every size from 4 to 128.
 var machines = func() map[string]plan.Capabilities {
-	all := map[string]plan.Capabilities{}
+	all := map[string]plan.Capabilities{Interpreter: vk.NVIDIA.Capabilities()}
 	add := func(name string, like vk.Profile, adjust func(*plan.Capabilities)) {
 		caps := like.Capabilities()
 		adjust(&caps)
 		all[Interpreter+":"+name] = caps
 	}
 	for _, p := range vk.Profiles() {
-		add(string(p), p, func(*plan.Capabilities) {})
+		if p != vk.NVIDIA {
+			add(string(p), p, func(*plan.Capabilities) {})
+		}
 	}
 	add("intel", vk.Intel, func(c *plan.Capabilities) { c.SubgroupSize = 16 }) // its compiler picks 8, 16 or 32
 	add("lavapipe", vk.NVIDIA, func(c *plan.Capabilities) {

@@ -51,7 +51,7 @@ func plan(c fuzz.Campaign, targets, seeds string) (list []fuzz.Campaign, err err
 	}
 	for c.Target = range strings.SplitSeq(targets, ",") {
 		if !fuzz.IsTarget(c.Target) {
-			return nil, fmt.Errorf("there is no target %q; choose among %s, a device profile and cpu:LEVEL", c.Target, strings.Join(fuzz.Targets, ", "))
+			return nil, fmt.Errorf("there is no target %q; choose among %s, a device profile, interpreter and cpu:LEVEL", c.Target, strings.Join(fuzz.Targets, ", "))
 		}
 		list = append(list, c)
 	}
