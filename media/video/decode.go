@@ -30,14 +30,16 @@ func (d *decoder) openPath(ctx context.Context, path string) error {
 		return errEmpty
 	}
 	d.files = append(d.files, info)
-	return d.openSeekable(ctx, "-i", "file:"+path)
-}
-
-func (d *decoder) openSeekable(ctx context.Context, input ...string) error {
+	input := []string{"-i", "file:" + path}
 	p, err := probeInput(ctx, input, nil)
 	if err != nil {
 		return err
 	}
+	return d.openProbed(ctx, p, input)
+}
+
+// openProbed opens an input a second time, to decode it.
+func (d *decoder) openProbed(ctx context.Context, p *probe, input []string) error {
 	d.input, d.looksAhead, d.info.Frames = input, true, p.frames()
 	if err := d.describe(p); err != nil {
 		return err

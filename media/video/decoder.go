@@ -93,7 +93,7 @@ func (d *decoder) args() []string {
 	base := d.probe.video.TimeBase
 	return slices.Concat(before, []string{"-noautorotate"}, d.input,
 		[]string{"-map", fmt.Sprint("0:", d.probe.video.Index), "-vf", strings.Join(d.filters, ","), "-enc_time_base:v", fmt.Sprint(base.Num, "/", base.Den)},
-		strings.Fields("-c:v rawvideo -threads:v 1 -fps_mode passthrough -autoscale 0 -avioflags direct"), d.sound.decoderArgs(), pipeFormat,
+		strings.Fields("-c:v rawvideo -threads:v 1 -fps_mode passthrough -noautoscale -avioflags direct"), d.sound.decoderArgs(), pipeFormat,
 		[]string{"-max_interleave_delta", interleave, "-output_ts_offset", secondsText(bias), "pipe:1"})
 }
 
@@ -119,9 +119,9 @@ func (d *decoder) start(ctx context.Context, stdin io.Reader) (err error) {
 var (
 	warnsOfDamage = regexp.MustCompile(`(?i)corrupt|truncat`)
 	// What decoders say of whole files: a webcam's padding, and a cut between key frames.
-	harmless = regexp.MustCompile(`unable to decode APP fields|mmco: unref short failure|co located POCs|Missing reference picture|reference picture missing during reorder|non monotonically increasing|^Decoding error|^Error submitting packet`)
-	// What they say until the first key frame of a broadcast.
-	joining = regexp.MustCompile(`non-existing [SP]PS|[SP]PS id out of range|decode_slice_header error|no frame!|Invalid frame dimensions|Error while decoding stream|Could not find ref|Skipping invalid undecodable|Error parsing NAL|Error constructing the frame RPS|[Hh]eader missing`)
+	harmless = regexp.MustCompile(`unable to decode APP fields|mmco: unref short failure|co located POCs|Missing reference picture|reference picture missing during reorder|non monotonically increasing`)
+	// What they say until the first key frame of a broadcast, and where two are joined.
+	joining = regexp.MustCompile(`Packet corrupt|corrupt input packet|Decoding error|Error submitting packet|non-existing [SP]PS|[SP]PS id out of range|decode_slice_header error|no frame!|Invalid frame dimensions|Error while decoding stream|Could not find ref|Skipping invalid undecodable|Error parsing NAL|Error constructing the frame RPS|[Hh]eader missing`)
 )
 
 func (d *decoder) hear(m ffmpeg.Message) {

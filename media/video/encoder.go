@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/lux/lux/media/frame"
@@ -26,6 +28,8 @@ type encoder struct {
 	guard   pipe.Guard
 	nut     *nut.Writer
 	err     error // ends all writing
+	// accepted is set once ffmpeg has opened its encoder and written a header.
+	accepted atomic.Bool
 
 	// shift is added to the source's times.
 	shift    time.Duration
@@ -63,6 +67,9 @@ func (e *encoder) Open(ctx context.Context, offer frame.Info, sources []frame.So
 		return frame.Layout{}, writeError(e.name, err)
 	}
 	if len(e.tracks) > 0 {
+		if e.container.isMatroska() && !e.isFile() && e.from.sound.hasBareAAC() {
+			e.container.copies = strings.Replace(e.container.copies, aac, "", 1)
+		}
 		e.sound = e.from.sound.listen()
 	}
 	return e.info.Layout, nil
@@ -90,7 +97,11 @@ func (e *encoder) start(firstFrame time.Duration) (err error) {
 		}
 		file.Close()
 	}
-	command := ffmpeg.Command{Args: e.args(&e.destination), Stdout: e.writer, Finishes: e.isFile()}
+	command := ffmpeg.Command{Args: e.args(&e.destination), Stdout: e.writer, Finishes: e.isFile(), Hear: func(m ffmpeg.Message) {
+		if strings.HasPrefix(m.Text, "Output #0") {
+			e.accepted.Store(true)
+		}
+	}}
 	if e.process, e.in, err = command.StartWriting(); err != nil {
 		return err
 	}
@@ -116,7 +127,7 @@ func (e *encoder) Write(ctx context.Context, data []byte, stamp frame.Stamp) err
 			e.err = cmp.Or(e.process.Wait(), e.err)
 		}
 	}
-	if e.err == nil {
+	if e.err == nil && e.accepted.Load() {
 		e.publishEarly()
 	}
 	return writeError(e.name, e.err)
@@ -128,8 +139,14 @@ func (e *encoder) write(data []byte, stamp frame.Stamp) error {
 	}
 	// Frames that share a time, or a tick of the container's clock, are all kept.
 	tick := max(e.base.Ticks(stamp.Time+e.shift)+e.base.Ticks(bias), e.lastTick+1)
-	if err := e.nut.Write(nut.Packet{PTS: tick}, data); err != nil {
-		return err
+	from := tick
+	if e.codec.name == "y4m" && e.info.Live && e.lastTick >= 0 { // which has no times, so frames are repeated to fill the gaps
+		from = e.lastTick + 1
+	}
+	for ; from <= tick; from++ {
+		if err := e.nut.Write(nut.Packet{PTS: from}, data); err != nil {
+			return err
+		}
 	}
 	e.last, e.lastTick = stamp, tick
 	return nil
@@ -187,7 +204,9 @@ func (e *encoder) finish() error {
 	}
 	e.in.Close()
 	err := e.process.Wait()
-	if e.isFile() {
+	if e.isFile() && err != nil && !e.accepted.Load() {
+		_ = os.Truncate(e.draft.current, 0) // so that it is not published
+	} else if e.isFile() {
 		err = e.finishFile(err, whole)
 	}
 	if e.err != nil {

@@ -61,6 +61,15 @@ func (d *decoder) openURL(ctx context.Context, url string) error {
 	if _, err := packets.Peek(1); err != nil {
 		return cmp.Or(context.Cause(ctx), relay.Wait(), errEmpty)
 	}
+	// A file keeps its rotation and tags if it is opened itself. A server that will not send it twice is still heard.
+	if finite.Load() && strings.HasPrefix(url, "http") {
+		second, cancel := context.WithTimeout(ctx, d.patience/2)
+		defer cancel()
+		if p, err := probeInput(second, input, nil); err == nil {
+			hangUp()
+			return d.openProbed(ctx, p, input)
+		}
+	}
 	d.ended = func() error {
 		if err := relay.Wait(); err != nil || lost == "" {
 			return err

@@ -35,6 +35,9 @@ func (r *recipe) plan(ctx context.Context, offer frame.Info, sources []frame.Sou
 	if r.codec, err = findCodec(ctx, r.codecName()); err != nil {
 		return err
 	}
+	if r.codec.name == "h264" && r.options.Lossless && cmp.Or(r.options.Format, offer.Format).Packing().Model == frame.ModelRGB {
+		r.codec.encoder, r.codec.formats = "libx264rgb", []frame.Format{frame.RGB}
+	}
 	if err := r.codec.check(r.options); err != nil {
 		return err
 	}
@@ -42,9 +45,12 @@ func (r *recipe) plan(ctx context.Context, offer frame.Info, sources []frame.Sou
 	if o.Format = r.format(); o.Format == "" {
 		return fmt.Errorf("%s cannot hold frames of %dx%d in %v, as a side is odd", r.codec.name, offer.Width, offer.Height, cmp.Or(r.options.Format, "any format"))
 	}
+	if o.Lossless && r.options.Format == "" && !holds(o.Format.Packing(), offer.Format.Packing()) {
+		return fmt.Errorf("%s cannot keep every sample of %s; use ffv1 in .mkv, or choose a format", r.codec.name, offer.Format)
+	}
 	if r.codec.jpeg {
 		o.Matrix, o.Range = cmp.Or(o.Matrix, frame.BT601), cmp.Or(o.Range, frame.Full)
-	} else if r.container.steady && r.codec.name != "h264" { // which has nowhere to name a matrix
+	} else if r.container.steady && r.codec.name != "h264" && !o.Lossless { // which has nowhere to name a matrix
 		offer.Colour.Matrix = ""
 	}
 	r.info.Layout, r.base = answer(offer.Layout, o), r.timeBase()
@@ -155,17 +161,14 @@ func (r *recipe) args(out *destination) []string {
 	}
 	args = slices.Concat(args, strings.Fields("-i pipe:0 -map 0"), r.codec.args(r.options), r.colourArgs(), sound)
 
-	filter, pace := r.turn.back(), "passthrough"
+	filter := r.turn.back()
 	if r.codec.name == "gif" {
 		filter = "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1"
-	}
-	if r.codec.name == "y4m" && r.info.Live { // which has no times, so frames are repeated to fill the gaps
-		pace = "cfr"
 	}
 	if r.info.Live && !out.isFile() && r.codec.encoder == "libx264" {
 		args = append(args, "-tune", "zerolatency", "-force_key_frames", "expr:gte(t,n_forced)")
 	}
-	args = append(args, "-vf", filter, "-fps_mode", pace, "-enc_time_base:v", fmt.Sprint(r.base.Num, "/", r.base.Den))
+	args = append(args, "-vf", filter, "-fps_mode", "passthrough", "-enc_time_base:v", fmt.Sprint(r.base.Num, "/", r.base.Den))
 	if r.container.isMP4 {
 		args = append(args, "-movflags", "delay_moov+default_base_moof", "-frag_duration", "500000")
 	}

@@ -70,6 +70,16 @@ func (s *soundtrack) setHeader(h nut.Header) error {
 	return nil
 }
 
+// hasBareAAC reports whether a track is described only by its packets, which is too late for a header that cannot be rewritten.
+func (s *soundtrack) hasBareAAC() bool {
+	for i, t := range s.tracks {
+		if t.Codec == aac && len(s.header.Streams[i+1].Setup) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // listen must come before the first frame is read.
 func (s *soundtrack) listen() *soundQueue {
 	s.mutex.Lock()
