@@ -98,7 +98,7 @@ func (e *encoder) start(firstFrame time.Duration) (err error) {
 		file.Close()
 	}
 	command := ffmpeg.Command{Args: e.args(&e.destination), Stdout: e.writer, Finishes: e.isFile(), Hear: func(m ffmpeg.Message) {
-		if strings.HasPrefix(m.Text, "Output #0") {
+		if m.OpensOutput() {
 			e.accepted.Store(true)
 		}
 	}}

@@ -1,11 +1,11 @@
 package video
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +14,6 @@ import (
 	"github.com/lux/lux/media/frame"
 	"github.com/lux/lux/media/video/internal/ffmpeg"
 )
-
-var durationPattern = regexp.MustCompile(`^  Duration: [0:.]*[1-9]`)
 
 // OpenURL decodes a network stream. It is live, unless the server says how long it is.
 func OpenURL(ctx context.Context, url string, o SourceOptions) (frame.Source, error) {
@@ -32,55 +30,84 @@ func OpenURL(ctx context.Context, url string, o SourceOptions) (frame.Source, er
 
 var errURL = errors.New("a URL starts with http, https, rtsp, rtsps, rtmp, rtmps, rtp, srt, tcp or udp")
 
-// openURL connects once, since many senders take one connection. So one ffmpeg fetches the packets, and they are decoded as from a pipe.
+// openURL connects once, since many senders take one connection, and decodes the packets as from a pipe.
 func (d *decoder) openURL(ctx context.Context, url string) error {
 	input := []string{"-i", url}
 	if strings.HasPrefix(url, "rtsp") {
 		input = append([]string{"-rtsp_flags", "prefer_tcp"}, input...)
 	}
-	var finite atomic.Bool
-	var lost string // read once the relay has ended
-	relay, out, err := ffmpeg.Command{
-		Args: slices.Concat(strings.Fields("-analyzeduration 1000000"), input,
-			strings.Fields("-map 0:V:0 -map 0:a? -c copy -max_interleave_delta 1"), pipeFormat, []string{"pipe:1"}),
-		Hear: func(m ffmpeg.Message) {
-			if durationPattern.MatchString(m.Text) {
-				finite.Store(true)
-			} else if m.IsError() && connectionPattern.MatchString(m.Text) {
-				lost = m.Text
-			}
-		},
-	}.StartReading()
+	r, err := startRelay(input)
 	if err != nil {
 		return err
 	}
-	hangUp := func() { relay.Kill(); out.Close() }
-	d.cleanups = append(d.cleanups, hangUp)
-	defer context.AfterFunc(ctx, hangUp)()
-	packets := bufio.NewReader(out)
-	if _, err := packets.Peek(1); err != nil {
-		return cmp.Or(context.Cause(ctx), relay.Wait(), errEmpty)
+	d.cleanups = append(d.cleanups, r.hangUp)
+	defer context.AfterFunc(ctx, r.hangUp)()
+	select {
+	case <-r.described:
+	case <-r.process.Done():
+		if err := cmp.Or(context.Cause(ctx), r.process.Wait()); err != nil {
+			return err
+		}
 	}
 	// A file keeps its rotation and tags if it is opened itself. A server that will not send it twice is still heard.
-	if finite.Load() && strings.HasPrefix(url, "http") {
+	if r.finite.Load() && strings.HasPrefix(url, "http") {
 		second, cancel := context.WithTimeout(ctx, d.patience/2)
 		defer cancel()
 		if p, err := probeInput(second, input, nil); err == nil {
-			hangUp()
+			r.hangUp()
 			return d.openProbed(ctx, p, input)
 		}
 	}
-	d.ended = func() error {
-		if err := relay.Wait(); err != nil || lost == "" {
-			return err
-		}
-		return fmt.Errorf("the connection was lost (ffmpeg says: %s)", lost)
-	}
-	d.info.Live = !finite.Load()
-	return d.openPipe(ctx, packets, "-analyzeduration", "500000", "-i", "pipe:0")
+	d.ended, d.info.Live = r.failure, !r.finite.Load()
+	return d.openPipe(ctx, r.out, "-analyzeduration", "500000", "-i", "pipe:0")
 }
 
-var connectionPattern = regexp.MustCompile(`Connection (reset|timed out)|Stream ends prematurely at \d+, should be \d{1,18}$`)
+// A relay is an ffmpeg that fetches a stream's packets, and passes them on as they are.
+type relay struct {
+	process   *ffmpeg.Process
+	out       *os.File
+	described chan struct{} // gets a value once finite is known
+	finite    atomic.Bool
+	lost      string // read once it has ended
+}
+
+var (
+	durationPattern   = regexp.MustCompile(`^  Duration: [0:.]*[1-9]`)
+	connectionPattern = regexp.MustCompile(`Connection (reset|timed out)|Stream ends prematurely at \d+, should be \d{1,18}$`)
+)
+
+func startRelay(input []string) (r *relay, err error) {
+	r = &relay{described: make(chan struct{}, 1)}
+	args := slices.Concat(input, strings.Fields("-map 0:V:0 -map 0:a? -c copy -max_interleave_delta 1"), pipeFormat, []string{"pipe:1"})
+	r.process, r.out, err = ffmpeg.Command{Args: args, Hear: r.hear}.StartReading()
+	return r, err
+}
+
+func (r *relay) hear(m ffmpeg.Message) {
+	switch {
+	case durationPattern.MatchString(m.Text):
+		r.finite.Store(true)
+	case m.OpensOutput():
+		select {
+		case r.described <- struct{}{}:
+		default:
+		}
+	case m.IsError() && connectionPattern.MatchString(m.Text):
+		r.lost = m.Text
+	}
+}
+
+func (r *relay) failure() error {
+	if err := r.process.Wait(); err != nil || r.lost == "" {
+		return err
+	}
+	return fmt.Errorf("the connection was lost (ffmpeg says: %s)", r.lost)
+}
+
+func (r *relay) hangUp() {
+	r.process.Kill()
+	r.out.Close()
+}
 
 func createURL(url string, o SinkOptions) (frame.Sink, error) {
 	scheme, _, _ := strings.Cut(strings.Replace(url, "s://", "://", 1), ":")

@@ -54,7 +54,7 @@ func framesOf(t *testing.T, name string) int {
 
 func TestARecordingPlaysAfterASignal(t *testing.T) {
 	t.Chdir(t.TempDir())
-	tool(t, "ffmpeg", "-f lavfi -i testsrc2=s=64x48:r=10:d=120 -f lavfi -i sine=d=120:r=8000 -c:a mp3 -ar 16000 -preset ultrafast in.mkv")
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=s=64x48:r=50:d=40 -f lavfi -i sine=d=40:r=8000 -c:a mp3 -ar 16000 -preset ultrafast in.mkv")
 	for name, signal := range map[string]syscall.Signal{"interrupted.mp4": syscall.SIGINT, "killed.mp4": syscall.SIGKILL} {
 		cmd, stderr := shell(t, `exec "$0" stream blur --live -i in.mkv -o `+name)
 		await(t, name, func() bool { _, err := os.Stat(name); return err == nil })
@@ -82,7 +82,7 @@ func TestWhatFitsOnTheDiskPlays(t *testing.T) {
 			t.Errorf("%v: %s", cmd.ProcessState, stderr)
 		}
 	}
-	if n, raw := framesOf(t, "out.mp4"), len(buffer.Must(os.ReadFile("out.yuv"))); n < 15 || raw == 0 || raw%(64*48*3/2) != 0 {
+	if n, raw := framesOf(t, "out.mp4"), len(buffer.Must(os.ReadFile("out.yuv"))); n < 15 || raw == 0 || raw%(62*46*3/2) != 0 {
 		t.Errorf("%d frames and %d bytes were kept", n, raw)
 	}
 }

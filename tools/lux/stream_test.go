@@ -47,7 +47,7 @@ func TestFlatColourLooksTheSameInEveryOutput(t *testing.T) {
 	t.Chdir(t.TempDir())
 	tool(t, "ffmpeg", "-f lavfi -i color=0xc03060:s=32x32:d=0.08,format=rgb24 -vf scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709 -qp 0 in.mp4")
 	for _, name := range []string{"out.avi", "out.y4m", "out.gif", "out.webm --out-matrix bt2020 --out-range full"} {
-		succeed(t, strings.Fields("stream unsharp --target eval -i in.mp4 -o "+name)...)
+		succeed(t, strings.Fields("stream iir_blur --target eval -i in.mp4 -o "+name)...)
 		got := tool(t, "ffmpeg", "-i "+strings.Fields(name)[0]+" -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -")[:3]
 		for i, want := range []int{0xc0, 0x30, 0x60} {
 			if d := int(got[i]) - want; d*d > 9 {

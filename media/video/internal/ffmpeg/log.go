@@ -17,6 +17,9 @@ type Message struct {
 // IsError reports whether it is worse than a warning.
 func (m Message) IsError() bool { return m.Level == "error" || m.Level == "fatal" }
 
+// OpensOutput reports whether it says that the encoders are open, and the header is written.
+func (m Message) OpensOutput() bool { return strings.HasPrefix(m.Text, "Output #0") }
+
 var (
 	linePattern = regexp.MustCompile(`^(?:\[[^\]]* @ [^\]]*\] )*\[(info|warning|error|fatal)\] (.*)`)
 	// ffmpeg has its own names for files, and the caller names it better.
