@@ -20,6 +20,14 @@ func (a axis) outside(offset *ir.Expr) *ir.Expr {
 	return a.inside().Select(a.x, a.min.Add(offset)).Clamp(a.min, a.max())
 }
 
+// reflected is outside for a mirror. No reflection lands further in than the first
+// would, so that a part of an output needs only a part of the source.
+func (a axis) reflected(x *ir.Expr, repeated int64) *ir.Expr {
+	about := func(edge *ir.Expr, shift int64) *ir.Expr { return edge.MulK(2).AddK(shift).Sub(a.x) }
+	near := ir.New(ir.OpPromise, x, a.x.Min(about(a.max(), repeated)), a.x.Max(about(a.min, -repeated)))
+	return a.inside().Select(a.x, near).Clamp(a.min, a.max())
+}
+
 // within gives the coordinate in one period from the region's start that has x's phase.
 func (a axis) within(period *ir.Expr) *ir.Expr {
 	return a.min.Add(a.x.Mod(period).Sub(a.min).Mod(period)).Clamp(a.min, a.min.Add(period))
@@ -121,7 +129,7 @@ func mirror(name string, repeated int64) condition {
 	period := func(a axis) *ir.Expr { return a.extent.MulK(2).AddK(2*repeated - 2) }
 	remap := func(a axis) *ir.Expr {
 		phase := a.x.Sub(a.min).Mod(period(a))
-		return a.outside(phase.Min(period(a).Sub(phase).AddK(-repeated)))
+		return a.reflected(a.min.Add(phase.Min(period(a).Sub(phase).AddK(-repeated))), repeated)
 	}
 	return condition{name, remap, func(a axis) *ir.Expr { return a.within(period(a)) }}
 }

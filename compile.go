@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -90,7 +91,10 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 		return nil, errors.Join(err, p.closeTables())
 	}
 	p.tunings.open(opts, target)
-	p.executor = plan.NewExecutor(target.device)
+	p.executor, p.memory = plan.NewExecutor(target.device), math.MaxInt64
+	if device := p.Device(); device != nil {
+		p.memory = device.Info().MemoryBytes
+	}
 	return p, nil
 }
 

@@ -14,14 +14,21 @@ import (
 
 // addEvaluation gives a binding that has no tasks the one that runs the evaluator.
 func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
+	p.addRoutine(b, plan.Code{Name: "the evaluator"}, func(ctx context.Context, memory []unsafe.Pointer, scalars []uint64) error {
+		return p.evaluate(ctx, memory, shapes, scalars)
+	})
+}
+
+// addRoutine gives a binding that has no tasks one that does all of a run in Go, on the host's memory.
+func (p *Pipeline) addRoutine(b *plan.Binding, code plan.Code, run func(context.Context, []unsafe.Pointer, []uint64) error) {
 	const align = 16
-	task := plan.Task{Count: 1, ArgBytes: (len(p.takes.params)*ir.ScalarBytes/align + 1) * align}
+	task := plan.Task{Code: &code, Count: 1, ArgBytes: (len(p.takes.params)*ir.ScalarBytes/align + 1) * align}
 	for i, slot := range b.Slots {
 		task.Uses = append(task.Uses, plan.Use{Slot: i, Read: slot.Role == plan.Input, Write: slot.Role == plan.Output})
 	}
-	task.Code = &plan.Code{Name: "the evaluator", Routine: func(ctx context.Context, memory []unsafe.Pointer, args []byte) error {
-		return p.evaluate(ctx, memory, shapes, plan.Scalars(args, len(p.takes.params)))
-	}}
+	code.Routine = func(ctx context.Context, memory []unsafe.Pointer, args []byte) error {
+		return run(ctx, memory, plan.Scalars(args, len(p.takes.params)))
+	}
 	b.Tasks, b.ArgBytes = []plan.Task{task}, task.ArgBytes
 	b.WriteArgs = func(block []byte, scalars []uint64) {
 		for i, bits := range scalars {

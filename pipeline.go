@@ -34,6 +34,9 @@ type Pipeline struct {
 	printer   plan.Printer // nil if nothing is reported
 	// idle is the binding for runs whose outputs are all empty.
 	idle *plan.Binding
+	// memory is the device's, past which a run takes tiles.
+	memory int64
+	tiles  tiles
 
 	// variants is replaced whole, under compiling, so that runs never wait for a compile of other shapes.
 	variants  atomic.Pointer[[]*variant]
@@ -190,6 +193,8 @@ type Stats struct {
 	Compiles int64
 	// Tuned is how many of those followed a tuned schedule.
 	Tuned int64
+	// Tiles is the number that were computed for runs too large for the device.
+	Tiles int64
 }
 
 // Stats gives the counts so far, for runs that have ended.
@@ -197,7 +202,7 @@ func (p *Pipeline) Stats() Stats {
 	if !p.isSet() {
 		return Stats{}
 	}
-	return Stats{p.executor.Stats(), p.compiles.Load(), p.tunings.compiles.Load()}
+	return p.tiles.addTo(Stats{Stats: p.executor.Stats(), Compiles: p.compiles.Load(), Tuned: p.tunings.compiles.Load()})
 }
 
 // Close waits for runs in flight and frees what the pipeline holds. The buffers

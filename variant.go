@@ -53,6 +53,17 @@ func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
 	if p.takes.wantsNothing(c) {
 		return p.idle, nil
 	}
+	if need := spannedBytes(c.shapes); need > p.memory {
+		return p.bindTiles(c, p.tooLarge(need))
+	}
+	b, err := p.bindWhole(c)
+	if _, ofSize := errors.AsType[plan.SizeError](err); ofSize && p.Device() != nil {
+		return p.bindTiles(c, err)
+	}
+	return b, err
+}
+
+func (p *Pipeline) bindWhole(c *call) (*plan.Binding, error) {
 	if p.tunings.find(c) == nil {
 		if b := p.findVariant(c, false).remembered(c); b != nil {
 			return b, nil
@@ -91,6 +102,12 @@ func (p *Pipeline) bind(v *variant, c *call) (*plan.Binding, error) {
 	}
 	if p.target.isEvaluator() {
 		p.addEvaluation(b, slices.Clone(c.shapes))
+	}
+	if p.Device() != nil {
+		if need := b.DeviceBytes(); need > p.memory {
+			return nil, plan.SizeError{Err: p.tooLarge(need)}
+		}
+		b.Frugal = p.frugal(slices.Clone(c.shapes))
 	}
 	return v.remember(string(v.appendKey(nil, c)), b, p.executor), nil
 }

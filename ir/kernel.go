@@ -20,7 +20,7 @@ type Kernel struct {
 	// Lanes says that the invocations of a subgroup combine their atomic writes where they can.
 	Lanes bool
 	// Spans are the loops of which each call runs a part, outermost first. A host
-	// kernel has one, its grid; a device kernel has them to stay under a loop cap.
+	// kernel has one, its grid; a device kernel has them to stay under a loop cap and a watchdog.
 	Spans []Span
 
 	// Scalars are the values that are the same for a whole launch.
@@ -63,4 +63,6 @@ type Launch struct {
 	// Trips, if not nil, bounds the loop iterations of one invocation, in terms
 	// of the kernel's spans.
 	Trips *Expr
+	// Work, on a device, is about how many operations one invocation takes, in the same terms.
+	Work *Expr
 }

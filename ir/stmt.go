@@ -162,6 +162,8 @@ type Assert struct {
 	About  string
 	Format string
 	Args   []*Expr
+	// OfSize says that smaller outputs would pass.
+	OfSize bool
 }
 
 // Barrier waits for all the workgroup's invocations and their shared memory.

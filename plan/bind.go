@@ -128,11 +128,23 @@ func (b *binder) assert(s *ir.Assert) error {
 	for i, e := range s.Args {
 		args[i] = b.env.Int(e)
 	}
-	if s.About == "" {
-		return fmt.Errorf(s.Format, args...)
+	switch err := fmt.Errorf(s.Format, args...); {
+	case s.OfSize:
+		return SizeError{err}
+	case s.About != "":
+		return &SlotError{s.About, err}
+	default:
+		return err
 	}
-	return &SlotError{s.About, fmt.Errorf(s.Format, args...)}
 }
+
+// A SizeError refuses a run that smaller outputs would get through.
+type SizeError struct{ Err error }
+
+func (e SizeError) Error() string { return e.Err.Error() }
+
+// Unwrap gives the cause.
+func (e SizeError) Unwrap() error { return e.Err }
 
 // A span is an inclusive range of iterations.
 type span struct{ first, last int64 }

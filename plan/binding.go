@@ -25,6 +25,8 @@ type Binding struct {
 	ArgBytes int
 	// WriteArgs fills that block for one run, given the bits of the parameters.
 	WriteArgs func(block []byte, scalars []uint64)
+	// Frugal, if not nil, gives a Binding with the same results, for a run that finds no memory for this one.
+	Frugal func(scalars []uint64) (*Binding, error)
 }
 
 // A Memo is a stretch of tasks that a run skips if the last one had the same Key.
@@ -86,6 +88,8 @@ type Task struct {
 	// Disjoint says that the dispatch is another piece of the same grid as the
 	// task before it, so that no barrier is needed between the pieces.
 	Disjoint bool
+	// Load is the share of one submission's time that the dispatch is taken to need.
+	Load float64
 
 	// Count is the number of independent iterations of a host kernel.
 	Count int64

@@ -31,7 +31,11 @@ type Capabilities struct {
 	// MaxLoopTrips is the number of loop iterations, summed over all loops, after
 	// which the device silently stops an invocation. Zero means no such limit.
 	MaxLoopTrips int64
-	SubgroupSize int
+	// MaxWork is about how many operations one submission may hold, and MaxSerialWork how many
+	// of those may follow one another, so that a slow device of the kind stays well within its
+	// driver's watchdog. Zero means no such limit.
+	MaxWork, MaxSerialWork int64
+	SubgroupSize           int
 	// RunsBothBranches says that a branch that is not taken costs nearly as much as one that is.
 	RunsBothBranches bool
 

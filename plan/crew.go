@@ -31,6 +31,9 @@ const spinTime = 300 * time.Microsecond
 // that a camera's reader or a window is not kept waiting, a worker gives way to others this often.
 const yieldTime = 250 * time.Microsecond
 
+// chunkTime is about the longest that a worker stays in a kernel, if its iterations are shorter.
+const chunkTime = 2 * time.Millisecond
+
 // A hostLoop is one host task in progress. It is reused from task to task.
 type hostLoop struct {
 	ctx     context.Context
@@ -81,24 +84,27 @@ func (l *hostLoop) run() error {
 }
 
 // work claims chunks until none is left. They shrink towards the end, so that
-// everyone finishes together.
+// everyone finishes together, and none is long, so that a cancelled run stops soon.
 func (l *hostLoop) work(seat int) {
 	count, seats := l.task.Count, int64(l.seats)
+	most := int64(1)
 	for turn := time.Now(); ; {
-		if time.Since(turn) > yieldTime && l.next.Load() < count {
-			runtime.Gosched()
-			turn = time.Now()
-		}
 		begin := l.next.Load()
 		if begin >= count {
 			return
 		}
-		end := begin + max(1, min((count-begin)/(2*seats), count/(8*seats)))
+		end := begin + max(1, min((count-begin)/(2*seats), count/(8*seats), most))
 		if !l.next.CompareAndSwap(begin, end) {
 			continue
 		}
 		if err := l.call(seat, begin, end); err != nil {
 			l.fail(err)
+		}
+		most = 8 * (end - begin)
+		if took := time.Since(turn); took > yieldTime && l.next.Load() < count {
+			most = min(most, (end-begin)*int64(chunkTime)/int64(took))
+			runtime.Gosched()
+			turn = time.Now()
 		}
 	}
 }

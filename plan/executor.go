@@ -45,15 +45,16 @@ type Stats struct {
 	DeviceTime time.Duration
 }
 
-func (s *Stats) add(run Stats, t buffer.Traffic) {
-	s.Runs += run.Runs
-	s.Submissions += run.Submissions + t.Submissions
-	s.DeviceAllocations += t.Allocations
-	s.Recordings += run.Recordings
-	s.HostStages += run.HostStages
-	s.Dispatches += run.Dispatches
-	s.Uploaded += t.Uploaded
-	s.Downloaded += t.Downloaded
+// Add adds the counts of other.
+func (s *Stats) Add(other Stats) {
+	s.Runs += other.Runs
+	s.Submissions += other.Submissions
+	s.DeviceAllocations += other.DeviceAllocations
+	s.Recordings += other.Recordings
+	s.HostStages += other.HostStages
+	s.Dispatches += other.Dispatches
+	s.Uploaded += other.Uploaded
+	s.Downloaded += other.Downloaded
 }
 
 // deviceRuns is the most runs in flight on a device. More would not be faster,
@@ -203,7 +204,7 @@ func (r *route) reserve(buffers []*buffer.Untyped) (*buffer.Lease, error) {
 func (e *Executor) complete(ctx context.Context, x *execution, scalars []uint64) (err error) {
 	defer func() {
 		traffic := x.lease.Traffic
-		if x.tally.Runs > 0 || !x.started && errors.Is(err, buffer.ErrOutOfMemory) {
+		if x.tally.Runs > 0 || x.foundNoMemory(err) {
 			x.lease.Release()
 		} else {
 			x.lease.Abandon()
@@ -216,10 +217,49 @@ func (e *Executor) complete(ctx context.Context, x *execution, scalars []uint64)
 	if x.workspace, err = e.takeWorkspace(ctx); err != nil {
 		return err
 	}
-	if err = x.execute(ctx, scalars); err == nil {
+	err = x.execute(ctx, scalars)
+	if x.foundNoMemory(err) && x.binding.Frugal != nil && e.economize(x, scalars) {
+		err = x.execute(ctx, scalars)
+	}
+	if err == nil {
 		x.tally.Runs++
 	}
 	return err
+}
+
+// An UnstartedError, from the only task of a run, says that it has written nothing.
+type UnstartedError struct{ Err error }
+
+func (e UnstartedError) Error() string { return e.Err.Error() }
+
+// Unwrap gives the cause.
+func (e UnstartedError) Unwrap() error { return e.Err }
+
+func (x *execution) foundNoMemory(err error) bool {
+	_, unstarted := errors.AsType[UnstartedError](err)
+	return (!x.started || unstarted) && errors.Is(err, buffer.ErrOutOfMemory)
+}
+
+// economize turns a run to its frugal Binding, if that can be had, and frees the memory that no run is using.
+func (e *Executor) economize(x *execution, scalars []uint64) bool {
+	b, err := x.binding.Frugal(scalars)
+	if err != nil {
+		return false
+	}
+	p, err := e.use(b)
+	if err != nil {
+		return false
+	}
+	defer e.busy.Done()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.readDeviceTime()
+	for _, w := range append(e.idle, x.workspace) {
+		w.free()
+	}
+	e.unuse(x.prepared)
+	x.prepared, x.route, x.replay, x.keep = p, p.route, nil, nil
+	return true
 }
 
 func (e *Executor) takeWorkspace(ctx context.Context) (*workspace, error) {
@@ -245,7 +285,8 @@ func (e *Executor) takeWorkspace(ctx context.Context) (*workspace, error) {
 // finish ends what use began.
 func (e *Executor) finish(x *execution, traffic buffer.Traffic) {
 	e.mu.Lock()
-	e.stats.add(x.tally, traffic)
+	e.stats.Add(x.tally)
+	e.stats.Add(Stats{Submissions: traffic.Submissions, DeviceAllocations: traffic.Allocations, Uploaded: traffic.Uploaded, Downloaded: traffic.Downloaded})
 	if x.workspace != nil {
 		e.idle = append(e.idle, x.workspace)
 		<-e.tickets

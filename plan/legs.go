@@ -27,6 +27,7 @@ func (t *Task) lane() int {
 type step struct {
 	first, end int // tasks
 	lane       int
+	load       float64
 	// needs lists the earlier steps whose use of a slot conflicts with this one's.
 	needs []*step
 	// depth is the most changes of lane on any path to the step.
@@ -47,10 +48,11 @@ func newSteps(b *Binding, skipped []bool) (steps []*step) {
 	for i, t := range b.Tasks {
 		switch last := len(steps) - 1; {
 		case skipped[i]:
-		case t.Disjoint && last >= 0 && steps[last].end == i:
+		case t.Disjoint && last >= 0 && steps[last].end == i && steps[last].load+t.Load <= 1:
 			steps[last].end++
+			steps[last].load += t.Load
 		default:
-			steps = append(steps, &step{first: i, end: i + 1, lane: t.lane()})
+			steps = append(steps, &step{first: i, end: i + 1, lane: t.lane(), load: t.Load})
 		}
 	}
 	findNeeds(b, steps)
@@ -143,22 +145,25 @@ type leg struct {
 	tasks    []int
 	lane     int
 	onDevice bool
+	load     float64
 	waits    []int // for legs of other lanes
 	// Slots to copy before and after a leg on the device, if they are staged.
 	uploads, downloads []int
 }
 
-// planLegs cuts each lane wherever it waits for another, or another for it.
+// planLegs cuts each lane wherever it waits for another, or another for it, and wherever a submission
+// would run for too long. A cancelled run stops at the next cut.
 func (r *route) planLegs(steps []*step) {
 	r.legs, r.lanes = nil, 1
 	latest, overlaps := map[int]*step{}, false
 	for moment, s := range steps {
-		if before := latest[s.lane]; before != nil && !before.awaited && s.waits == nil {
+		if before := latest[s.lane]; before != nil && !before.awaited && s.waits == nil && r.legs[before.leg].load+s.load <= 1 {
 			s.leg = before.leg
 		} else {
 			s.leg, r.legs = len(r.legs), append(r.legs, leg{lane: s.lane, onDevice: s.lane == deviceLane})
 		}
 		l := &r.legs[s.leg]
+		l.load += s.load
 		for task := s.first; task < s.end; task++ {
 			l.tasks = append(l.tasks, task)
 		}

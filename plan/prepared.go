@@ -204,6 +204,23 @@ func (e *Executor) trimShaders(keep int) {
 	e.idleShaders = slices.Delete(e.idleShaders, 0, excess)
 }
 
+// DeviceBytes is about how much of a device's memory a run needs, the caller's buffers included.
+func (b *Binding) DeviceBytes() (bytes int64) {
+	r, err := newRoute(b, true)
+	if err != nil {
+		return 0 // its run says why
+	}
+	for slot, s := range r.slots {
+		if slot < r.buffers || s.onHost || s.kept {
+			bytes += int64(s.reach)
+		}
+	}
+	for _, chunk := range r.deviceChunks {
+		bytes += int64(chunk)
+	}
+	return bytes
+}
+
 // footprint is about the most memory that the route needs of a workspace.
 func (r *route) footprint() int {
 	bytes := r.hostBytes

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/lux/lux/buffer"
@@ -80,6 +81,21 @@ func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevic
 	}
 	return s
 }
+
+// Covering gives the narrowest signature that accepts each of some sets of shapes.
+func Covering(buffers []*ir.Func, sets [][]Shape) Signature {
+	s := exactSignature(buffers, sets[0])
+	for _, shapes := range sets[1:] {
+		for i, f := range exactSignature(buffers, shapes).fields {
+			if own := &s.fields[i]; !own.accepts(f.value) {
+				own.value, own.fixed = gcd(own.value, f.value), false
+			}
+		}
+	}
+	return s
+}
+
+func gcd(a, b int64) int64 { return new(big.Int).GCD(nil, nil, big.NewInt(a), big.NewInt(b)).Int64() }
 
 func sameLayout(a, b field) bool { return a.kind != layoutField && b.kind != layoutField || a == b }
 

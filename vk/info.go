@@ -94,6 +94,7 @@ func (in *instance) describe(handle raw.PhysicalDevice) *adapter {
 	}
 	a.info.Class, a.class = classOf(p.DeviceType)
 	a.info.Limits.Class = a.class
+	a.info.Limits.MaxWork, a.info.Limits.MaxSerialWork = workLimit(a.class, p.VendorID), serialWork
 	a.readProperties(in.api)
 	a.readFeatures(in.api)
 	a.readMemoryAndQueues(in.api)

@@ -49,36 +49,43 @@ const (
 var profiles = map[Profile]plan.Capabilities{
 	Minimum: {
 		Class: plan.Discrete, SubgroupSize: 1, MaxThreads: 128, MaxGroups: 65535, MaxSharedBytes: 16 << 10,
+		MaxWork: mobileWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: 4, MaxBindingBytes: 128 << 20, MaxTexelBuffers: 16, MaxTexelBytes: 1 << 16 * texelBytes,
 	},
 	RaspberryPi: {
 		Class: plan.Integrated, SubgroupSize: 16, MaxThreads: 256, MaxGroups: 65535, MaxSharedBytes: 16 << 10,
+		MaxWork: mobileWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: 8, MaxBindingBytes: 1 << 30, MaxTexelBuffers: 16, MaxTexelBytes: 1 << 28 * texelBytes,
 		Storage8: true, Storage16: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	Adreno: {
 		Class: plan.Integrated, SubgroupSize: 128, MaxThreads: 1024, MaxGroups: 65535, MaxSharedBytes: 32 << 10,
+		MaxWork: mobileWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: plenty, MaxBindingBytes: 128 << 20, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
 		Storage16: true, SubgroupArithmetic: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	Mali: {
 		Class: plan.Integrated, SubgroupSize: 8, MaxThreads: 384, MaxGroups: 65535, MaxSharedBytes: 32 << 10,
+		MaxWork: mobileWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: 8, MaxBindingBytes: 128 << 20, MaxTexelBuffers: 16, MaxTexelBytes: 1 << 16 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, SubgroupArithmetic: true, PreserveNaN32: true, RoundToEven32: true,
 	},
 	MoltenVK: {
 		Class: plan.Integrated, SubgroupSize: 32, MaxThreads: 1024, MaxGroups: 1 << 30, MaxSharedBytes: 32 << 10,
+		MaxWork: laptopWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: 31 - metalSlots, MaxBindingBytes: fullRange, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 26 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, AtomicFloatAdd: true, SubgroupArithmetic: true, PreserveNaN32: true,
 	},
 	Intel: {
 		Class: plan.Integrated, SubgroupSize: 32, MaxThreads: 1024, MaxGroups: 65536, MaxSharedBytes: 32 << 10,
+		MaxWork: laptopWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: 199, MaxBindingBytes: 1<<30 - plan.BindingAlign, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
 		RoundToEven32: true, RoundToEven64: true,
 	},
 	AMD: {
 		Class: plan.Discrete, SubgroupSize: 64, MaxThreads: 1024, MaxGroups: 65535, MaxSharedBytes: 64 << 10,
+		MaxWork: cardWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: plenty, MaxBindingBytes: fullRange, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: (1<<32 - 1) * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, Atomics64: true,
 		SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
@@ -86,6 +93,7 @@ var profiles = map[Profile]plan.Capabilities{
 	},
 	NVIDIA: {
 		Class: plan.Discrete, SubgroupSize: 32, MaxThreads: 1536, MaxGroups: 65535, MaxSharedBytes: 48 << 10,
+		MaxWork: cardWork, MaxSerialWork: serialWork,
 		MaxStorageBuffers: plenty, MaxBindingBytes: fullRange, MaxTexelBuffers: maxTexelBuffers, MaxTexelBytes: 1 << 27 * texelBytes,
 		Storage8: true, Storage16: true, Int64: true, Float64: true, Atomics64: true, AtomicFloatAdd: true,
 		SubgroupArithmetic: true, PreserveNaN32: true, PreserveNaN64: true,
@@ -116,6 +124,8 @@ func (p Profile) clamp(c plan.Capabilities) plan.Capabilities {
 	return plan.Capabilities{
 		Class: to.Class, SubgroupSize: c.SubgroupSize, MaxLoopTrips: c.MaxLoopTrips,
 
+		MaxWork:           min(c.MaxWork, to.MaxWork),
+		MaxSerialWork:     min(c.MaxSerialWork, to.MaxSerialWork),
 		MaxThreads:        min(c.MaxThreads, to.MaxThreads),
 		MaxGroups:         min(c.MaxGroups, to.MaxGroups),
 		MaxSharedBytes:    min(c.MaxSharedBytes, to.MaxSharedBytes),

@@ -149,6 +149,6 @@ func checkSize(s *ir.Realize) ir.Stmt {
 			size = size.AddK(int64(planeGap*min(i, 1) + quadWords*wordBytes)).Min(limit)
 		}
 	}
-	return &ir.Assert{Cond: size.Lt(limit), Format: literal(s.Func.Name) +
+	return &ir.Assert{Cond: size.Lt(limit), OfSize: true, Format: literal(s.Func.Name) +
 		" needs storage for 2³¹ elements or more; compute it in tiles with ComputeAt, or narrow the coordinates at which it is read"}
 }

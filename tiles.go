@@ -1,0 +1,173 @@
+package lux
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/tiling"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
+	"github.com/lux/lux/schedule"
+)
+
+// tileBytes is enough of a device's memory for a tile: a larger one is no quicker.
+const tileBytes = 256 << 20
+
+// tiles is what a pipeline keeps of the runs that were too large for its device.
+type tiles struct {
+	// planning guards the last such run's key and binding, and the code for its shapes.
+	planning      sync.Mutex
+	shapes, whole string
+	binding       *plan.Binding
+	variant       *variant
+
+	mu    sync.Mutex
+	stats Stats
+}
+
+func spannedBytes(shapes []plan.Shape) (bytes int64) {
+	for _, s := range shapes {
+		bytes += s.Bytes
+	}
+	return bytes
+}
+
+func mebibytes(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
+
+func (p *Pipeline) tooLarge(need int64) error {
+	_, name := p.Target()
+	return fmt.Errorf("%w: the run needs %s, but %s has %s", buffer.ErrOutOfMemory, mebibytes(need), name, mebibytes(p.memory))
+}
+
+// frugal is the way out for a run that would fit the device, if nothing else were on it.
+func (p *Pipeline) frugal(shapes []plan.Shape) func([]uint64) (*plan.Binding, error) {
+	return func(scalars []uint64) (*plan.Binding, error) {
+		return p.bindTiles(&call{shapes: shapes, scalars: scalars}, buffer.ErrOutOfMemory)
+	}
+}
+
+// bindTiles gives the binding that makes a call in tiles. Why is the reason that it cannot be made whole.
+func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
+	t := &p.tiles
+	t.planning.Lock()
+	defer t.planning.Unlock()
+	shapes := string(new(variant).appendKey(nil, c))
+	whole := fmt.Sprint(shapes, c.scalars)
+	if t.binding != nil && t.whole == whole {
+		return t.binding, nil
+	}
+	if err := p.checkCall(c, p.exactSignature(c)); err != nil {
+		return nil, err
+	}
+	if t.shapes != shapes {
+		t.shapes, t.variant = shapes, nil
+	}
+	run, err := p.planTiles(c)
+	if err != nil {
+		return nil, fmt.Errorf("%w; and it cannot run in tiles: %w", why, err)
+	}
+	p.executor.Forget(t.binding)
+	t.whole, t.binding = whole, plan.Idle(p.planBuffers())
+	p.addRoutine(t.binding, plan.Code{Name: "the tiles", Chore: true}, run.all)
+	return t.binding, nil
+}
+
+// planTiles cuts finer until a tile, with its intermediates, takes a modest share of the device.
+func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
+	for _, u := range p.graph.Units {
+		if u.Stages[0].Routine != nil {
+			return nil, fmt.Errorf("the extern stage %s is called once for all its region", u.Name())
+		}
+	}
+	// The algorithm sees the shapes of the whole, which have been checked.
+	g, _ := p.graph.Specialize(p.exactSignature(c).Known())
+	g.Constraints = nil
+	job, err := tiling.NewJob(g, c.shapes, p.takes.env(nil, nil, c.scalars))
+	if err != nil {
+		return nil, err
+	}
+	aim := min(p.memory/4, tileBytes, spannedBytes(c.shapes)/8)
+	job.Cut(aim)
+	for {
+		run, need, err := p.bindEach(g, job, c)
+		if _, ofSize := errors.AsType[plan.SizeError](err); err != nil && !ofSize {
+			return nil, err
+		}
+		if err == nil && need <= min(p.memory/2, 2*tileBytes) {
+			return run, nil
+		}
+		if job.Cut(job.Bytes() / max(need/max(p.memory/4, 1), 4)) {
+			continue
+		}
+		if err == nil && need > p.memory {
+			err = p.unbounded(run, need)
+		}
+		return run, err
+	}
+}
+
+func (p *Pipeline) unbounded(run *tiledRun, need int64) error {
+	shapes := run.tiles[0]
+	largest := slices.IndexFunc(shapes, func(s plan.Shape) bool {
+		return !slices.ContainsFunc(shapes, func(other plan.Shape) bool { return other.Bytes > s.Bytes })
+	})
+	return fmt.Errorf("even one of %d needs %s, with %s of %s; use a smaller input, or the target cpu",
+		len(run.tiles), mebibytes(need), mebibytes(shapes[largest].Bytes), p.takes.buffers[largest].Name)
+}
+
+// bindEach compiles for a job's tiles, if the last code does not serve, and gives the most memory that one needs.
+// The schedule is the automatic one, as the user's may speak of the shapes of the whole.
+func (p *Pipeline) bindEach(g *ir.Graph, job *tiling.Job, c *call) (run *tiledRun, need int64, err error) {
+	run = &tiledRun{p: p, whole: slices.Clone(c.shapes)}
+	if run.tiles, err = job.Tiles(); err != nil {
+		return nil, 0, err
+	}
+	if need = spannedBytes(run.tiles[0]); need > p.memory {
+		return run, need, nil
+	}
+	var sets [][]plan.Shape
+	for _, shapes := range run.tiles {
+		sets = append(sets, slices.Concat(shapes, c.shapes[len(shapes):]))
+	}
+	t := &p.tiles
+	if t.variant == nil || slices.ContainsFunc(sets, func(s []plan.Shape) bool { return !t.variant.signature.Accepts(s) }) {
+		v, err := p.generate(scheduled{graph: g, given: schedule.New(), target: p.target, observe: p.scheduled.observe}, plan.Covering(p.planBuffers(), sets))
+		if err != nil {
+			return nil, 0, err
+		}
+		t.variant = v
+		p.compiles.Add(1)
+	}
+	for _, shapes := range sets {
+		b, err := t.variant.plan.Bind(shapes, c.scalars)
+		if err != nil {
+			return nil, 0, err
+		}
+		run.bindings, need = append(run.bindings, b), max(need, b.DeviceBytes())
+	}
+	return run, need, nil
+}
+
+// count adds what one run's tiles did.
+func (t *tiles) count(inner Stats) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stats = sum(t.stats, inner)
+}
+
+func (t *tiles) addTo(s Stats) Stats {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return sum(s, t.stats)
+}
+
+// sum leaves out the runs of tiles, which are not the user's.
+func sum(s, tiles Stats) Stats {
+	runs := s.Runs
+	s.Add(tiles.Stats)
+	s.Runs, s.Tiles = runs, s.Tiles+tiles.Tiles
+	return s
+}
