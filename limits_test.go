@@ -194,12 +194,31 @@ func inputs(n int) (reads []lux.Value[int32], args []lux.Arg) {
 	return reads, args
 }
 
-func TestTooManyStorageBuffers(t *testing.T) {
-	reads, args := inputs(4)
-	f := over(lux.I(0).Add(reads...))
+func TestAStageMayUseMoreBuffersThanAKernelBinds(t *testing.T) {
+	reads, args := inputs(11)
+	table := lux.NewTable[int32]("table", 0, 1)
+	f := over(table.At(x.ModK(2)).Add(reads...))
+	r := lux.Range("r", lux.I(0), lux.I(3))
+	summed := over(lux.Sum(r.Add(reads...), r))
+	var outputs []lux.Output
+	var writes []lux.Write
+	for i := range 6 {
+		out := over(lux.I(int32(i)))
+		outputs, writes = append(outputs, out), append(writes, out.Cell(x).Add(r.Add(reads...)))
+	}
+	lux.Update("all", lux.Over{r}, writes...)
 	each(t, minimum, func(t *testing.T, opts lux.Options) {
-		err := compile(t, opts, f).Run(t.Context(), append(args, f.Into(blank[int32](20)))...)
-		expectError(t, err, "_test.go:", "needs 5 storage buffers, but this device allows 4", "ComputeRoot")
+		expect(t, realize(t, opts, f, blank[int32](20), args...), func(at ...int) int32 { return 11*noise(at...) + int32(at[0]%2) })
+		expect(t, realize(t, opts, summed, blank[int32](20), args...), func(at ...int) int32 { return 33*noise(at...) + 3 })
+		all := slices.Clone(args)
+		for _, out := range outputs {
+			all = append(all, out.Untyped().Bind(blank[int32](20).Untyped()))
+		}
+		run(t, compile(t, opts, outputs...), all...)
+		for i, arg := range all[len(args):] {
+			_, dst := arg.Buffer()
+			expect(t, buffer.Must(buffer.As[int32](dst)), func(at ...int) int32 { return 33*noise(at...) + 3 + int32(i) })
+		}
 	})
 }
 

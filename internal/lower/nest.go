@@ -116,7 +116,12 @@ func (l *lowering) paramsOf(u *ir.Unit) (params []*ir.Var) {
 // isSharedCopy reports whether f is an output whose source can be computed
 // straight into its buffer.
 func (l *lowering) isSharedCopy(f *ir.Func) bool {
-	return f.Copies != nil && slices.Equal(l.regions.Funcs[f], l.regions.Funcs[f.Copies])
+	if f.Copies == nil {
+		return false
+	}
+	// Intermediates can share a binding, which outputs cannot.
+	crowded := l.Device != nil && len(l.Graph.Unit(f.Copies).Funcs) >= l.Device.MaxStorageBuffers
+	return !crowded && slices.Equal(l.regions.Funcs[f], l.regions.Funcs[f.Copies])
 }
 
 func (n *nester) produce(s *ir.Stage, box ir.Box, r *bounds.Regions) ir.Stmt {

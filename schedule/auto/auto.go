@@ -57,6 +57,9 @@ func Complete(written *ir.Graph, given *schedule.Schedule, t Target) (*Result, e
 	if err := p.spreadReductions(); err != nil {
 		return nil, err
 	}
+	if err := p.wrapCrowded(); err != nil {
+		return nil, err
+	}
 	p.s = spreadHosts(p.g, p.s)
 	r := &Result{Graph: p.g, written: written, given: given}
 	if t.Known == nil {

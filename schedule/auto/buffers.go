@@ -1,11 +1,47 @@
 package auto
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
+
+// wrapCrowded gives a stage that reads more of the caller's buffers than a kernel can bind
+// a wrapper for each. fitBuffers then stores enough of those, which share one binding.
+func (p *planner) wrapCrowded() (err error) {
+	wrappers := schedule.New()
+	for _, u := range p.g.Units {
+		for _, s := range u.Stages {
+			buffers := map[*ir.Func]bool{}
+			for _, cell := range s.Cells() {
+				buffers[cell.Func] = true
+			}
+			if p.StorageBuffers == 0 || s.Routine != nil || p.bindings(buffers) <= p.StorageBuffers {
+				continue
+			}
+			for _, f := range slices.Concat(p.g.Inputs, p.g.Tables) {
+				if buffers[f] {
+					wrappers.Wrapper(schedule.GraphSource{Func: f}, newLoops(f.Rank())...).For(schedule.GraphStage{Stage: s})
+				}
+			}
+		}
+	}
+	if wrappers.Rewrites() {
+		p.g, _, err = wrappers.Rewrite(p.g)
+		p.regions = nil
+	}
+	return err
+}
+
+func newLoops(rank int) (vars []schedule.Var) {
+	for d := range rank {
+		vars = append(vars, schedule.NewLoop(fmt.Sprint("d", d)))
+	}
+	return vars
+}
 
 // fitBuffers changes its mind about what is stored for as long as that brings
 // kernels nearer to the limit on their buffers. Storing a Func hides the buffers
@@ -83,10 +119,10 @@ func (c *chooser) excess(limit int) (total int) {
 }
 
 // bindings counts what a kernel must bind. Lowering can pool all its intermediates in one buffer.
-func (c *chooser) bindings(buffers map[*ir.Func]bool) int {
+func (p *planner) bindings(buffers map[*ir.Func]bool) int {
 	own, pooled := 0, 0
 	for f := range buffers {
-		if u := c.g.Unit(f); u != nil && !c.g.HasOutput(u) {
+		if u := p.g.Unit(f); u != nil && !p.g.HasOutput(u) {
 			pooled = 1
 		} else {
 			own++

@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -59,10 +58,7 @@ func (l *looper) productOnCores(u *ir.Unit) {
 	others := without(l.loops, column)
 	l.reorder(append(others, column))
 	l.st.Parallel(column)
-	var vars []schedule.Var
-	for d := range f.Rank() {
-		vars = append(vars, schedule.NewLoop(fmt.Sprint("d", d)))
-	}
+	vars := newLoops(f.Rank())
 	c := l.packing.Wrapper(schedule.GraphSource{Func: f}, vars...).For(schedule.GraphStage{Stage: u.Stages[1]})
 	l.s.Func(c).ComputeAt(l.definition(), column).Vectorize(vars[0], l.tile.lanes).ReorderStorage(inReadingOrder(u.Stages[1], f, vars)...)
 	l.packed = append(l.packed, c)
