@@ -23,7 +23,7 @@ func (a axis) outside(offset *ir.Expr) *ir.Expr {
 // reflected is outside for a mirror. No reflection lands further in than the first
 // would, so that a part of an output needs only a part of the source.
 func (a axis) reflected(x *ir.Expr, repeated int64) *ir.Expr {
-	about := func(edge *ir.Expr, shift int64) *ir.Expr { return edge.MulK(2).AddK(shift).Sub(a.x) }
+	about := func(edge *ir.Expr, shift int64) *ir.Expr { return edge.Add(edge.Sub(a.x)).AddK(shift) }
 	near := ir.New(ir.OpPromise, x, a.x.Min(about(a.max(), repeated)), a.x.Max(about(a.min, -repeated)))
 	return a.inside().Select(a.x, near).Clamp(a.min, a.max())
 }
