@@ -104,11 +104,15 @@ func NewInput[T Scalar](name string, rank int) *Input[T] {
 		bad := mistake[T]("input %s has %d dimensions; it may have 0 to %d", name, rank, buffer.MaxRank)
 		return &Input[T]{Define(name, newVars(min(max(rank, 0), 2*buffer.MaxRank)), bad).f}
 	}
-	f := ir.NewFunc(cmp.Or(name, "an input"), typeOf[T](), rank, ir.Caller())
+	return &Input[T]{newInput(cmp.Or(name, "an input"), typeOf[T](), rank)}
+}
+
+func newInput(name string, t ir.Type, rank int) *ir.Func {
+	f := ir.NewFunc(name, t, rank, ir.Caller())
 	for _, dim := range f.Dims {
 		f.Starts, f.Sizes = append(f.Starts, ir.Cast(ir.Int32, dim.Min.Expr())), append(f.Sizes, ir.Cast(ir.Int32, dim.Extent.Expr()))
 	}
-	return &Input[T]{f}
+	return f
 }
 
 // At implements [Source].

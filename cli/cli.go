@@ -43,7 +43,7 @@ func (c Command) Main() {
 	log.SetFlags(0) // the library's warnings are messages for the user here
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal kills
-	os.Exit(c.Run(ctx, os.Args, os.Stdout, os.Stderr))
+	os.Exit(c.Run(context.WithValue(ctx, ownProcess{}, true), os.Args, os.Stdout, os.Stderr))
 }
 
 // Run is [Main] for a given command line, whose first word is the program's name. It returns
@@ -83,6 +83,6 @@ func newRoot(name string, c Command) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(c), viewCommand(c), camerasCommand(),
-		benchCommand(entries), tuneCommand(entries), explainCommand(entries))
+		benchCommand(entries), tuneCommand(entries), explainCommand(entries), checkCommand(entries))
 	return root
 }

@@ -108,20 +108,32 @@ func (s *subject) load(p *lux.Pipeline) (loaded, error) {
 	return l, nil
 }
 
-func (s *subject) args(p *lux.Pipeline, l loaded) ([]lux.Arg, error) {
+// allSettings gives what the files imply, and over that what the user set.
+func (s *subject) allSettings(l loaded) Settings {
 	settings := Settings{}
 	maps.Copy(settings, l.implied)
 	maps.Copy(settings, s.settings)
-	args, err := settings.args(p.Params())
+	return settings
+}
+
+func (s *subject) args(p *lux.Pipeline, l loaded) ([]lux.Arg, error) {
+	args, err := s.allSettings(l).args(p.Params())
 	for i, in := range p.Inputs() {
 		args = append(args, in.Bind(l.buffers[i]))
 	}
 	return args, err
 }
 
-// residentArgs gives the files, or else the benchmark's inputs, in memory that stays on a device.
-func (s *subject) residentArgs(p *lux.Pipeline) (args []lux.Arg, err error) {
-	var l loaded
+func (s *subject) residentArgs(p *lux.Pipeline) ([]lux.Arg, error) {
+	l, err := s.resident(p)
+	if err != nil {
+		return nil, err
+	}
+	return s.args(p, l)
+}
+
+// resident gives the files, or else the benchmark's inputs, in memory that stays on a device.
+func (s *subject) resident(p *lux.Pipeline) (l loaded, err error) {
 	switch {
 	case len(s.inputs) == 0:
 		l.buffers, err = s.entry.Bench.Inputs(p, s.size)
@@ -133,8 +145,5 @@ func (s *subject) residentArgs(p *lux.Pipeline) (args []lux.Arg, err error) {
 			l.buffers[i], err = l.buffers[i].Copy()
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return s.args(p, l)
+	return l, err
 }

@@ -72,13 +72,18 @@ func newProgress(log io.Writer) (show func(lux.Tuning), erase func()) {
 			}
 		}, func() {}
 	}
-	bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(log), progressbar.OptionSetWidth(16),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetPredictTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+	bar := newBar(log)
 	// A bar that cannot be drawn is no reason to stop.
 	return func(t lux.Tuning) {
 		bar.Describe(fmt.Sprintf("%d tried, best %s", t.Candidates, milliseconds(t.Best)))
 		_ = bar.Set(min(int(100*t.Done), 99))
 	}, func() { _ = bar.Clear() }
+}
+
+// newBar counts to 100.
+func newBar(log io.Writer) *progressbar.ProgressBar {
+	return progressbar.NewOptions(100, progressbar.OptionSetWriter(log), progressbar.OptionSetWidth(16),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetPredictTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 }
 
 func describeTuning(t lux.Tuning) string {

@@ -50,7 +50,7 @@ func agrees[T buffer.Element](got, want []T, tolerance Tolerance) bool {
 	wrap := func(values []T) []*buffer.Untyped {
 		return []*buffer.Untyped{buffer.Must(buffer.Wrap(values)).Untyped()}
 	}
-	ref := reference{outputs: wrap(want), patches: choosePatches(wrap(want), nil), tolerance: tolerance}
+	ref := reference{outputs: wrap(want), patches: choosePatches(wrap(want), Workload{}.Sides()), tolerance: tolerance}
 	return ref.check(wrap(got)) == nil
 }
 

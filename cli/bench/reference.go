@@ -40,7 +40,7 @@ func (r *reference) build(ctx context.Context, s Subject, size Size) error {
 	if r.outputs, err = p.NewOutputs(bind(p.Inputs(), r.inputs)...); err != nil {
 		return err
 	}
-	r.patches, r.tolerance = choosePatches(r.outputs, s.Patch), s.Tolerance
+	r.patches, r.tolerance = choosePatches(r.outputs, s.Sides()), s.Tolerance
 	for _, boxes := range r.patches {
 		if err := r.evaluate(ctx, p, boxes); err != nil {
 			return err
@@ -65,9 +65,6 @@ func (r *reference) evaluate(ctx context.Context, p *lux.Pipeline, boxes []box) 
 // choosePatches places boxes with the given sides at the corners of the first two
 // dimensions, and at seeded places. It lists none twice.
 func choosePatches(outputs []*buffer.Untyped, sides []int) (patches [][]box) {
-	if sides == nil {
-		sides = []int{patchSide, patchSide}
-	}
 	random := seeded()
 	for n := range corners + seededPatches {
 		place := make([]float64, len(sides))

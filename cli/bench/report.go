@@ -87,11 +87,16 @@ func (s *side) outcome() Outcome {
 
 // NewReport starts a report on some devices of this machine.
 func NewReport(devices []device.Device) *Report {
+	return &Report{Version: Version, Date: time.Now().UTC().Truncate(time.Second), Machine: ThisMachine(), Devices: devices}
+}
+
+// ThisMachine describes the host and the program that is running.
+func ThisMachine() Machine {
 	m := Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Processor: cpuid.CPU.BrandName, Threads: runtime.GOMAXPROCS(0), Go: runtime.Version()}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		m.Build = build.Main.Version
 	}
-	return &Report{Version: Version, Date: time.Now().UTC().Truncate(time.Second), Machine: m, Devices: devices}
+	return m
 }
 
 // Err says which of lux's own results are not correct, or is nil.

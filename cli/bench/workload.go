@@ -37,6 +37,14 @@ type Workload struct {
 // that evaluating all of it once costs less than evaluating several parts.
 func Whole() []int { return []int{} }
 
+// Sides is Patch, or its default.
+func (w Workload) Sides() []int {
+	if w.Patch == nil {
+		return []int{patchSide, patchSide}
+	}
+	return w.Patch
+}
+
 // size is that of the inputs, given the one asked for, which may be zero.
 func (w Workload) size(asked Size) Size {
 	if w.Fixed {
