@@ -132,10 +132,10 @@ func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seco
 
 func (s *session) draw() {
 	u := &s.ui
-	scene := pixels.Scene{View: u.View, Backdrop: s.backdrop}
+	scene := pixels.Scene{View: u.View, Other: s.backdrop}
 	if s.shown != nil {
-		if scene.After = s.shown.After.Layer; s.shown.Request.Split {
-			scene.Before, scene.Split = s.shown.Before.Layer, u.SplitColumn()
+		if scene.Main = s.shown.After.Layer; s.shown.Request.Split && u.SplitColumn() > 0 {
+			scene.Other, scene.Split = s.shown.Before.Layer, u.SplitColumn()
 		}
 	}
 	err := s.screen.show(u.Size, scene, func(c paint.Canvas) {

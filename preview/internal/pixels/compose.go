@@ -21,10 +21,10 @@ const darkSquare, lightSquare = 0xff666666, 0xff999999
 // A Scene is what the screen shows.
 type Scene struct {
 	View view.View
-	// Before shows left of the screen's column Split, and After from there on. Backdrop fills
-	// in wherever After does not reach, as it does not for a moment after a pan.
-	Before, After, Backdrop Layer
-	Split                   int
+	// Other shows left of the screen's column Split, and Main from there on. With a Split of 0,
+	// Other fills in wherever Main does not reach, as it does not for a moment after a pan.
+	Main, Other Layer
+	Split       int
 	// Controls lie over all that. They have the screen's size, and a layer's colours.
 	Controls *buffer.Buffer[uint32]
 	Order    vk.ByteOrder
@@ -36,7 +36,7 @@ const (
 	splitAt   = 4
 	swapAt    = 5
 	layersAt  = 6 // for each layer and axis: scale, offset, size
-	layers    = 3
+	layers    = 2 // the least device binds four buffers
 )
 
 var noPixels = buffer.Must(buffer.Wrap(make([]uint32, rowUnit), rowUnit, 1))
@@ -51,7 +51,7 @@ func (k *Kernels) Compose(ctx context.Context, s Scene, frame *buffer.Buffer[uin
 	for _, n := range []int{covered.Min.X, covered.Min.Y, covered.Max.X, covered.Max.Y, s.Split, swap} {
 		c.numbers = append(c.numbers, float32(n))
 	}
-	for _, l := range [layers]Layer{s.Before, s.Backdrop, s.After} {
+	for _, l := range [layers]Layer{s.Other, s.Main} {
 		if l.Pixels == nil || s.View.IsEmpty() {
 			c.inputs, c.numbers = append(c.inputs, noPixels), append(c.numbers, make([]float32, 6)...)
 			continue
@@ -81,10 +81,10 @@ func compose(variety) *kernel {
 		}
 		return lux.Select(inside, pixels.At(coords...), otherwise)
 	}
-	before := layer(0, background)
-	after := layer(2, layer(1, background))
+	other := layer(0, background)
+	main := layer(1, lux.Select(k.number(splitAt).GtK(0), background, other))
 	covered := x.Ge(k.number(coveredAt)).And(y.Ge(k.number(coveredAt+1)), x.Lt(k.number(coveredAt+2)), y.Lt(k.number(coveredAt+3)))
-	picture := lux.Select(covered, lux.Select(x.Lt(k.number(splitAt)), before, after), background)
+	picture := lux.Select(covered, lux.Select(x.Lt(k.number(splitAt)), other, main), background)
 	rgba := over(controls.At(vars[0], vars[1]), over(picture, squares))
 	bgra := rgba.AndK(0xff00ff00).Or(rgba.AndK(0xff).ShlK(16), rgba.ShrK(16).AndK(0xff))
 	return k.giving(lux.Define("frame", vars, lux.Select(k.number(swapAt).GtK(0), bgra, rgba)))

@@ -9,6 +9,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 // Kernels compiles each pipeline on first use, once for all sizes. It is for one goroutine at a time.
@@ -120,6 +121,11 @@ func input[T lux.Scalar](name string, rank int) lux.Untyped {
 
 // NewInput is [lux.NewInput] for a type that is chosen at run time.
 func NewInput(name string, elem ir.Type, rank int) lux.Untyped { return inputMakers[elem](name, rank) }
+
+// tile gives each point of a stage an invocation of its own.
+func tile(stage *schedule.Stage, x, y schedule.Var) {
+	stage.GPUTile(x, y, lux.NewVar("across"), lux.NewVar("down"), 32, 4)
+}
 
 // clamped is the coordinate of a dimension of src that is nearest to at.
 func clamped(at lux.Value[int32], src lux.Shaped, dim int) lux.Expr[int32] {

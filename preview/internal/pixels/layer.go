@@ -83,9 +83,13 @@ func (k *Kernels) Layer(ctx context.Context, picture *buffer.Untyped, s view.Sam
 	return Layer{s.Grid, out}, nil
 }
 
+// maxTaps suffices down to a zoom of 1/256. With no limit, the scheduler would take each sum for a long one, and split it.
+const maxTaps = 512
+
 // tent gives a triangular filter for each of n samples: its first pixel, and a weight for each from there.
 // Only the pixels from 0 to length count.
 func tent(n int, first, stride, radius float64, length int) []buffer.Any {
+	radius = min(radius, maxTaps/2)
 	taps, room := min(int(math.Ceil(2*radius)), length), padded(image.Pt(n, 1)).X
 	starts, weights := make([]int32, room), make([]float32, room*taps)
 	for i := range n {
@@ -157,15 +161,15 @@ func filtered(v variety) *kernel {
 	axis := func(name string, dim int, at lux.Var) func(func(lux.Value[int32]) float) float {
 		starts, weights := lux.As[int32](s.input(name+" starts", ir.Int32, 1)), lux.As[float32](s.input(name+" weights", ir.Float32, 2))
 		return func(term func(lux.Value[int32]) float) float {
-			tap := lux.Range("tap", lux.I(0), weights.Extent(1))
+			tap := lux.Range("tap", lux.I(0), lux.Min(weights.Extent(1), lux.I(maxTaps)))
 			return lux.Sum(weights.At(at, tap).Mul(term(clamped(starts.At(at).Add(tap), s.inputs[0], dim))), tap)
 		}
 	}
 	across, down := axis("column", 0, x), axis("row", 1, y)
-	channels, columns := make([]float, v.channels), make([]*lux.Func[float32], v.channels)
+	channels, columns := make([]float, v.channels), make([]schedule.Definition, v.channels)
 	for c := range channels {
-		columns[c] = lux.Define("columns", lux.Vars{x, y}, down(func(row lux.Value[int32]) float { return s.light(x, row, c) }))
-		channels[c] = across(func(column lux.Value[int32]) float { return columns[c].At(column, y) })
+		f := lux.Define("columns", lux.Vars{x, y}, down(func(row lux.Value[int32]) float { return s.light(x, row, c) }))
+		columns[c], channels[c] = f, across(func(column lux.Value[int32]) float { return f.At(column, y) })
 	}
 	for c := range min(v.channels, 3) {
 		if v.channels == 4 {
@@ -183,10 +187,9 @@ func filtered(v variety) *kernel {
 		return loops
 	}
 	s.program.GPU = func(schedule.Machine) *schedule.Schedule {
-		loops, across, down := schedule.New(), lux.NewVar("across"), lux.NewVar("down")
-		loops.Func(out).GPUTile(x, y, across, down, 32, 4)
-		for _, f := range columns {
-			loops.Func(f).GPUTile(x, y, across, down, 32, 4)
+		loops := schedule.New()
+		for _, f := range append([]schedule.Definition{out}, columns...) {
+			tile(loops.Func(f), x, y)
 		}
 		return loops
 	}

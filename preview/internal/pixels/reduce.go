@@ -5,7 +5,11 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/schedule"
 )
+
+// MaxFactor is the most that Reduce takes.
+const MaxFactor = 32
 
 // Reduce makes a copy of a buffer of rank 2 or 3 that is smaller by an even factor, and has the same
 // corner. Each value is the mean of a block. In a mosaic, it is that of the block's sites of its own colour.
@@ -42,11 +46,18 @@ func reduce(v variety) *kernel {
 		for _, each := range vars {
 			coords = append(coords, each)
 		}
-		offset, tap := vars[dim].Sub(in.Min(dim)), lux.Range("tap", lux.I(0), factor.Div(cell))
+		offset, tap := vars[dim].Sub(in.Min(dim)), lux.Range("tap", lux.I(0), lux.ClampK(factor.Div(cell), 1, MaxFactor))
 		site := offset.And(cell.SubK(1))
 		lastCell := in.Extent(dim).SubK(1).Sub(site).And(cell.Neg())
 		coords[dim] = clamped(in.Min(dim).Add(lux.Min(offset.Mul(factor).Add(tap.Mul(cell)), lastCell), site), in, dim)
 		return lux.Define(name, vars, lux.Sum(src.At(coords...), tap).Mul(k.number(1).Div(k.number(0))))
 	}
-	return k.giving(mean("blocks", mean("columns", in.ToUnit(), 1), 0).Untyped().FromUnit(v.elem))
+	out := mean("blocks", mean("columns", in.ToUnit(), 1), 0).Untyped().FromUnit(v.elem)
+	// This runs once for a picture, so a kernel that is quick to compile counts for more than one that is quick to run.
+	k.program.GPU = func(schedule.Machine) *schedule.Schedule {
+		loops, own := schedule.New(), out.IRStage().Vars
+		tile(loops.Func(out), schedule.Loop{Var: own[0]}, schedule.Loop{Var: own[1]})
+		return loops
+	}
+	return k.giving(out)
 }

@@ -111,7 +111,7 @@ func (t *track) reduction() int {
 		return 1
 	}
 	side := min(c.Inputs[0].Width(), c.Inputs[0].Height())
-	for t.cost() > budget*time.Duration(factor*factor) && side >= 2*factor*smallestDraft {
+	for t.cost() > budget*time.Duration(factor*factor) && side >= 2*factor*smallestDraft && factor < pixels.MaxFactor {
 		factor *= 2
 	}
 	return factor

@@ -1,0 +1,74 @@
+//go:build cgo && linux
+
+package preview
+
+import (
+	"context"
+	"errors"
+	"image"
+	"io"
+	"testing"
+	"time"
+
+	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/xvfb"
+	"github.com/lux/lux/media/frame"
+	"github.com/lux/lux/media/video"
+	"github.com/lux/lux/stream"
+)
+
+func numbered(n int) *buffer.Buffer[uint8] { return noise(uint64(n), 64, 48) }
+
+// attach plays numbered frames at 50 a second. Each first gets the error, if any, that ends the source.
+func (r *rig) attach(end func(n int) error, args ...lux.Arg) *stream.Stream {
+	info := frame.Info{Layout: frame.Layout{Format: frame.RGB, Width: 64, Height: 48}, Rate: frame.Ratio{Num: 50, Den: 1}}
+	source := video.Generate(info, func(_ context.Context, n int, data []byte) error {
+		if err := end(n); err != nil {
+			return err
+		}
+		return buffer.Must(numbered(n).Permute(2, 0, 1)).CopyTo(data)
+	})
+	s, err := r.Attach(r.t.Context(), stream.Config{In: []stream.In{stream.From(source)}, Args: args})
+	r.must(err)
+	return s
+}
+
+func TestTheControlsSteerAStream(t *testing.T) {
+	l := newLift()
+	r := newRig(t, luxtest.CPU, Options{Program: l.Program})
+	s := r.attach(func(int) error { return nil }, l.amount.Bind(30))
+	s.Pause(true) // so that the test decides on every frame
+	r.run().user.Type(".")
+	r.expect(l.output(t, numbered(0), 30))
+	r.user.Type("..")
+	r.expect(l.output(t, numbered(2), 30))
+
+	// A slider changes the paused frame, and then the stream.
+	r.user.Click(xvfb.Left, r.along(0.5))
+	r.expect(l.output(t, numbered(2), 100))
+	r.user.Type(".b")
+	r.expectIn(image.Rect(0, 0, 160, 480), asImage(numbered(3)))
+	r.expectIn(image.Rect(200, 0, 360, 480), l.output(t, numbered(3), 100))
+
+	r.user.Type(" ")
+	r.until("the stream to go on", func(*session) bool { return s.Stats().Frames > 10 })
+}
+
+func TestAStreamKeepsItsRateAndEndsTheWindow(t *testing.T) {
+	broken := errors.New("unplugged")
+	for _, end := range []error{io.EOF, broken} {
+		t.Run(end.Error(), func(t *testing.T) {
+			r := newRig(t, luxtest.CPU, Options{Program: newLift().Program})
+			s := r.attach(func(n int) error { return map[int]error{16: end}[n] })
+			err, stats := r.Run(t.Context()), s.Stats()
+			if errors.Is(err, broken) != errors.Is(end, broken) || err != nil && !errors.Is(err, broken) {
+				t.Fatalf("Run gave %v", err)
+			}
+			if err == nil && (stats.Frames != 16 || stats.Elapsed < 300*time.Millisecond) {
+				t.Errorf("15 periods of 20 ms gave %d frames in %v", stats.Frames, stats.Elapsed)
+			}
+		})
+	}
+}
