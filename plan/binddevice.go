@@ -23,7 +23,7 @@ func (b *binder) deviceTask(l *ir.Launch) (t Task, err error) {
 		}
 		part := size
 		buffers[i].Texture = buf.Texture && size <= b.Device.MaxTexelBytes
-		if size > b.Device.MaxBindingBytes {
+		if size > b.Device.MaxBindingBytes && !b.Device.Fetches(buffers[i], len(t.Uses)) {
 			part = 1 << (bits.Len64(uint64(b.Device.MaxBindingBytes)) - 1)
 			buffers[i].Parts, buffers[i].PartBytes = int((size+part-1)/part), part
 		}

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/lux/lux/ir"
+
 // Class is the broad kind of a Vulkan device.
 type Class uint8
 
@@ -50,4 +52,9 @@ type Capabilities struct {
 	PreserveNaN32, PreserveNaN64 bool
 	// RoundToEven32 and RoundToEven64 say the same of RoundingModeRTE.
 	RoundToEven32, RoundToEven64 bool
+}
+
+// Fetches reports whether a kernel reads a buffer, whose first binding is its use'th, as texels.
+func (c *Capabilities) Fetches(buf ir.KernelBuffer, use int) bool {
+	return buf.Texture && !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < c.MaxTexelBuffers
 }

@@ -11,7 +11,7 @@ import (
 func texelBindings(k *ir.Kernel, caps plan.Capabilities) (marks uint64) {
 	use := 0
 	for _, buf := range k.Buffers {
-		if buf.Texture && !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < caps.MaxTexelBuffers {
+		if caps.Fetches(buf, use) {
 			marks |= 1 << use
 		}
 		use += buf.Parts

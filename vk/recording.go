@@ -78,7 +78,11 @@ func (d *Device) resolve(p plan.Dispatch) (dispatch, error) {
 	}
 	resolved := dispatch{task: t, shader: s, bindings: []access{uniforms}}
 	for i, use := range t.Uses {
-		storage, err := d.bind(p.Bases[i], int(use.Offset), int(use.Bytes), limits.MaxBindingBytes)
+		limit := limits.MaxBindingBytes
+		if t.Code.Texels>>i&1 != 0 {
+			limit = limits.MaxTexelBytes
+		}
+		storage, err := d.bind(p.Bases[i], int(use.Offset), int(use.Bytes), limit)
 		if err != nil {
 			return dispatch{}, err
 		}
