@@ -32,7 +32,9 @@ func TestClipsKeepAllButTheirPixels(t *testing.T) {
 		"camera.avi":  picture + tone + "-c:v mjpeg -pix_fmt yuvj422p -c:a pcm_s16le",
 		"tv.ts":       "-i whole.mp4 -c copy",
 		"late.mkv":    picture + "-vf setsar=4/3 -pix_fmt yuvj420p -colorspace bt470bg -output_ts_offset 2" + quick,
-		"funny.gif":   picture + "-r 10",
+		"sounds.mkv": "-i whole.mp4 -map 0:v -c:v copy" + strings.Repeat(" -map 0:a", 6) +
+			" -c:a:0 mp2 -c:a:1 mp3 -c:a:2 ac3 -c:a:3 libvorbis -c:a:4 flac -c:a:5 pcm_s24le -ar 32000",
+		"funny.gif": picture + "-r 10",
 		"tracks.mp4": "-i whole.mp4 " + tone + "-f lavfi -i color=s=16x16:d=0.04 -map 2 -map 0 -map 1 -map 1 -c copy -c:v:0 png -disposition:v:0 attached_pic " +
 			"-c:a:1 eac3 -c:a:2 alac -metadata:s:a:1 language=fra",
 	} {

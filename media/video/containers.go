@@ -36,7 +36,7 @@ var (
 	containers = map[string]container{
 		".mp4": mp4Container, ".m4v": mp4Container,
 		".mov":  {muxer: "mov", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp3 alac " + pcm, sound: aac, isMP4: true},
-		".mkv":  {muxer: "matroska", options: "-cluster_time_limit 500", usual: "h264", deep: "hevc", lossless: "ffv1", copies: anyKind, sound: "flac"},
+		".mkv":  {muxer: "matroska", options: "-cluster_time_limit 500 -avoid_negative_ts disabled", usual: "h264", deep: "hevc", lossless: "ffv1", copies: anyKind, sound: "flac"},
 		".webm": {muxer: "webm", options: "-cluster_time_limit 500", usual: "vp9", deep: "vp9", lossless: "vp9", copies: "opus vorbis", sound: "libopus"},
 		".ts":   tsContainer, ".mts": tsContainer, ".m2ts": tsContainer,
 		".avi": {muxer: "avi", usual: "mjpeg", deep: "ffv1", lossless: "ffv1", copies: "mp2 mp3 ac3 pcm_u8 pcm_s16le pcm_s24le", sound: "pcm_s16le", steady: true},

@@ -2,6 +2,7 @@ package video
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -61,18 +62,36 @@ func Decode(ctx context.Context, name string, in io.Reader, o SourceOptions) (fr
 
 func (d *decoder) openReader(ctx context.Context, in io.Reader) error {
 	buffered := bufio.NewReader(in)
-	head, err := buffered.Peek(512)
+	head, err := buffered.Peek(4 * transportPacket)
 	switch {
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return context.Cause(ctx)
 	case len(head) == 0 && errors.Is(err, io.EOF):
 		return errEmpty
 	case len(head) == 0:
 		return err
 	case mp4.NeedsSeeking(head):
 		return d.spool(ctx, buffered)
+	case isTransportStream(head): // of which ffmpeg would watch five seconds, in case of more programmes
+		return d.openPipe(ctx, buffered, "-f", "mpegts", "-scan_all_pmts", "0", "-i", "pipe:0")
 	}
 	return d.openPipe(ctx, buffered, "-i", "pipe:0")
+}
+
+const transportPacket = 188
+
+// isTransportStream finds the first bytes of four packets of MPEG-TS, which may be joined anywhere.
+func isTransportStream(head []byte) bool {
+	const sync, n = 0x47, transportPacket
+	if bytes.Count(head, []byte{sync}) > len(head)/8 { // flat pixels, say
+		return false
+	}
+	for i := 0; i+3*n < len(head); i++ {
+		if [...]byte{head[i], head[i+n], head[i+2*n], head[i+3*n]} == [...]byte{sync, sync, sync, sync} {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *decoder) spool(ctx context.Context, in io.Reader) error {

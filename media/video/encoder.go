@@ -172,11 +172,12 @@ func (e *encoder) writeSound(until time.Duration) error {
 	})
 }
 
-// codecDelay is the lead-in of Opus, from whose start Matroska counts. Left early, it would make ffmpeg delay every frame.
+// codecDelay is the lead-in of Opus, from whose start WebM counts. Browsers take no negative times, so
+// ffmpeg would otherwise delay every frame by as much.
 func (e *encoder) codecDelay(stream int) time.Duration {
 	const preSkip, samplesPerMillisecond = 10, 48
 	setup := e.from.sound.header.Streams[stream].Setup
-	if e.tracks[stream-1].Codec != "opus" || !e.container.isMatroska() || len(setup) < preSkip+2 {
+	if e.tracks[stream-1].Codec != "opus" || e.container.muxer != "webm" || len(setup) < preSkip+2 {
 		return 0
 	}
 	return (time.Duration(binary.LittleEndian.Uint16(setup[preSkip:])) + samplesPerMillisecond - 1) / samplesPerMillisecond * time.Millisecond

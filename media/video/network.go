@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/lux/lux/media/frame"
 	"github.com/lux/lux/media/video/internal/ffmpeg"
@@ -30,13 +31,19 @@ func OpenURL(ctx context.Context, url string, o SourceOptions) (frame.Source, er
 
 var errURL = errors.New("a URL starts with http, https, rtsp, rtsps, rtmp, rtmps, rtp, srt, tcp or udp")
 
-// openURL connects once, since many senders take one connection, and decodes the packets as from a pipe.
+// openURL connects once, since many senders take one connection, and decodes what comes as from a pipe.
 func (d *decoder) openURL(ctx context.Context, url string) error {
 	input := []string{"-i", url}
 	if strings.HasPrefix(url, "rtsp") {
 		input = append([]string{"-rtsp_flags", "prefer_tcp"}, input...)
 	}
-	r, err := startRelay(input)
+	// A socket's bytes are passed on as they are. Other protocols need ffmpeg to take their packets apart.
+	socket := socketPattern.MatchString(url)
+	args := slices.Concat(input, strings.Fields("-map 0:V:0 -map 0:a? -c copy -max_interleave_delta 1"), pipeFormat)
+	if socket {
+		args = slices.Concat(strings.Fields("-f data -raw_packet_size 65536"), input, strings.Fields("-map 0 -c copy -f data -flush_packets 1"))
+	}
+	r, err := startRelay(args)
 	if err != nil {
 		return err
 	}
@@ -59,10 +66,13 @@ func (d *decoder) openURL(ctx context.Context, url string) error {
 		}
 	}
 	d.ended, d.info.Live = r.failure, !r.finite.Load()
+	if socket {
+		return d.openReader(ctx, r.out)
+	}
 	return d.openPipe(ctx, r.out, "-analyzeduration", "500000", "-i", "pipe:0")
 }
 
-// A relay is an ffmpeg that fetches a stream's packets, and passes them on as they are.
+// A relay is an ffmpeg that fetches a stream, and passes it on without decoding it.
 type relay struct {
 	process   *ffmpeg.Process
 	out       *os.File
@@ -72,14 +82,14 @@ type relay struct {
 }
 
 var (
+	socketPattern     = regexp.MustCompile(`^(tcp|udp|srt):`)
 	durationPattern   = regexp.MustCompile(`^  Duration: [0:.]*[1-9]`)
 	connectionPattern = regexp.MustCompile(`Connection (reset|timed out)|Stream ends prematurely at \d+, should be \d{1,18}$`)
 )
 
-func startRelay(input []string) (r *relay, err error) {
+func startRelay(args []string) (r *relay, err error) {
 	r = &relay{described: make(chan struct{}, 1)}
-	args := slices.Concat(input, strings.Fields("-map 0:V:0 -map 0:a? -c copy -max_interleave_delta 1"), pipeFormat, []string{"pipe:1"})
-	r.process, r.out, err = ffmpeg.Command{Args: args, Hear: r.hear}.StartReading()
+	r.process, r.out, err = ffmpeg.Command{Args: append(args, "pipe:1"), Hear: r.hear}.StartReading()
 	return r, err
 }
 
@@ -98,6 +108,11 @@ func (r *relay) hear(m ffmpeg.Message) {
 }
 
 func (r *relay) failure() error {
+	select {
+	case <-r.process.Done():
+	case <-time.After(time.Second): // the video has ended, and the sender has not hung up
+		return nil
+	}
 	if err := r.process.Wait(); err != nil || r.lost == "" {
 		return err
 	}

@@ -48,6 +48,30 @@ func TestAStreamIsSentAndReceivedLive(t *testing.T) {
 	}
 }
 
+func TestFramesComeWhileAServerIsStillSending(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ffmpeg(t, picture+tone+"-c:v libx264 -c:a mp2"+quick+"in.ts -map 0 -r 60 -f mpjpeg in.mjpeg")
+	broadcast, pictures := content("in.ts"), content("in.mjpeg")
+	socket, _ := serveOnce(t, func(conn net.Conn) {
+		_, _ = conn.Write(broadcast)
+		<-t.Context().Done()
+	})
+	webcam := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "multipart/x-mixed-replace;boundary=ffmpeg")
+		_, _ = w.Write(pictures)
+		<-r.Context().Done()
+	}))
+	defer webcam.Close()
+	for _, url := range []string{socket, webcam.URL} {
+		source := open(t, url, video.SourceOptions{Frames: 20})
+		_, stamps, err := readAll(t, source)
+		if err != nil || len(stamps) != 20 || !source.Info().Live {
+			t.Errorf("%s gave %d frames, and %v", url, len(stamps), err)
+		}
+		must(t, source.Close())
+	}
+}
+
 func TestAFileOnAServerIsNotLive(t *testing.T) {
 	t.Chdir(t.TempDir())
 	ffmpeg(t, picture+tone+"-pix_fmt yuv420p -bf 0 in.mp4")

@@ -113,11 +113,14 @@ func (r *Reader) frameCodes() {
 		var count, unused int64
 		fields := [...]*int64{&c.ptsStep, &c.sizeUnit, &c.stream, &c.size, &c.reserved, &count, &unused, &c.elision}
 		given := r.within(0, int64(len(fields)))
-		for j, field := range fields[:given] {
-			if j == 0 || field == &unused {
+		for _, field := range fields[:given] {
+			switch field {
+			case &c.ptsStep:
 				*field = r.signed()
-			} else {
-				*field = r.within(0, math.MaxUint16)
+			case &unused:
+				r.skipNumber()
+			default:
+				*field = r.within(0, math.MaxInt32)
 			}
 		}
 		if given < 6 {
@@ -220,7 +223,7 @@ func (r *Reader) pts(c frameCode) int64 {
 func (r *Reader) extent(c frameCode) {
 	size := c.size + c.sizeUnit*r.optional(c.flags&flagSize, 0)
 	if c.flags&flagMatch != 0 {
-		r.signed()
+		r.skipNumber()
 	}
 	elision := r.optional(c.flags&flagElision, c.elision)
 	for n := r.optional(c.flags&flagReserved, c.reserved); n > 0 && r.err == nil; n-- {

@@ -58,6 +58,13 @@ func (s *scanner) within(least, most int64) int64 {
 
 func (s *scanner) unsigned() int64 { return s.within(0, math.MaxInt64) }
 
+// skipNumber passes one of any size.
+func (s *scanner) skipNumber() {
+	for more := true; more; {
+		more = s.byte() >= 0x80
+	}
+}
+
 func (s *scanner) signed() int64 {
 	v := s.unsigned()
 	if v&1 == 0 {
@@ -99,7 +106,7 @@ func (s *scanner) value() (kind int64, text []byte) {
 		s.bytes()
 		s.bytes()
 	case kind < 0: // a signed number, a time or a fraction
-		s.unsigned()
+		s.skipNumber()
 	}
 	return kind, text
 }
