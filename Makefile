@@ -41,6 +41,12 @@ fuzz:
 	@sh tools/setup/packages.sh test
 	go run ./internal/fuzz/luxfuzz -targets cpu,vulkan,minimum -seeds $(SEEDS)
 
+.PHONY: soak soak-size
+soak: soak-size
+soak-size:
+	@sh tools/setup/packages.sh run
+	go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h
+
 lint:
 	go vet ./...
 	sh tools/setup/linter.sh golangci-lint run ./...

@@ -64,8 +64,9 @@ var cold []byte
 func perPixel(b *testing.B, e cli.Entry, target string, size bench.Size) (nanoseconds, bytes float64) {
 	opts := lux.Options{Target: target, Untuned: true}
 	if target == "vulkan" {
-		opts.Device = buffer.Must(vk.Open(vk.Options{})) // with no spare memory from the runs before
-		defer opts.Device.Close()
+		device := buffer.Must(vk.Open(vk.Options{})) // with no spare memory from the runs before
+		defer device.Close()
+		opts.Device = device
 	}
 	p := buffer.Must(e.Program().Unscheduled().Compile(opts))
 	args, buffers := largeArgs(b, p, e.Bench, size)
