@@ -95,6 +95,7 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	if device := p.Device(); device != nil {
 		p.memory = device.Info().MemoryBytes
 	}
+	p.useSharedDevice()
 	return p, nil
 }
 

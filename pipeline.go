@@ -45,6 +45,8 @@ type Pipeline struct {
 	tunings   tunings
 	calls     sync.Pool
 	closed    atomic.Bool
+	// leaveDevice ends its use of a shared device.
+	leaveDevice func()
 }
 
 var errNoPipeline = errors.New("the pipeline is not set; make it with lux.Compile")
@@ -163,9 +165,6 @@ func (p *Pipeline) report(err error) error {
 	if slot, ok := errors.AsType[*plan.SlotError](err); ok {
 		return &ArgError{slot.Name, slot.Err}
 	}
-	if errors.Is(err, ErrDeviceLost) {
-		forgetLost(p.target.device)
-	}
 	return err
 }
 
@@ -178,6 +177,7 @@ func (p *Pipeline) Target() (kind, device string) {
 }
 
 // Device is the Vulkan device that p runs on, or nil. One that was chosen by a target's name is shared: leave it open.
+// If that is lost, it closes after the last pipeline on it.
 func (p *Pipeline) Device() *vk.Device {
 	if !p.isSet() {
 		return nil
@@ -215,6 +215,7 @@ func (p *Pipeline) Close() error {
 	err := p.executor.Close()
 	p.variants.Store(nil)
 	p.tunings.versions.Store(nil)
+	defer p.leaveDevice()
 	return errors.Join(err, p.closeTables())
 }
 

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -99,6 +100,8 @@ func (a *allocation) makeCustomHost() error {
 }
 
 func (a *allocation) makeMapped(device Device) error {
+	a.mu.Lock() // a device that shuts down meanwhile waits for this
+	defer a.mu.Unlock()
 	var memory Memory
 	err := Allocate(func() (err error) {
 		memory, a.host, err = device.MallocMapped(a.bytes)
@@ -107,10 +110,22 @@ func (a *allocation) makeMapped(device Device) error {
 	if err != nil {
 		return err
 	}
+	a.hostHold = a.hold(device, a.bytes, memory.Free)
+	if err := errOf(device); err != nil { // its Release may have come before the hold
+		a.hostHold.release()
+		return err
+	}
 	clear(a.host)
 	a.ownership = DeviceAndHost
-	a.hostHold = a.hold(device, a.bytes, memory.Free)
 	a.mapped.Store(&replica{device: device, memory: memory})
+	return nil
+}
+
+// checkMapping refuses the mapped memory of a lost device, whose contents are undefined.
+func (a *allocation) checkMapping() error {
+	if mapped := a.mapped.Load(); mapped != nil && errors.Is(errOf(mapped.device), ErrDeviceLost) {
+		return fmt.Errorf("%w, and the buffer is in its memory", ErrDeviceLost)
+	}
 	return nil
 }
 

@@ -26,6 +26,19 @@ type Device interface {
 	Sync() error
 }
 
+// A Fallible device can go out of use, and its mapped memory with it.
+type Fallible interface {
+	// Err is [ErrDeviceLost] after a loss, another error once the device has begun to shut down, and otherwise nil.
+	Err() error
+}
+
+func errOf(device Device) error {
+	if fallible, ok := device.(Fallible); ok {
+		return fallible.Err()
+	}
+	return nil
+}
+
 // Memory is an allocation on a device.
 type Memory interface {
 	// Free gives the memory back. No work may still be using it.

@@ -26,6 +26,9 @@ var (
 	ErrUnfinished = errors.New("buffer was left unfinished by a failed or cancelled run")
 	// ErrOwnership is an operation that the buffer's kind of memory does not allow.
 	ErrOwnership = errors.New("wrong buffer ownership")
+	// ErrDeviceLost means that the driver gave up on a device, as after a watchdog
+	// timeout. The device and what was only in its memory are gone: open a new one.
+	ErrDeviceLost = errors.New("the device was lost")
 	// ErrOutOfMemory is exhausted host or device memory.
 	ErrOutOfMemory = errors.New("out of memory")
 )

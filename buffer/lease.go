@@ -14,7 +14,7 @@ func (l *Lease) Host(i int) ([]byte, error) {
 	switch {
 	case v.empty():
 		return nil, nil
-	case a.hostOnly.Load():
+	case a.hostOnly.Load() && a.checkMapping() == nil:
 	case a.native != nil:
 		return l.mirror(i)
 	default:
@@ -52,12 +52,15 @@ func (l *Lease) place(i int, device Device) (Memory, error) {
 	a := c.Buffer.alloc
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if err := a.checkMapping(); err != nil {
+		return nil, err
+	}
 	at, err := a.locate(device, &l.Traffic)
 	if err == nil && at == host {
 		err = a.makeHost()
 	}
 	if err == nil && a.residency.fragmented(at) && a.soleClaim() {
-		err = a.gather(at, &l.Traffic)
+		_ = a.gather(at, &l.Traffic) // the claim may need none of what cannot be moved, as from a lost device
 	}
 	if err == nil && c.Mode&Read != 0 && !a.residency.uniform(at.only()) {
 		var room [MaxRank]interval

@@ -59,6 +59,7 @@ func (v *view) moveIdle(device Device) (done bool, err error) {
 }
 
 // FreeDevice frees the whole allocation's memory on a device, keeping its values.
+// Those that were only on a lost device are then [ErrUnfinished].
 func (v *view) FreeDevice(device Device) error {
 	if err := v.Sync(); err != nil {
 		return err

@@ -95,9 +95,11 @@ func Allocate(malloc func() error) error {
 
 // Release frees the memory of every buffer on a device, after moving to the host
 // the values that are nowhere else. Wraps of the device's native memory are detached.
-// If one of the buffers is lent out, it does nothing and gives [ErrBorrowed].
+//
+// If one of the buffers is lent out it gives [ErrBorrowed], and if there is no memory to move values
+// with, [ErrOutOfMemory]. All buffers are then still usable, and the device must stay open.
 func Release(device Device) error {
-	var residents []*allocation
+	var residents, wraps []*allocation
 	for _, r := range heldResources() {
 		switch a := r.owner.Value(); {
 		case r.device != device || device == nil:
@@ -105,13 +107,19 @@ func Release(device Device) error {
 			r.giveBack()
 		case a.lent():
 			return ErrBorrowed
+		case a.native != nil:
+			wraps = append(wraps, a)
 		default:
 			residents = append(residents, a)
 		}
 	}
 	var errs []error
-	for _, a := range residents {
-		errs = append(errs, a.leave(device))
+	for _, a := range append(residents, wraps...) { // detaching cannot be undone, so it comes last
+		err := a.leave(device)
+		if errors.Is(err, ErrOutOfMemory) {
+			return err
+		}
+		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }
@@ -138,13 +146,16 @@ func (a *allocation) leave(device Device) error {
 	return a.dropReplica(at, &l.Traffic)
 }
 
-// dropReplica frees a replica even if its values cannot be saved, as on a lost
-// device. They then count as unfinished.
+// dropReplica frees a replica even if its values can never be saved, as on a lost
+// device. They then count as unfinished. Short of memory to save them with, it keeps it.
 func (a *allocation) dropReplica(at location, cost *Traffic) (err error) {
 	for _, p := range a.residency.lacking(a.grid.whole, host, nil) {
 		if p.places == at.only() && err == nil {
 			err = a.bring(p.box, host, cost)
 		}
+	}
+	if errors.Is(err, ErrOutOfMemory) {
+		return err
 	}
 	a.residency.drop(at)
 	a.noteHostOnly()
@@ -156,8 +167,11 @@ func (a *allocation) dropReplica(at location, cost *Traffic) (err error) {
 // unmap replaces mapped memory with Go memory.
 func (a *allocation) unmap() error {
 	memory, err := HostBytes(a.bytes)
+	if err != nil {
+		return err
+	}
 	copy(memory, a.host)
-	if a.host = memory; err != nil {
+	if a.host, err = memory, a.checkMapping(); err != nil {
 		a.residency.drop(host)
 		a.noteHostOnly()
 	}

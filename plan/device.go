@@ -1,16 +1,14 @@
 package plan
 
 import (
-	"errors"
 	"time"
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/buffer/strided"
 )
 
-// ErrDeviceLost means that the driver gave up on a device, as after a watchdog
-// timeout. The device and what was only in its memory are gone: open a new one.
-var ErrDeviceLost = errors.New("the device was lost")
+// ErrDeviceLost is [buffer.ErrDeviceLost].
+var ErrDeviceLost = buffer.ErrDeviceLost
 
 // A Device runs SPIR-V kernels. Its methods may be called from many goroutines.
 type Device interface {

@@ -109,7 +109,7 @@ func (e *Executor) Prepare(b *Binding) error {
 // Run runs b on the caller's buffers, one for each Input and Output slot, with the
 // shapes to which it was bound. It first waits for earlier runs that conflict with it.
 //
-// A run that is refused, or finds no memory, changes nothing. After any other error,
+// A run that is refused, or finds no memory before it begins, changes nothing. After any other error,
 // outputs that lux allocated are [buffer.ErrUnfinished]. Work that the device has
 // begun is not interrupted by ctx. Once Run returns, nothing touches wrapped memory.
 func (e *Executor) Run(ctx context.Context, b *Binding, buffers []*buffer.Untyped, scalars []uint64) error {
@@ -127,13 +127,14 @@ type Job struct {
 }
 
 // Start is Run without the wait. Anything that is later done to the buffers takes
-// effect after the job.
+// effect after the job, so any failure of the job leaves its outputs unfinished.
 func (e *Executor) Start(ctx context.Context, b *Binding, buffers []*buffer.Untyped, scalars []uint64) (*Job, error) {
 	x, err := e.admit(b, slices.Clone(buffers))
 	if err != nil {
 		return nil, err
 	}
 	values := slices.Clone(scalars)
+	x.promised = true
 	return Go(func() error { return e.complete(ctx, &x, values) }), nil
 }
 
@@ -204,7 +205,7 @@ func (r *route) reserve(buffers []*buffer.Untyped) (*buffer.Lease, error) {
 func (e *Executor) complete(ctx context.Context, x *execution, scalars []uint64) (err error) {
 	defer func() {
 		traffic := x.lease.Traffic
-		if x.tally.Runs > 0 || x.foundNoMemory(err) {
+		if x.tally.Runs > 0 || x.foundNoMemory(err) && !x.promised {
 			x.lease.Release()
 		} else {
 			x.lease.Abandon()

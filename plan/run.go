@@ -29,6 +29,7 @@ type execution struct {
 	replay   *replay
 	tally    Stats
 	started  bool // some output may have been touched
+	promised bool // others may already be waiting for its outputs
 	admitted bool // by the device
 }
 

@@ -222,11 +222,24 @@ func (c *computer) compute(ctx context.Context, s *Stream, slot *slot) (err erro
 	}
 	c.args = s.appendState(append(c.args, slot.args...), fresh)
 	defer s.turnState()
-	return s.pipeline.Run(ctx, c.args...)
+	if s.transfers() {
+		return s.pipeline.Run(ctx, c.args...)
+	}
+	// Nothing moves, so these need no stages of their own, but the host's caches may not be coherent.
+	if err = slot.upload(); err == nil {
+		err = s.pipeline.Run(ctx, c.args...)
+	}
+	if err != nil {
+		return err
+	}
+	return slot.download()
 }
 
 func (l *loop) write(ctx context.Context, s *slot) error {
 	for i, sink := range l.sinks {
+		if device := l.pipeline.Device(); device != nil && device.Err() != nil {
+			return device.Err() // the frame is in its memory
+		}
 		if err := sink.Write(ctx, s.outs[i].data, s.stamp); err != nil {
 			return err
 		}

@@ -9,19 +9,13 @@ import (
 	"github.com/lux/lux/vk/internal/raw"
 )
 
-// A thread that sleeps on a fence wakes tens of microseconds late, which is as long
-// as a whole run on a fast card. So the wait polls for this long first.
-const pollTime = time.Millisecond
-
 // A submission is a command buffer with all that it takes to submit and time it.
 type submission struct {
 	d       *Device
 	buffer  raw.CommandBuffer
-	fence   raw.Fence
+	fence   fence
 	queries raw.QueryPool // two timestamps, made on first need
 	info    raw.SubmitInfo
-	// signalled says that the fence needs a reset before its next use.
-	signalled bool
 }
 
 // A commandPool makes submissions, and keeps them for reuse.
@@ -48,14 +42,19 @@ func (p *commandPool) get() (*submission, error) {
 		return s, nil
 	}
 	d := p.d
-	s := &submission{d: d}
-	if err := d.check("vkCreateFence", d.api.CreateFence(d.device, raw.New(raw.FenceCreateInfo{}), nil, &s.fence)); err != nil {
+	done, err := d.newFence()
+	if err != nil {
+		return nil, err
+	}
+	s := &submission{d: d, fence: done}
+	s.info = *raw.New(raw.SubmitInfo{CommandBufferCount: 1, PCommandBuffers: &s.buffer})
+	info := raw.New(raw.CommandBufferAllocateInfo{CommandPool: p.handle, CommandBufferCount: 1})
+	if err := d.check("vkAllocateCommandBuffers", d.api.AllocateCommandBuffers(d.device, info, &s.buffer)); err != nil {
+		d.api.DestroyFence(d.device, s.fence.handle, nil)
 		return nil, err
 	}
 	p.all = append(p.all, s)
-	s.info = *raw.New(raw.SubmitInfo{CommandBufferCount: 1, PCommandBuffers: &s.buffer})
-	info := raw.New(raw.CommandBufferAllocateInfo{CommandPool: p.handle, CommandBufferCount: 1})
-	return s, d.check("vkAllocateCommandBuffers", d.api.AllocateCommandBuffers(d.device, info, &s.buffer))
+	return s, nil
 }
 
 func (p *commandPool) put(s *submission) {
@@ -68,7 +67,7 @@ func (p *commandPool) destroy() {
 	d := p.d
 	d.api.DestroyCommandPool(d.device, p.handle, nil)
 	for _, s := range p.all {
-		d.api.DestroyFence(d.device, s.fence, nil)
+		d.api.DestroyFence(d.device, s.fence.handle, nil)
 		d.api.DestroyQueryPool(d.device, s.queries, nil)
 	}
 }
@@ -116,47 +115,17 @@ func (s *submission) submit() error { return s.submitInfo(&s.info) }
 
 func (s *submission) submitInfo(info *raw.SubmitInfo) error {
 	d := s.d
-	if s.signalled {
-		if err := d.check("vkResetFences", d.api.ResetFences(d.device, 1, &s.fence)); err != nil {
-			return err
-		}
-		s.signalled = false
+	if err := s.fence.rearm(d); err != nil {
+		return err
 	}
 	d.queueLock.Lock()
-	result := d.api.QueueSubmit(d.queue, 1, info, s.fence)
+	result := d.api.QueueSubmit(d.queue, 1, info, s.fence.handle)
 	d.queueLock.Unlock()
 	d.submissions.Add(1)
 	return d.check("vkQueueSubmit", result)
 }
 
-func (s *submission) wait() error {
-	d := s.d
-	s.signalled = true
-	if d.class != plan.Software { // there, polling would take a core from the kernels
-		for start := time.Now(); time.Since(start) < pollTime; {
-			if result := d.api.GetFenceStatus(d.device, s.fence); result != raw.NotReady {
-				return d.checkWait(result)
-			}
-		}
-	}
-	return d.waitFor(&s.fence)
-}
-
-func (d *Device) waitFor(fence *raw.Fence) error {
-	for {
-		if result := d.api.WaitForFences(d.device, 1, fence, 1, uint64(time.Hour)); result != raw.Timeout {
-			return d.checkWait(result)
-		}
-	}
-}
-
-// checkWait gives the device up after any failed wait, since its work may still be running.
-func (d *Device) checkWait(result raw.Result) error {
-	if result < 0 {
-		result = raw.ErrorDeviceLost
-	}
-	return d.check("vkWaitForFences", result)
-}
+func (s *submission) wait() error { return s.fence.wait(s.d) }
 
 func (s *submission) run() error {
 	if err := s.submit(); err != nil {
@@ -230,7 +199,7 @@ func (s *submission) elapsed() time.Duration {
 	d.queueLock.Lock() // lavapipe waits for its queue in this call
 	result := d.api.GetQueryPoolResults(d.device, s.queries, 0, 2, unsafe.Sizeof(ticks), unsafe.Pointer(&ticks), 8, raw.QueryResult64Bit)
 	d.queueLock.Unlock()
-	if result != raw.Success {
+	if d.check("vkGetQueryPoolResults", result) != nil || result == raw.NotReady {
 		return 0
 	}
 	mask := uint64(1)<<d.clockBits() - 1

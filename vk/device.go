@@ -3,6 +3,7 @@
 package vk
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -40,6 +41,8 @@ type Device struct {
 	closing atomic.Bool  // no new work is accepted
 	closed  bool         // guarded by gate
 	lost    atomic.Bool
+	// stranded says that lux gave the device up. Its work may still be running, so nothing is destroyed before Close.
+	stranded atomic.Bool
 
 	mu       sync.Mutex
 	layouts  map[bindings]shaderLayout
@@ -152,26 +155,17 @@ func (d *Device) Stats() Stats {
 // While the device closes, only those that drain it are let in.
 func (d *Device) enter(draining bool) error {
 	d.gate.RLock()
-	switch {
-	case d.closed || !draining && d.closing.Load():
-		d.gate.RUnlock()
-		return errClosed
-	case d.lost.Load():
-		d.gate.RUnlock()
-		return plan.ErrDeviceLost
+	err := d.checkLoss()
+	if err == nil && (d.closed || !draining && d.closing.Load()) {
+		err = errClosed
 	}
-	return nil
+	if err != nil {
+		d.gate.RUnlock()
+	}
+	return err
 }
 
 func (d *Device) leave() { d.gate.RUnlock() }
-
-// check is the package's check, and remembers a loss.
-func (d *Device) check(command string, result raw.Result) error {
-	if result == raw.ErrorDeviceLost {
-		d.lost.Store(true)
-	}
-	return check(command, result)
-}
 
 func (d *Device) adopt(c child) {
 	d.mu.Lock()
@@ -189,6 +183,13 @@ func (d *Device) disown(c child) {
 	d.mu.Unlock()
 	if alive {
 		c.destroy()
+	}
+}
+
+// discard is disown for a child that the device's work uses.
+func (d *Device) discard(c child) {
+	if !d.stranded.Load() {
+		d.disown(c)
 	}
 }
 
@@ -210,7 +211,7 @@ func (d *Device) Admit() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.refusing {
-		return errClosed
+		return cmp.Or(d.checkLoss(), errClosed)
 	}
 	d.runs.Add(1)
 	return nil
@@ -227,7 +228,8 @@ func (d *Device) refuseRuns(on bool) {
 
 // Close waits for work in flight, moves to the host the values of buffers that are
 // only on this device, and frees everything. Those buffers stay usable; pipelines on
-// the device do not. While one of its buffers is lent, Close fails and the device stays open.
+// the device do not. While one of its buffers is lent, or there is no memory to move values with,
+// Close fails and the device stays open. On a lost device, it fails if values are lost, but closes.
 func (d *Device) Close() error {
 	d.closeMu.Lock()
 	defer d.closeMu.Unlock()
@@ -238,7 +240,12 @@ func (d *Device) Close() error {
 	d.runs.Wait()
 	d.closing.Store(true)
 	err := buffer.Release(d)
-	if errors.Is(err, buffer.ErrBorrowed) {
+	if d.stranded.Load() {
+		if running := d.drain(); errors.Is(running, buffer.ErrOutOfMemory) {
+			err = errors.Join(err, running)
+		}
+	}
+	if errors.Is(err, buffer.ErrBorrowed) || errors.Is(err, buffer.ErrOutOfMemory) {
 		d.closing.Store(false)
 		d.refuseRuns(false)
 		return err

@@ -67,9 +67,9 @@ func Adopt(app Application, options Options) (*Device, error) {
 		}
 	}
 	in := &instance{handle: raw.Instance(app.Instance), api: raw.Load(app.GetInstanceProcAddr, raw.Instance(app.Instance))}
-	a := in.describe(raw.PhysicalDevice(app.PhysicalDevice))
-	if a == nil {
-		return nil, fmt.Errorf("%w: the application's device lacks Vulkan 1.1", ErrUnavailable)
+	a, err := in.describe(raw.PhysicalDevice(app.PhysicalDevice))
+	if err != nil {
+		return nil, err
 	}
 	if int(app.QueueFamily) >= len(a.families) || !canCompute(a.families[app.QueueFamily]) {
 		return nil, fmt.Errorf("queue family %d of %s cannot compute", app.QueueFamily, a.info.Name)

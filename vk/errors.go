@@ -11,7 +11,7 @@ import (
 )
 
 // ErrUnavailable is the cause when the loader, a driver, a layer or the chosen
-// device is missing. The message says what to install.
+// device is missing or does not start. The message says what to install.
 var ErrUnavailable = errors.New("vulkan is unavailable")
 
 var errClosed = fmt.Errorf("the Vulkan device was %w", plan.ErrClosed)
@@ -24,8 +24,13 @@ func check(command string, result raw.Result) error {
 	case result == raw.ErrorDeviceLost:
 		return fmt.Errorf("%w (in %s)", plan.ErrDeviceLost, command)
 	case result == raw.ErrorOutOfDeviceMemory, result == raw.ErrorOutOfHostMemory,
-		result == raw.ErrorTooManyObjects, result == raw.ErrorMemoryMapFailed:
+		result == raw.ErrorTooManyObjects, result == raw.ErrorMemoryMapFailed,
+		result == raw.ErrorOutOfPoolMemory, result == raw.ErrorFragmentedPool:
 		return fmt.Errorf("%w: %s gave %v", buffer.ErrOutOfMemory, command, result)
+	case result == raw.ErrorSurfaceLostKHR, result == raw.ErrorNativeWindowInUseKHR:
+		return fmt.Errorf("%w: %s gave %v", ErrCannotPresent, command, result)
+	case result == raw.ErrorInitializationFailed:
+		return fmt.Errorf("%w: %s gave %v", ErrUnavailable, command, result)
 	}
 	return fmt.Errorf("%s gave %v", command, result)
 }

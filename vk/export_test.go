@@ -23,9 +23,9 @@ func (d *Device) bare(commands func(raw.CommandBuffer)) (func() error, error) {
 	}
 	return func() error {
 		return errors.Join(
-			check("vkResetFences", d.api.ResetFences(d.device, 1, &s.fence)),
-			check("vkQueueSubmit", d.api.QueueSubmit(d.queue, 1, &s.info, s.fence)),
-			check("vkWaitForFences", d.api.WaitForFences(d.device, 1, &s.fence, 1, 1<<62)))
+			check("vkResetFences", d.api.ResetFences(d.device, 1, &s.fence.handle)),
+			check("vkQueueSubmit", d.api.QueueSubmit(d.queue, 1, &s.info, s.fence.handle)),
+			check("vkWaitForFences", d.api.WaitForFences(d.device, 1, &s.fence.handle, 1, 1<<62)))
 	}, s.record(0, commands)
 }
 

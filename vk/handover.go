@@ -93,8 +93,12 @@ func (d *Device) reserveFor(s Semaphore, buffers []buffer.Any, mode func(*buffer
 }
 
 // catchUp returns once the semaphore is signalled and the writes before it are
-// visible to the host.
+// visible to the host. Later runs count on that, whatever becomes of the job.
 func (d *Device) catchUp(ctx context.Context, s Semaphore) error {
+	return d.insist(func() error { return d.awaitSemaphore(ctx, s) })
+}
+
+func (d *Device) awaitSemaphore(ctx context.Context, s Semaphore) error {
 	if s.Value == 0 {
 		return d.sync(func(info *raw.SubmitInfo) {
 			info.WaitSemaphoreCount, info.PWaitSemaphores = 1, new(raw.Semaphore(s.Handle))
@@ -109,8 +113,11 @@ func (d *Device) catchUp(ctx context.Context, s Semaphore) error {
 		}
 		result := d.api.WaitSemaphores(d.device, info, uint64(timelineSlice))
 		d.leave()
-		if result != raw.Timeout {
-			return errors.Join(d.check("vkWaitSemaphores", result), d.Sync())
+		if result == raw.Success {
+			return d.Sync()
+		}
+		if err := d.check("vkWaitSemaphores", result); err != nil {
+			return err
 		}
 	}
 	return ctx.Err()
@@ -173,7 +180,7 @@ func (t *Taken) Return() error {
 	if t.returned.Swap(true) {
 		return nil
 	}
-	return t.giveBack(t.d.Sync())
+	return t.giveBack(t.d.insist(t.d.Sync))
 }
 
 // ReturnAfter gives the buffer back at once, and makes its later uses wait for a

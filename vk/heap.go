@@ -139,7 +139,7 @@ func (h *heap) free(m *memory) {
 func (h *heap) trim(keep int) {
 	for i, b := range slices.Backward(h.blocks) {
 		switch {
-		case !b.empty():
+		case !b.empty() || h.d.stranded.Load():
 		case b.size <= keep:
 			keep -= b.size
 		default:

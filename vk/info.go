@@ -2,12 +2,14 @@ package vk
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk/internal/raw"
 )
@@ -60,12 +62,19 @@ func (in *instance) adapters() ([]*adapter, error) {
 	handles, err := enumerate("vkEnumeratePhysicalDevices", func(count *uint32, items *raw.PhysicalDevice) raw.Result {
 		return in.api.EnumeratePhysicalDevices(in.handle, count, items)
 	})
+	if errors.Is(err, buffer.ErrOutOfMemory) {
+		return nil, err
+	}
 	if err != nil { // drivers without their hardware fail here
 		return nil, fmt.Errorf("%w (%w)", noDriver(), err)
 	}
 	var adapters []*adapter
 	for _, handle := range handles {
-		if a := in.describe(handle); a != nil && a.computeFamily() >= 0 {
+		a, err := in.describe(handle)
+		if errors.Is(err, buffer.ErrOutOfMemory) { // leaving the device out would choose another in its place
+			return nil, err
+		}
+		if err == nil && a.computeFamily() >= 0 {
 			a.info.Index = len(adapters)
 			adapters = append(adapters, a)
 		}
@@ -76,15 +85,18 @@ func (in *instance) adapters() ([]*adapter, error) {
 	return adapters, nil
 }
 
-// describe gives nil for a device that is too old, or does not answer.
-func (in *instance) describe(handle raw.PhysicalDevice) *adapter {
+// describe fails for a device that is too old, or does not answer.
+func (in *instance) describe(handle raw.PhysicalDevice) (*adapter, error) {
 	var p raw.PhysicalDeviceProperties
 	in.api.GetPhysicalDeviceProperties(handle, &p)
+	if p.ApiVersion < apiVersion {
+		return nil, fmt.Errorf("%w: %s lacks Vulkan 1.1", ErrUnavailable, raw.GoString(&p.DeviceName[0]))
+	}
 	extensions, err := extensionNames(func(count *uint32, items *raw.ExtensionProperties) raw.Result {
 		return in.api.EnumerateDeviceExtensionProperties(handle, nil, count, items)
 	})
-	if p.ApiVersion < apiVersion || err != nil {
-		return nil
+	if err != nil {
+		return nil, err
 	}
 	a := &adapter{handle: handle, extensions: extensions, limits: p.Limits}
 	a.info = Info{
@@ -98,7 +110,7 @@ func (in *instance) describe(handle raw.PhysicalDevice) *adapter {
 	a.readProperties(in.api)
 	a.readFeatures(in.api)
 	a.readMemoryAndQueues(in.api)
-	return a
+	return a, nil
 }
 
 func versionString(v uint32) string { return fmt.Sprintf("%d.%d.%d", v>>22, v>>12&0x3ff, v&0xfff) }

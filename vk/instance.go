@@ -1,11 +1,13 @@
 package vk
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"unsafe"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/vk/internal/loader"
 	"github.com/lux/lux/vk/internal/raw"
 )
@@ -31,9 +33,23 @@ func entryPoint() (uintptr, error) {
 	return address, nil
 }
 
-// plainInstance serves every device without validation, and is never destroyed.
+// plain serves every device without validation, and is never destroyed.
 // That keeps the drivers loaded: some do not survive being loaded over and over.
-var plainInstance = sync.OnceValues(func() (*instance, error) { return newInstance(false) })
+var plain struct {
+	sync.Mutex
+	instance *instance
+	err      error
+}
+
+// plainInstance makes that instance once, unless it was only memory that was missing.
+func plainInstance() (*instance, error) {
+	plain.Lock()
+	defer plain.Unlock()
+	if plain.instance == nil && (plain.err == nil || errors.Is(plain.err, buffer.ErrOutOfMemory)) {
+		plain.instance, plain.err = newInstance(false)
+	}
+	return plain.instance, plain.err
+}
 
 func newInstance(validate bool) (*instance, error) {
 	getProc, err := entryPoint()
@@ -66,8 +82,10 @@ func newInstance(validate bool) (*instance, error) {
 		return nil, missing("the validation layer was not found", "vulkan-validationlayers")
 	case result == raw.ErrorIncompatibleDriver:
 		return nil, noDriver()
+	case result == raw.ErrorOutOfHostMemory, result == raw.ErrorOutOfDeviceMemory:
+		return nil, check("vkCreateInstance", result)
 	case result < 0:
-		return nil, fmt.Errorf("%w: %w", ErrUnavailable, check("vkCreateInstance", result))
+		return nil, fmt.Errorf("%w: vkCreateInstance gave %v", ErrUnavailable, result)
 	}
 	in.api = raw.Load(getProc, in.handle)
 	if validate {

@@ -65,7 +65,7 @@ func (m *memory) load(dst []byte, r *strided.Region) error {
 		return err
 	}
 	r.Mirror(dst, m.block.host[s.offset:])
-	return nil
+	return m.d.checkLoss() // one during the copy leaves garbage
 }
 
 func (m *memory) hostEnd() *memory {

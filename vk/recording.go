@@ -301,7 +301,7 @@ func (r *recording) Elapsed() time.Duration {
 }
 
 // Free destroys the descriptors, and gives the command buffer back.
-func (r *recording) Free() { r.d.disown(r) }
+func (r *recording) Free() { r.d.discard(r) }
 
 func (r *recording) destroy() {
 	r.d.api.DestroyDescriptorPool(r.d.device, r.descriptors, nil)

@@ -45,7 +45,7 @@ type shader struct {
 }
 
 // Free destroys the pipeline.
-func (s *shader) Free() { s.d.disown(s) }
+func (s *shader) Free() { s.d.discard(s) }
 
 func (s *shader) destroy() { s.d.api.DestroyPipeline(s.d.device, s.pipeline, nil) }
 

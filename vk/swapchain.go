@@ -27,7 +27,7 @@ type Swapchain struct {
 	chain    raw.SwapchainKHR
 	images   []raw.Image
 	size     raw.Extent2D // is zero if the chain is to be made again
-	acquired raw.Fence
+	acquired fence
 	closed   bool
 }
 
@@ -47,7 +47,7 @@ func (d *Device) NewSwapchain(newSurface func(instance uintptr) (uint64, error))
 	}
 	s := &Swapchain{surface: surface{d: d, handle: raw.SurfaceKHR(handle)}}
 	if err = s.negotiate(); err == nil {
-		err = d.check("vkCreateFence", d.api.CreateFence(d.device, raw.New(raw.FenceCreateInfo{}), nil, &s.acquired))
+		s.acquired, err = d.newFence()
 	}
 	if err != nil {
 		s.destroy()
@@ -100,9 +100,16 @@ func (s *Swapchain) present(from raw.Buffer, region *raw.BufferImageCopy) error 
 	if err != nil {
 		return err
 	}
-	image := s.images[index]
+	if err = s.show(index, from, region); err != nil {
+		s.size = raw.Extent2D{} // only a new chain gets back an image that was not presented
+	}
+	return err
+}
+
+func (s *Swapchain) show(index uint32, from raw.Buffer, region *raw.BufferImageCopy) error {
+	d, image := s.d, s.images[index]
 	copying := scope{raw.PipelineStageTransferBit, raw.AccessTransferWriteBit}
-	err = d.once(func(cb raw.CommandBuffer) {
+	err := d.once(func(cb raw.CommandBuffer) {
 		d.transition(cb, image, scope{stages: copying.stages}, copying, raw.ImageLayoutUndefined, raw.ImageLayoutTransferDstOptimal)
 		d.api.CmdCopyBufferToImage(cb, from, image, raw.ImageLayoutTransferDstOptimal, 1, region)
 		d.transition(cb, image, copying, scope{stages: raw.PipelineStageBottomOfPipeBit}, raw.ImageLayoutTransferDstOptimal, raw.ImageLayoutPresentSrcKHR)
@@ -131,6 +138,8 @@ func (s *Swapchain) check(command string, result raw.Result) error {
 		return ErrResized
 	case raw.Timeout, raw.NotReady:
 		return ErrBusy
+	case raw.ErrorInitializationFailed:
+		return s.d.cannotPresent(command + " gave " + result.String())
 	}
 	return s.d.check(command, result)
 }
@@ -138,13 +147,13 @@ func (s *Swapchain) check(command string, result raw.Result) error {
 // acquire gives an image that the window has finished with.
 func (s *Swapchain) acquire() (index uint32, err error) {
 	d := s.d
-	if err := s.check("vkAcquireNextImageKHR", d.api.AcquireNextImageKHR(d.device, s.chain, uint64(acquireTime), 0, s.acquired, &index)); err != nil {
+	if err := s.acquired.rearm(d); err != nil {
 		return 0, err
 	}
-	if err := d.waitFor(&s.acquired); err != nil {
+	if err := s.check("vkAcquireNextImageKHR", d.api.AcquireNextImageKHR(d.device, s.chain, uint64(acquireTime), 0, s.acquired.handle, &index)); err != nil {
 		return 0, err
 	}
-	return index, d.check("vkResetFences", d.api.ResetFences(d.device, 1, &s.acquired))
+	return index, s.acquired.wait(d)
 }
 
 func (s *Swapchain) resize(size raw.Extent2D) error {
@@ -153,6 +162,9 @@ func (s *Swapchain) resize(size raw.Extent2D) error {
 	}
 	d := s.d
 	s.dropChain()
+	if err := d.checkLoss(); err != nil {
+		return err
+	}
 	info, err := s.swapchainInfo(size)
 	if err != nil {
 		return err
@@ -176,9 +188,7 @@ func (s *Swapchain) dropChain() {
 		return
 	}
 	d := s.d
-	d.queueLock.Lock()
-	d.api.QueueWaitIdle(d.queue) // a present has no fence
-	d.queueLock.Unlock()
+	_ = d.drain() // a present has no fence; the device remembers a failure
 	d.api.DestroySwapchainKHR(d.device, s.chain, nil)
 	s.chain, s.images, s.size = 0, nil, raw.Extent2D{}
 }
@@ -189,6 +199,6 @@ func (s *Swapchain) Close() { s.d.disown(s) }
 func (s *Swapchain) destroy() {
 	s.closed = true
 	s.dropChain()
-	s.d.api.DestroyFence(s.d.device, s.acquired, nil)
+	s.d.api.DestroyFence(s.d.device, s.acquired.handle, nil)
 	s.d.instance.api.DestroySurfaceKHR(s.d.instance.handle, s.handle, nil)
 }

@@ -130,10 +130,7 @@ func (t *transfer) equip(l *lane) (err error) {
 	if err != nil {
 		return err
 	}
-	s, err := d.commands.get()
-	if err == nil {
-		l.submission = s
-	}
+	l.submission, err = d.commands.get()
 	return err
 }
 

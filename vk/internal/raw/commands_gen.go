@@ -389,6 +389,11 @@ func (c *Commands) ResetFences(device Device, fenceCount uint32, pFences *Fence)
 	return Result(call3(c.vkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences))))
 }
 
+// SignalSemaphore calls vkSignalSemaphore.
+func (c *Commands) SignalSemaphore(device Device, pSignalInfo *SemaphoreSignalInfo) Result {
+	return Result(call2(c.vkSignalSemaphore, uintptr(device), uintptr(unsafe.Pointer(pSignalInfo))))
+}
+
 // UpdateDescriptorSets calls vkUpdateDescriptorSets.
 func (c *Commands) UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies *CopyDescriptorSet) {
 	call5(c.vkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))

@@ -30,12 +30,17 @@ const (
 	DescriptorTypeUniformTexelBuffer                    = 4
 	DriverIdMesaLlvmpipe                                = 13
 	ErrorDeviceLost                                     = -4
+	ErrorFragmentedPool                                 = -12
 	ErrorIncompatibleDriver                             = -9
+	ErrorInitializationFailed                           = -3
 	ErrorLayerNotPresent                                = -6
 	ErrorMemoryMapFailed                                = -5
+	ErrorNativeWindowInUseKHR                           = -1000000001
 	ErrorOutOfDateKHR                                   = -1000001004
 	ErrorOutOfDeviceMemory                              = -2
 	ErrorOutOfHostMemory                                = -1
+	ErrorOutOfPoolMemory                                = -1000069000
+	ErrorSurfaceLostKHR                                 = -1000000000
 	ErrorTooManyObjects                                 = -10
 	EXTDebugUtilsExtensionName                          = "VK_EXT_debug_utils"
 	EXTMetalSurfaceExtensionName                        = "VK_EXT_metal_surface"
@@ -62,6 +67,7 @@ const (
 	KHRShaderFloatControlsExtensionName                 = "VK_KHR_shader_float_controls"
 	KHRSurfaceExtensionName                             = "VK_KHR_surface"
 	KHRSwapchainExtensionName                           = "VK_KHR_swapchain"
+	KHRTimelineSemaphoreExtensionName                   = "VK_KHR_timeline_semaphore"
 	KHRWin32SurfaceExtensionName                        = "VK_KHR_win32_surface"
 	KHRXcbSurfaceExtensionName                          = "VK_KHR_xcb_surface"
 	KHRXlibSurfaceExtensionName                         = "VK_KHR_xlib_surface"
@@ -72,6 +78,7 @@ const (
 	MemoryPropertyHostVisibleBit                        = 1 << 1
 	NotReady                                            = 1
 	PhysicalDeviceTypeCpu                               = 4
+	PhysicalDeviceTypeDiscreteGpu                       = 2
 	PhysicalDeviceTypeIntegratedGpu                     = 1
 	PipelineBindPointCompute                            = 1
 	PipelineCreateCaptureInternalRepresentationsBitKHR  = 1 << 7
@@ -89,10 +96,13 @@ const (
 	QueryResult64Bit                                    = 1 << 0
 	QueryTypeTimestamp                                  = 2
 	QueueComputeBit                                     = 1 << 1
+	SemaphoreTypeBinary                                 = 0
+	SemaphoreTypeTimeline                               = 1
 	ShaderStageComputeBit                               = 1 << 5
 	SubgroupFeatureArithmeticBit                        = 1 << 2
 	SubgroupFeatureBasicBit                             = 1 << 0
 	SubgroupFeatureVoteBit                              = 1 << 1
+	SuboptimalKHR                                       = 1000001003
 	Success                                             = 0
 	Timeout                                             = 2
 	ValidationFeatureEnableSynchronizationValidationEXT = 4

@@ -83,6 +83,8 @@ func (s *PhysicalDeviceShaderAtomicInt64Features) stamp() { s.SType = 1000180000
 
 func (s *PhysicalDeviceSubgroupProperties) stamp() { s.SType = 1000094000 }
 
+func (s *PhysicalDeviceTimelineSemaphoreFeatures) stamp() { s.SType = 1000207000 }
+
 func (s *PipelineExecutableInfoKHR) stamp() { s.SType = 1000269003 }
 
 func (s *PipelineExecutableInternalRepresentationKHR) stamp() { s.SType = 1000269005 }
@@ -98,6 +100,10 @@ func (s *PresentInfoKHR) stamp() { s.SType = 1000001001 }
 func (s *QueryPoolCreateInfo) stamp() { s.SType = 11 }
 
 func (s *SemaphoreCreateInfo) stamp() { s.SType = 9 }
+
+func (s *SemaphoreSignalInfo) stamp() { s.SType = 1000207005 }
+
+func (s *SemaphoreTypeCreateInfo) stamp() { s.SType = 1000207002 }
 
 func (s *SemaphoreWaitInfo) stamp() { s.SType = 1000207004 }
 

@@ -422,6 +422,14 @@ type PhysicalDeviceSubgroupProperties struct {
 	QuadOperationsInAllStages uint32
 }
 
+// PhysicalDeviceTimelineSemaphoreFeatures is VkPhysicalDeviceTimelineSemaphoreFeatures.
+type PhysicalDeviceTimelineSemaphoreFeatures struct {
+	_                 structs.HostLayout
+	SType             uint32
+	PNext             unsafe.Pointer
+	TimelineSemaphore uint32
+}
+
 // PipelineExecutableInfoKHR is VkPipelineExecutableInfoKHR.
 type PipelineExecutableInfoKHR struct {
 	_               structs.HostLayout
@@ -508,6 +516,24 @@ type SemaphoreCreateInfo struct {
 	SType uint32
 	PNext unsafe.Pointer
 	Flags uint32
+}
+
+// SemaphoreSignalInfo is VkSemaphoreSignalInfo.
+type SemaphoreSignalInfo struct {
+	_         structs.HostLayout
+	SType     uint32
+	PNext     unsafe.Pointer
+	Semaphore Semaphore
+	Value     uint64
+}
+
+// SemaphoreTypeCreateInfo is VkSemaphoreTypeCreateInfo.
+type SemaphoreTypeCreateInfo struct {
+	_             structs.HostLayout
+	SType         uint32
+	PNext         unsafe.Pointer
+	SemaphoreType uint32
+	InitialValue  uint64
 }
 
 // SemaphoreWaitInfo is VkSemaphoreWaitInfo.

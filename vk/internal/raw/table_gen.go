@@ -86,6 +86,7 @@ type Commands struct {
 	vkQueueSubmit                                     uintptr
 	vkQueueWaitIdle                                   uintptr
 	vkResetFences                                     uintptr
+	vkSignalSemaphore                                 uintptr
 	vkUpdateDescriptorSets                            uintptr
 	vkWaitForFences                                   uintptr
 	vkWaitSemaphores                                  uintptr
@@ -182,6 +183,7 @@ func (c Commands) ForDevice(device Device) *Commands {
 	c.vkQueueSubmit = find("vkQueueSubmit")
 	c.vkQueueWaitIdle = find("vkQueueWaitIdle")
 	c.vkResetFences = find("vkResetFences")
+	c.vkSignalSemaphore = find("vkSignalSemaphore")
 	c.vkUpdateDescriptorSets = find("vkUpdateDescriptorSets")
 	c.vkWaitForFences = find("vkWaitForFences")
 	c.vkWaitSemaphores = find("vkWaitSemaphores")

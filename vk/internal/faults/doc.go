@@ -1,0 +1,6 @@
+// Package faults holds the tests that make Vulkan fail, and those that look for leaks.
+//
+// They stand between lux and the loader, at vkGetInstanceProcAddr. A scenario first runs
+// untouched, which lists its calls, and then once more for each way in which one of them may fail.
+// By default each path through lux to a call is tried once. With -soak every call is.
+package faults
