@@ -76,6 +76,9 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	if badList = errors.Join(badList, badPairs); badList != nil {
 		return nil, errors.Join(badList, mistakes, noTarget)
 	}
+	if len(g.Outputs) == 0 { // it is past a limit
+		return nil, errors.Join(mistakes, noTarget)
+	}
 	if mistakes != nil {
 		return nil, errors.Join(mistakes, auto.Check(g, given), noTarget)
 	}

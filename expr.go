@@ -50,6 +50,10 @@ func node[T Scalar](v Value[T]) *ir.Expr {
 	if isNil(v) || v.value().node == nil {
 		return mistake[T]("an operand is not set; it is a nil or zero %v expression", typeOf[T]()).node
 	}
+	if v.value().node.Depth() > ir.MaxDepth {
+		// It is dropped here, so that nothing ever recurses deeper.
+		return mistake[T]("an expression is over %d operations deep; loop with Sum or an Update, or Define a part of it", ir.MaxDepth).node
+	}
 	return v.value().node
 }
 

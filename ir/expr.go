@@ -7,12 +7,13 @@ import (
 
 // An Expr is an immutable expression node.
 type Expr struct {
-	Op   Op
-	Type Type
-	Args []*Expr
-	Bits uint64 // of OpConst, as Type.Wrap leaves them
-	Var  *Var   // of OpVar
-	Func *Func  // of OpCall and OpLoad
+	Op    Op
+	Type  Type
+	depth uint16
+	Args  []*Expr
+	Bits  uint64 // of OpConst, as Type.Wrap leaves them
+	Var   *Var   // of OpVar
+	Func  *Func  // of OpCall and OpLoad
 }
 
 // Const is the constant of type t with the given bits, in every lane.
@@ -105,7 +106,7 @@ func (e *Expr) With(args ...*Expr) *Expr {
 		return e
 	}
 	n := *e
-	n.Args = args
+	n.Args, n.depth = args, depthAbove(args...)
 	return &n
 }
 
@@ -115,7 +116,7 @@ func New(op Op, args ...*Expr) *Expr {
 	if op.IsCompare() {
 		t = Bool.WithLanes(int(t.Lanes))
 	}
-	return &Expr{Op: op, Type: t, Args: args}
+	return &Expr{Op: op, Type: t, Args: args, depth: depthAbove(args...)}
 }
 
 // Strict is e with its own operation marked as strict, if that is one that rounds.
@@ -136,11 +137,13 @@ func convert(op Op, t Type, e *Expr) *Expr {
 	if t = t.WithLanes(int(e.Type.Lanes)); t == e.Type {
 		return e
 	}
-	return &Expr{Op: op, Type: t, Args: []*Expr{e}}
+	return &Expr{Op: op, Type: t, Args: []*Expr{e}, depth: depthAbove(e)}
 }
 
 // Call reads f at the given coordinates.
-func Call(f *Func, args ...*Expr) *Expr { return &Expr{Op: OpCall, Type: f.Type, Args: args, Func: f} }
+func Call(f *Func, args ...*Expr) *Expr {
+	return &Expr{Op: OpCall, Type: f.Type, Args: args, Func: f, depth: depthAbove(args...)}
+}
 
 // Load reads values of type t from f's memory.
 func Load(t Type, f *Func, index *Expr) *Expr {

@@ -97,11 +97,14 @@ func (g *Graph) add(u *Unit) {
 	}
 }
 
-// NewGraph takes the snapshot, and reports every mistake in the definitions.
+// NewGraph takes the snapshot, and reports every mistake in the definitions. Past a limit, it is empty.
 func NewGraph(outputs ...*Func) (*Graph, error) { return NewGraphWith(nil, outputs...) }
 
 // NewGraphWith is NewGraph with some Funcs in the place of others.
 func NewGraphWith(replacements []Replacement, outputs ...*Func) (*Graph, error) {
+	if err := checkLimits(replacements, outputs); err != nil {
+		return &Graph{}, err
+	}
 	b := graphBuilder{
 		g:       &Graph{Outputs: outputs, units: map[*Func]*Unit{}, replacements: prepare(replacements)},
 		state:   map[*Func]visit{},

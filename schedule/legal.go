@@ -137,11 +137,27 @@ func (r *resolver) checkNesting(n *Nest) {
 			}
 		}
 		path := r.Path(Site{n, d})
+		if d.Kind == ir.Unrolled && overUnrolled(path) {
+			r.fail(d.pos, "%s is unrolled over %d times, with the loops that it is computed in; use smaller factors, or compute it further out", n.stage.Name, MaxCopies)
+			return
+		}
 		if problem := misnested(path[0], path[1:]); problem != "" {
 			r.fail(d.pos, "%v is %v, but %s", path[0], d.Kind, problem)
 			return
 		}
 	}
+}
+
+func overUnrolled(path []Site) bool {
+	copies := 1
+	for _, site := range path {
+		if site.Loop.Kind == ir.Unrolled {
+			if copies *= site.Nest.Bound(site.Loop); copies > MaxCopies {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // misnested says why a loop cannot be inside the given ones, if it cannot.
