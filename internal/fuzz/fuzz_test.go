@@ -63,6 +63,12 @@ func TestRandomPipelinesOnOtherDevices(t *testing.T) {
 	}
 }
 
+func TestRandomPipelinesOnTheInterpreter(t *testing.T) {
+	for _, f := range (Campaign{Target: luxtest.Interpreter, Count: 130, Shrinks: 300}).Run().Failures {
+		t.Error(f)
+	}
+}
+
 // BenchmarkCases runs cases in this process, so that they can be profiled.
 func BenchmarkCases(b *testing.B) {
 	for _, target := range Targets {

@@ -13,6 +13,7 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/fixtures"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/mutation"
 	"github.com/lux/lux/ir"
 )
 
@@ -98,7 +99,7 @@ func TestPrintedTestsCompile(t *testing.T) {
 		file += test
 	}
 	// In the place of the command, it may import this package, and nothing else is compiled again.
-	buildWith(t, filepath.Join(fixtures.ModuleRoot(t), "internal", "fuzz", "luxfuzz", "main.go"), file)
+	build(t, mutation.Replace(t, filepath.Join(fixtures.ModuleRoot(t), "internal", "fuzz", "luxfuzz", "main.go"), file))
 }
 
 func TestEveryDirectiveIsDrawn(t *testing.T) {

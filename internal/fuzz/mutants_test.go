@@ -1,19 +1,17 @@
 package fuzz
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/lux/lux/internal/fixtures"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/internal/mutation"
 )
 
 var plant = flag.Bool("mutants", false, "build the fuzzer with each planted bug, and require that it finds it")
@@ -35,37 +33,20 @@ var mutants = []mutant{
 	{"missing barrier", luxtest.Vulkan, "internal/lower/threads.go", "return ir.Seq(c, ir.Barrier{})", "return c"},
 }
 
-// apply gives the path of the mutant's file, and its text with the bug.
-func (m mutant) apply(t *testing.T) (path, text string) {
-	t.Helper()
-	path = filepath.Join(fixtures.ModuleRoot(t), m.file)
-	source, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if n := strings.Count(string(source), m.right); n != 1 {
-		t.Fatalf("%s has %q %d times, not once; plant this bug in another way", m.file, m.right, n)
-	}
-	return path, strings.Replace(string(source), m.right, m.wrong, 1)
+func (m mutant) overlay(t *testing.T) string {
+	return mutation.Edit{File: m.file, Right: m.right, Wrong: m.wrong}.Overlay(t)
 }
 
 func TestMutantsStillApply(t *testing.T) {
 	for _, m := range mutants {
-		m.apply(t)
+		m.overlay(t)
 	}
 }
 
-// buildWith builds the command as if the file at path held the text.
-func buildWith(t *testing.T, path, text string, flags ...string) {
+// build builds the command.
+func build(t *testing.T, flags ...string) {
 	t.Helper()
-	file, overlay := filepath.Join(t.TempDir(), "file.go"), filepath.Join(t.TempDir(), "overlay.json")
-	listing, _ := json.Marshal(map[string]map[string]string{"Replace": {path: file}})
-	for name, content := range map[string][]byte{file: []byte(text), overlay: listing} {
-		if err := os.WriteFile(name, content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if out, err := exec.Command("go", slices.Concat([]string{"build", "-overlay", overlay}, flags, []string{"./luxfuzz"})...).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", slices.Concat([]string{"build"}, flags, []string{"./luxfuzz"})...).CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 }
@@ -78,10 +59,9 @@ func TestPlantedBugsAreFound(t *testing.T) {
 	}
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			path, text := m.apply(t)
 			program := filepath.Join(t.TempDir(), "luxfuzz.exe")
 			// The fuzzer's many generic instances build much sooner unoptimized.
-			buildWith(t, path, text, "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program)
+			build(t, m.overlay(t), "-gcflags", "github.com/lux/lux/internal/fuzz=-N -l", "-o", program)
 			out, _ := exec.Command(program, "-targets", m.target, "-seeds", "0:1000", "-failures", "1", "-shrinks", "0", "-jobs", "1",
 				"-source", fixtures.ModuleRoot(t)).CombinedOutput()
 			found := firstFailure.FindSubmatch(out)

@@ -33,7 +33,9 @@ var machines = func() map[string]plan.Capabilities {
 	})
 	// Small pictures are cut up here as huge ones are elsewhere.
 	add("cramped", vk.NVIDIA, func(c *plan.Capabilities) {
-		c.SubgroupSize, c.MaxGroups, c.MaxBindingBytes, c.MaxTexelBytes = 4, 2, 8<<10, 1<<10
+
+		c.SubgroupSize, c.MaxGroups, c.MaxBindingBytes, c.MaxTexelBytes, c.MaxSerialWork = 4, 2, 8<<10, 1<<10, 500
+
 	})
 	return all
 }()
@@ -49,9 +51,6 @@ func OpenInterpreter(target string, seed uint64) *interp.Device {
 	}
 	return interp.Open(interp.Options{Capabilities: caps, Seed: seed, Liberties: interp.Liberties{Inexact: true, Fuse: true, Flush: true}})
 }
-
-// Seed is that of the interpreters that [Options] opens.
-var Seed uint64 = 1
 
 func closeAfter(t testing.TB, device *interp.Device) *interp.Device {
 	t.Cleanup(func() {

@@ -59,7 +59,7 @@ func Options(t testing.TB, target string) lux.Options {
 	opts := lux.Options{Target: target}
 	if profile, ok := ProfileOf(target); ok {
 		opts = lux.Options{Device: vktest.Open(t, vk.Options{Profile: profile})}
-	} else if device := OpenInterpreter(target, Seed); device != nil {
+	} else if device := OpenInterpreter(target, uint64(slices.Index(Interpreted(), target))); device != nil {
 		opts = lux.Options{Device: closeAfter(t, device)}
 	}
 	opts.Untuned = true

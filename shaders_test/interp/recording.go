@@ -57,20 +57,10 @@ type piece struct {
 // with, so if there was such a pair, all is undone and run again with that read unknown.
 func (d *Device) runGrid(dispatches []plan.Dispatch) {
 	var pieces []piece
-	var all []*window
 	for _, each := range dispatches {
-		p := d.bind(each)
-		for i := range p.bindings {
-			all = append(all, &p.bindings[i])
-		}
-		pieces = append(pieces, p)
+		pieces = append(pieces, d.bind(each))
 	}
-	races := watches{}
-	for _, w := range all {
-		if slices.ContainsFunc(all, func(other *window) bool { return other.writable && other.overlaps(w) }) {
-			w.watch = races.of(w.memory)
-		}
-	}
+	races := watchWritten(pieces)
 	run := func() {
 		var ordinal actor
 		for _, p := range pieces {
@@ -81,6 +71,27 @@ func (d *Device) runGrid(dispatches []plan.Dispatch) {
 		races.undo()
 		run()
 	}
+}
+
+// watchWritten gives a watch to each binding that overlaps one that may be written.
+func watchWritten(pieces []piece) watches {
+	var written []window
+	for _, p := range pieces {
+		for _, w := range p.bindings {
+			if w.writable && !slices.ContainsFunc(written, w.within) {
+				written = append(written, w)
+			}
+		}
+	}
+	races := watches{}
+	for _, p := range pieces {
+		for i, w := range p.bindings {
+			if slices.ContainsFunc(written, w.overlaps) {
+				p.bindings[i].watch = races.of(w.memory)
+			}
+		}
+	}
+	return races
 }
 
 func (d *Device) bind(p plan.Dispatch) piece {
@@ -140,6 +151,10 @@ func newWindow(name string, m *memory, start, size int) window {
 	}
 }
 
-func (w *window) overlaps(o *window) bool {
+func (w *window) within(o window) bool {
+	return w.memory == o.memory && o.start <= w.start && w.start+w.size <= o.start+o.size
+}
+
+func (w *window) overlaps(o window) bool {
 	return w.memory == o.memory && w.start < o.start+o.size && o.start < w.start+w.size
 }
