@@ -6,7 +6,7 @@ import "github.com/lux/lux/ir"
 // what Go's math gives. A Half is computed in float32, and then rounded.
 
 // Sqrt is the square root. It is correctly rounded on the CPU and under [Strict]; otherwise
-// Vulkan lets a device be 6.5 units in the last place off.
+// Vulkan lets a device be 9 units in the last place off.
 func Sqrt[T Float | Half](v Value[T]) Expr[T] { return apply[T]("Sqrt", ir.OpSqrt, v) }
 
 // Hypot is √(x² + y²), to within 9 units in the last place. It overflows only if the result does.

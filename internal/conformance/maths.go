@@ -78,7 +78,7 @@ type family[T anyFloat] struct {
 func families[T anyFloat]() []family[T] {
 	return []family[T]{
 		{"exponential", magnitudes, []function[T]{
-			ofOne("Sqrt", lux.Sqrt[T], math.Sqrt, root, ulps(6.5)),
+			ofOne("Sqrt", lux.Sqrt[T], math.Sqrt, root, ulps(9)),
 			ofOne("Exp", lux.Exp[T], math.Exp, bigExp, ulps(2)),
 			ofOne("Log", lux.Log[T], math.Log, bigLog, ulps(3)),
 			ofOne("Sinh", lux.Sinh[T], math.Sinh, bigSinh, ulps(4)),

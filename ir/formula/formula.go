@@ -4,7 +4,7 @@
 //
 // A formula needs no type wider than its operand's. It keeps its error bound
 // whether or not multiplications are fused, if division is within 2.5 units in
-// the last place and square root within 6.5, which is what Vulkan allows.
+// the last place and square root within 9, which is what Vulkan allows.
 package formula
 
 import (

@@ -62,7 +62,7 @@ func (f *arithmetic) root(w width, a float64) uint64 {
 	if !f.Inexact {
 		return w.nearest(math.Sqrt(a))
 	}
-	if w == 64 { // the reference has the errors of two operations already
+	if w == 64 { // there is no wider type for the steps, so their errors are added
 		return f.approximate(w, math.Sqrt(a), 4.5, 0)
 	}
 	return f.quotient(w, 1, w.float(f.approximate(w, 1/math.Sqrt(a), 2, 0)))
