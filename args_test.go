@@ -128,3 +128,16 @@ func TestNewOutputs(t *testing.T) {
 	_, err = compile(t, evaluator, over(x)).NewOutputs()
 	expectArgError(t, err, "f", "it has no size; declare one with Sized")
 }
+
+func TestAParameterFindsItsValueAmongArguments(t *testing.T) {
+	gain, twin, pair := lux.NewParam[float32]("gain", 1), lux.NewParam[float32]("twin", 2), lux.NewParamArray[float32]("pair", 3, 4)
+	x := lux.NewVar("x")
+	params := lux.Program{Outputs: []lux.Output{lux.Define("out", lux.Vars{x}, gain.Add(twin, pair.At(x)))}}.Params()
+	args := []lux.Arg{gain.Bind(5), pair.Bind(-1, 0.1), gain.Bind(1.0 / 3)}
+	want := map[string]string{"gain": "0.33333334", "twin": "2", "pair": "-1,0.1"}
+	for _, p := range params {
+		if got := p.In(args); got != want[p.Name] || p.Takes(args[0]) != (p.Name == "gain") {
+			t.Errorf("%s is %s", p.Name, got)
+		}
+	}
+}

@@ -31,6 +31,9 @@ func (s *session) update() {
 		s.ui.Notice = ""
 	}
 	s.readOut()
+	if s.shown != nil && s.shown.Request.Stage != s.ui.Stage && s.ui.Fault == "" {
+		s.ui.Timing = "computing " + s.ui.Stages[s.ui.Stage] + "…"
+	}
 	if s.retry = false; hidden {
 		s.dirty = true
 	} else if !s.quit && (s.dirty || s.ui.State != s.drawn) {

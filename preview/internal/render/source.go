@@ -147,13 +147,29 @@ func (s *source) compute(ctx context.Context, r image.Rectangle) (*buffer.Untype
 		return nil, 0, err
 	}
 	bands, start := s.bands(boxOf(out)), time.Now()
-	for _, band := range bands {
-		if err := s.run(ctx, out, band); err != nil {
-			out.Close()
-			return nil, 0, err
-		}
+	if s.stage.pipeline.Device() == nil {
+		err = allocate(ctx, out)
+	}
+	for i := 0; i < len(bands) && err == nil; i++ {
+		err = s.run(ctx, out, bands[i])
+	}
+	if err != nil {
+		out.Close()
+		return nil, 0, err
 	}
 	return out, time.Since(start), nil
+}
+
+// allocate gives a buffer its host memory. Clearing a large one takes as long as a whole draft, so ctx cuts the wait short.
+func allocate(ctx context.Context, b *buffer.Untyped) error {
+	done := make(chan error, 1)
+	go func() { done <- b.Borrow(func(buffer.Loan[byte]) error { return nil }) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // prepare allocates an output as the pipeline requires it, and compiles.

@@ -104,14 +104,16 @@ func (t *track) cost() time.Duration {
 	return time.Duration(t.subject.stage.perPixel * area(t.look.sampling.Region))
 }
 
-// reduction is the least that would bring the cost within the budget, or 1 if there can be no draft.
+// reduction brings the cost within the budget, and leaves no detail that the screen would not show.
+// It is 1 if a draft is needless or impossible.
 func (t *track) reduction() int {
 	c, factor := t.subject.content, 1
-	if t.source.given != nil || !c.hasPicture() {
+	if t.source.given != nil || !c.hasPicture() || t.cost() <= budget {
 		return 1
 	}
 	side := min(c.Inputs[0].Width(), c.Inputs[0].Height())
-	for t.cost() > budget*time.Duration(factor*factor) && side >= 2*factor*smallestDraft && factor < pixels.MaxFactor {
+	for side >= 2*factor*smallestDraft && factor < pixels.MaxFactor &&
+		(t.cost() > budget*time.Duration(factor*factor) || float64(2*factor) <= t.look.sampling.Stride.X) {
 		factor *= 2
 	}
 	return factor

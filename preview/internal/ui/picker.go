@@ -84,8 +84,10 @@ func (u *UI) drawPicker(c paint.Canvas) {
 	}
 	for row, stage := range choices {
 		r, colour := u.choice(row), bright
-		if row+u.picker.first == u.picker.chosen || u.hover == (widget{onChoice, stage}) {
+		if row+u.picker.first == u.picker.chosen {
 			c.Rounded(r, u.px(4), lit)
+		} else if u.hover == (widget{onChoice, stage}) {
+			c.Rounded(r, u.px(4), raised)
 		}
 		if stage == u.Stage {
 			colour = accent
