@@ -34,7 +34,7 @@ test:
 	@sh tools/setup/packages.sh test
 	go test ./...
 	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
-	CGO_ENABLED=1 go test -tags preview ./preview ./preview/cliwindow
+	CGO_ENABLED=1 go test ./preview ./preview/cliwindow
 
 SEEDS ?= 0:10000
 fuzz:

@@ -46,7 +46,9 @@ func (s *session) saved(path string, err error) {
 		s.notify("Saved "+path, err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.unsaved = nil
+		if !s.quit {
+			s.unsaved = nil
+		}
 	})
 }
 
