@@ -47,6 +47,19 @@ soak-size:
 	@sh tools/setup/packages.sh run
 	go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h
 
+.PHONY: soak-files
+soak: soak-files
+FUZZTIME ?= 2m
+soak-files:
+	@sh tools/setup/packages.sh files
+	sh tools/setup/pngsuite.sh build/pngsuite
+	LUX_PNGSUITE=$(CURDIR)/build/pngsuite go test -tags soak ./media
+	@set -e; for package in ./media ./cli ./internal/tuning; do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test $$package -run NONE -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
+		done; \
+	done
+
 lint:
 	go vet ./...
 	sh tools/setup/linter.sh golangci-lint run ./...

@@ -4,14 +4,15 @@
 #   packages.sh run    what running pipelines needs
 #   packages.sh view   the same, and what building the window needs
 #   packages.sh test   all that, and what the tests need
+#   packages.sh files  what running needs, and the other programs that write and judge picture files
 #   packages.sh venv   what Python virtual environments need
 set -eu
 
 purpose=${1:-}
 case $purpose in
-run | view | test | venv) ;;
+run | view | test | files | venv) ;;
 *)
-	echo "usage: $0 run|view|test|venv" >&2
+	echo "usage: $0 run|view|test|files|venv" >&2
 	exit 2
 	;;
 esac
@@ -31,7 +32,9 @@ wanted() {
 	echo libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools
 	newest libllvm 15
 	newest libraw 20
-	if [ "$purpose" != run ]; then
+	if [ "$purpose" = files ]; then
+		echo imagemagick libtiff-tools libjpeg-turbo-progs webp libimage-exiftool-perl
+	elif [ "$purpose" != run ]; then
 		echo gcc libc6-dev libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
 	fi
 	if [ "$purpose" = test ]; then
@@ -62,6 +65,10 @@ advise() {
 	echo "  - the Vulkan loader and a driver (your GPU's, MoltenVK on macOS, or Mesa's lavapipe)"
 	echo "  - LLVM 15 or later, as a shared library"
 	echo "  - LibRaw 0.20 or later"
+	if [ "$purpose" = files ]; then
+		echo "  - ImageMagick, ExifTool, and the programs of libtiff, libjpeg-turbo and libwebp"
+		return
+	fi
 	if [ "$purpose" != run ]; then
 		echo "  - a C compiler and, on Linux, the headers of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm"
 	fi
