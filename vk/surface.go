@@ -54,7 +54,7 @@ func (d *Device) cannotPresent(why string) error {
 
 // negotiate chooses the format and the mode.
 func (s *surface) negotiate() error {
-	api, physical := s.d.instance.api, s.d.adapter.handle
+	api, physical := s.d.instance.api, s.d.handle
 	var supported uint32
 	if err := check("vkGetPhysicalDeviceSurfaceSupportKHR", api.GetPhysicalDeviceSurfaceSupportKHR(physical, s.d.family, s.handle, &supported)); err != nil {
 		return err
@@ -87,7 +87,7 @@ func (s *surface) negotiate() error {
 }
 
 func (s *surface) limits() (limits raw.SurfaceCapabilitiesKHR, err error) {
-	result := s.d.instance.api.GetPhysicalDeviceSurfaceCapabilitiesKHR(s.d.adapter.handle, s.handle, &limits)
+	result := s.d.instance.api.GetPhysicalDeviceSurfaceCapabilitiesKHR(s.d.handle, s.handle, &limits)
 	return limits, check("vkGetPhysicalDeviceSurfaceCapabilitiesKHR", result)
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Besides gives what else went wrong in work that was cancelled, such as a full disk, or nil.
 func Besides(err error) (others error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost is to be taken apart
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			others = errors.Join(others, Besides(part))
 		}

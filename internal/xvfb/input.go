@@ -11,8 +11,10 @@ import (
 
 // The buttons of X's mouse.
 const (
-	Left, Right        = 1, 3
-	WheelUp, WheelDown = 4, 5
+	Left      = 1
+	Right     = 3
+	WheelUp   = 4
+	WheelDown = 5
 )
 
 func (d *Display) fake(kind, detail byte, at image.Point) {

@@ -46,7 +46,7 @@ func (s Survey) Range() Levels {
 	low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
 	for _, values := range s {
 		for _, v := range values {
-			if v-v == 0 { //nolint:gocritic,staticcheck // false of NaN and the infinities
+			if v-v == 0 { //nolint:staticcheck // false of NaN and the infinities
 				low, high = min(low, v), max(high, v)
 			}
 		}

@@ -43,7 +43,7 @@ func (w *Worker) answer(ctx context.Context, r Request, fresh bool) error {
 	defer release()
 	for _, t := range tracks {
 		if err := t.refine(refining); refining.Err() != nil {
-			return nil //nolint:nilerr // the newer request is next
+			return nil // the newer request is next
 		} else if err != nil {
 			return err
 		}
