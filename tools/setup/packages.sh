@@ -38,7 +38,7 @@ wanted() {
 		echo gcc libc6-dev libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
 	fi
 	if [ "$purpose" = test ]; then
-		echo libvulkan-dev spirv-headers xvfb
+		echo libvulkan-dev spirv-headers xvfb ffmpeg
 	fi
 }
 
@@ -65,6 +65,7 @@ advise() {
 	echo "  - the Vulkan loader and a driver (your GPU's, MoltenVK on macOS, or Mesa's lavapipe)"
 	echo "  - LLVM 15 or later, as a shared library"
 	echo "  - LibRaw 0.20 or later"
+	echo "  - ffmpeg 5.1 or later, for video"
 	if [ "$purpose" = files ]; then
 		echo "  - ImageMagick, ExifTool, and the programs of libtiff, libjpeg-turbo and libwebp"
 		return
