@@ -57,17 +57,22 @@ func OpenInspector(selector string) (_ *Inspector, err error) {
 // Info describes the device.
 func (i *Inspector) Info() Info { return i.d.info }
 
-// Inspect compiles SPIR-V that has the given number of storage bindings. It may be called from many goroutines.
-func (i *Inspector) Inspect(code *plan.Code, storage int) (Inspection, error) {
-	s, err := i.d.compile(code, storage, raw.PipelineCreateCaptureStatisticsBitKHR|raw.PipelineCreateCaptureInternalRepresentationsBitKHR)
+// Inspect compiles SPIR-V that has the given number of storage bindings. Listings take a driver longer than compiling does.
+// It may be called from many goroutines.
+func (i *Inspector) Inspect(code *plan.Code, storage int, withListings bool) (Inspection, error) {
+	flags := uint32(raw.PipelineCreateCaptureStatisticsBitKHR)
+	if withListings {
+		flags |= raw.PipelineCreateCaptureInternalRepresentationsBitKHR
+	}
+	s, err := i.d.compile(code, storage, flags)
 	if err != nil {
 		return Inspection{}, err
 	}
 	defer s.destroy()
 	executable := raw.New(raw.PipelineExecutableInfoKHR{Pipeline: s.pipeline}) // a compute pipeline has one
 	statistics, err := i.statistics(executable)
-	if err != nil {
-		return Inspection{}, err
+	if err != nil || !withListings {
+		return Inspection{Statistics: statistics}, err
 	}
 	listings, err := i.listings(executable)
 	return Inspection{statistics, listings}, err

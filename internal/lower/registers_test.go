@@ -12,6 +12,7 @@ import (
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
+	"github.com/lux/lux/vk"
 )
 
 // agrees checks that out, which reads one image of small whole numbers, is exactly what the
@@ -158,7 +159,7 @@ func lookUp(stride, entries int32) (*lux.Func[float32], *schedule.Schedule) {
 
 func TestNeighbouringEntriesAreGatheredTogether(t *testing.T) {
 	texels := new(*software)
-	texels.MaxTexelBuffers = 4
+	texels.MaxTexelBuffers, texels.PrefersTexels = 4, true
 	for _, c := range []struct {
 		stride, entries int32
 		// The loads for each lane.
@@ -218,4 +219,26 @@ func TestEachTapOfAWindowAtNaNIsClamped(t *testing.T) {
 	in, i := lux.NewInput[int32]("in", 2), lux.Range("i", lux.I(0), lux.I(4))
 	start := lux.Cast[int32](lux.Sin(lux.Sqrt(lux.Cast[float32](x).SubK(3))).MulK(4).AddK(20))
 	agrees(t, lux.Define("out", xy, lux.Sum(in.At(start.Add(i), y), i)), nil, luxtest.CPU)
+}
+
+// Each of these takes one load for each element. A real GPU gains nothing from the quads around an
+// unaligned word, and no device from the two words around an element that has no neighbour.
+func TestUnalignedElementsTakeNoSpareLoads(t *testing.T) {
+	hardware := new(vk.AMD.Capabilities())
+	loads := func(out lux.Output, s *schedule.Schedule, of string) []*ir.Expr {
+		launches := ir.All[*ir.Launch](lowered(t, out, s, hardware, "atomics"))
+		return loadsOf(launches[len(launches)-1].Kernel.Body, of)
+	}
+	out, s := lookUp(1, 6)
+	if n := len(loads(out, s, "table")); n != 4*6 {
+		t.Errorf("four lanes have %d loads for 6 entries each", n)
+	}
+	stored := lux.Define("stored", xy, lux.Cast[uint16](x.Add(y)))
+	column := lux.Define("out", xy, stored.At(x.AndK(63), y).Add(stored.At(x.AndK(63), y.AddK(1)), stored.At(x.AndK(63), y.AddK(2))))
+	s = schedule.New()
+	s.Func(stored).GPUTile(x, y, xi, yi, 8, 2)
+	s.Func(column).GPUTile(x, y, xi, yi, 8, 2)
+	if n := len(loads(column, s, "stored")); n != 3 {
+		t.Errorf("a column of three has %d loads", n)
+	}
 }

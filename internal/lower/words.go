@@ -170,15 +170,17 @@ func (w *wordLoader) element(r row, offset int64, siblings []int64) *ir.Expr {
 	case w.aligned(r, quadWords) && sharesQuad(word, siblings, per):
 		quad := w.load(quadType, r.f, r.base.DivK(quadWords*per).AddK(eval.Div(word, quadWords)), quadWords*per, w.speculative)
 		bits = ir.Shuffle(quad, int(eval.Mod(word, quadWords)))
-	case w.aligned(r, 1) && w.Device.MaxTexelBuffers > 0 && !w.written[r.f] && !w.aligned(r, quadWords):
+	case w.aligned(r, 1) && w.Device.MaxTexelBuffers > 0 && w.isTexture(r.f) && !w.written[r.f] && !w.aligned(r, quadWords):
 		bits = w.shifted(r, word, siblings)
 	case w.aligned(r, 1):
 		bits = w.load(ir.Uint32, r.f, r.base.DivK(per).AddK(word), per, w.speculative)
-	case len(siblings) > 2:
+	case hasNeighbours(offset, siblings, per):
 		bits = w.straddling(r, word, siblings)
 	default:
-		at, shift := locate(r.f, r.base.AddK(offset))
-		return w.load(ir.Uint32, r.f, at, per, w.speculative).Shr(shift)
+		// Elements that are whole words apart, as in a column, share the work of finding them.
+		start := eval.Div(slices.Min(siblings), per)
+		at, shift := locate(r.f, r.base.AddK(start*per+within))
+		return w.load(ir.Uint32, r.f, at.AddK(word-start), per, w.speculative).Shr(shift)
 	}
 	return bits.Shr(bits.K(within * int64(r.f.Type.Bits)))
 }
@@ -189,6 +191,17 @@ func sharesQuad(word int64, offsets []int64, per int64) bool {
 		other := eval.Div(offset, per)
 		return other != word && eval.Div(other, quadWords) == eval.Div(word, quadWords)
 	})
+}
+
+// hasNeighbours reports whether two more elements are loaded within two words. Those of other rows share nothing.
+func hasNeighbours(offset int64, offsets []int64, per int64) bool {
+	near := 0
+	for _, other := range offsets {
+		if max(other-offset, offset-other) <= 2*per {
+			near++
+		}
+	}
+	return near > 2
 }
 
 // straddling gives a word of a row whose alignment is not known, from the two
@@ -203,8 +216,8 @@ func (w *wordLoader) straddling(r row, word int64, siblings []int64) *ir.Expr {
 	return low.Shr(shift).Or(high.Shl(high.K(1)).Shl(shift.K(31).Sub(shift)))
 }
 
-// shifted gives a word of a row that may start anywhere in a quad, for a device on
-// which a word costs as much as a quad. The neighbouring words share the quads around them.
+// shifted gives a word of a row that may start anywhere in a quad, in a buffer that is read
+// as texels, where a word costs as much as a quad. The neighbouring words share the quads around them.
 func (w *wordLoader) shifted(r row, word int64, siblings []int64) *ir.Expr {
 	per := perWord(r.f)
 	wanted := func(word int64) bool {

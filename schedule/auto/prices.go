@@ -30,6 +30,9 @@ type class struct {
 	maxNodes, roomyUnits float64
 	// maxWords, unless it is 0, bounds what such a tile loads, all of which a GPU may want in registers at once.
 	maxWords float64
+	// maxGuards, unless it is 0, bounds the tests for its tails that a tile keeps through an update's loops.
+	// Each is a mask of a subgroup, and those have few registers.
+	maxGuards int64
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
@@ -63,7 +66,7 @@ func classOf(m schedule.Machine) class {
 	}
 	c := class{
 		scalarLanes: true, op: 0.6, load: 4, store: 4, word: 0.5, reload: 1, apart: 12, tile: 15, processors: 8192, occupancy: 6,
-		registers: 64, code: 8000, maxNodes: 1200, maxWords: 128,
+		registers: 64, code: 8000, maxNodes: 1200, maxWords: 128, maxGuards: 8,
 		launch: 2500, cachedByte: 0.0005, byte: 0.0015, cacheBytes: 16 << 20, bandBytes: 128 << 20, compile: 0.3, threads: [2]int{32, 4},
 	}
 	if m.Integrated {

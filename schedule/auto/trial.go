@@ -55,7 +55,7 @@ type tally struct {
 func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 	m.done.clear()
 	m.cells, m.stack, m.tooLarge = m.cells[:0], m.stack[:0], true
-	if !m.holdsAll(p, t) {
+	if !m.holdsAll(p, t) || m.class.maxGuards > 0 && p.heldGuards(t) > m.class.maxGuards {
 		return nil
 	}
 	tr := &trial{model: m, plan: p, tile: t, width: p.width(t), budget: budget, border: m.borderShare(p, t), terms: 1, mostTerms: 1}
@@ -76,6 +76,17 @@ func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 		}
 	}
 	return &tr.tally
+}
+
+// heldGuards counts the tests for tails that every tile keeps through an update's loops: those
+// of the axes that are too short to have an interior.
+func (p *stagePlan) heldGuards(t tile) (n int64) {
+	for i, a := range p.axes {
+		if size := t.size(i); p.rangePoints > 1 && size > 1 && (!a.exact || a.extent%size != 0) && p.countWith(t, i) <= 2 {
+			n += size
+		}
+	}
+	return n
 }
 
 func (tr *trial) isOver() bool { return tr.isTooLarge() || tr.time > tr.budget }
