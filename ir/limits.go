@@ -25,7 +25,7 @@ func depthAbove(args ...*Expr) (depth uint16) {
 
 // A census counts what some Funcs depend on. It does not recurse, and stops at the first limit.
 type census struct {
-	funcs   []*Func
+	funcs   []*Func // yet to be counted
 	listed  map[*Func]bool
 	stages  map[*Stage]bool
 	counted map[*Expr]bool
@@ -39,8 +39,10 @@ func checkLimits(replacements []Replacement, outputs []*Func) error {
 	for _, r := range replacements {
 		c.list(r.New)
 	}
-	for i := 0; i < len(c.funcs); i++ {
-		for _, s := range c.funcs[i].Stages {
+	for len(c.funcs) > 0 {
+		f := c.funcs[0]
+		c.funcs = c.funcs[1:]
+		for _, s := range f.Stages {
 			if err := c.count(s); err != nil {
 				return err
 			}

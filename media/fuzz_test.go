@@ -90,11 +90,11 @@ func FuzzJPEG(f *testing.F) {
 func FuzzWebP(f *testing.F) {
 	// One grey pixel, without loss and with.
 	still := webpChunks{
-		"VP8L": []byte("\x2f\x00\x00\x00\x00\x07\x50\xc0\x02\x16\xb0\xff\x81\x88\xe8\x7f\x00\x00"),
-		"VP8 ": []byte("\x50\x01\x00\x9d\x01\x2a\x01\x00\x01\x00\x02\x00\x34\x25\xa4\x00\x04\x74\x00\x00\xe4\x40\x00\x00"),
-		"ALPH": {0, 0x80}, "EXIF": tiffOf(fields{tagOrientation: {6}}),
+		"VP8L":    []byte("\x2f\x00\x00\x00\x00\x07\x50\xc0\x02\x16\xb0\xff\x81\x88\xe8\x7f\x00\x00"),
+		webpLossy: []byte("\x50\x01\x00\x9d\x01\x2a\x01\x00\x01\x00\x02\x00\x34\x25\xa4\x00\x04\x74\x00\x00\xe4\x40\x00\x00"),
+		"ALPH":    {0, 0x80}, "EXIF": tiffOf(fields{tagOrientation: {6}}),
 	}
-	seeds := [][]byte{still.join("VP8L", "EXIF"), still.join("ALPH", "VP8 "), animatedWebP(still, 3, 2)}
+	seeds := [][]byte{still.join("VP8L", "EXIF"), still.join("ALPH", webpLossy), animatedWebP(still, 3, 2)}
 	for _, seed := range seeds {
 		decoded(f, seed)
 	}

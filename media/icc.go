@@ -25,7 +25,7 @@ func (data iccProfile) space(channels int) (space *colourSpace, err error) {
 	if !data.holdsItsTables() {
 		return nil, errDamagedProfile
 	}
-	inputs := map[string]int{"GRAY": 1, "RGB ": 3, "CMYK": 4}[string(data[16:20])]
+	inputs := map[string]int{"GRAY": 1, "RGB": 3, "CMYK": 4}[string(bytes.TrimSpace(data[16:20]))]
 	if inputs == 0 || (inputs == 4) != (channels == 4) {
 		return nil, nil // it was left behind when a program converted the pixels
 	}

@@ -135,6 +135,6 @@ func animatedWebP(still webpChunks, width, height int) []byte {
 	const animated = 2
 	return webpChunks{
 		"VP8X": slices.Concat([]byte{animated, 0, 0, 0}, bytes24(width-1), bytes24(height-1)),
-		"ANMF": slices.Concat(bytes24(1), make([]byte, webpFrameHeader-3), still.join("VP8 ")[webpHeader:]),
+		"ANMF": slices.Concat(bytes24(1), make([]byte, webpFrameHeader-3), still.join(webpLossy)[webpHeader:]),
 	}.join("VP8X", "ANMF")
 }

@@ -162,7 +162,7 @@ func TestJPEGQuirks(t *testing.T) {
 
 func TestAnAnimationsFirstFrameLiesOnItsCanvas(t *testing.T) {
 	still := webpChunksOf(t, "video-001.lossy.webp")
-	frame := decoded(t, still.join("VP8 "))
+	frame := decoded(t, still.join(webpLossy))
 	w, h := frame.Buffer.Width(), frame.Buffer.Height()
 	f := decoded(t, animatedWebP(still, w+2, h))
 	equal(t, []int{w + 2, h, 3}, f.Buffer.Extents())

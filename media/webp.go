@@ -17,6 +17,8 @@ var webpCodec = codec{"WebP", decodeWebP}
 // webpChunks holds the first chunk of each kind.
 type webpChunks map[string][]byte
 
+const webpLossy = "VP8 "
+
 // The lengths of the header of the file, of its VP8X chunk, and of the header in a frame of an animation.
 const webpHeader, webpExtension, webpFrameHeader = 12, 10, 16
 
@@ -72,7 +74,7 @@ func (c webpChunks) join(kinds ...string) []byte {
 func (c webpChunks) decodeStill() (s stored[uint8], err error) {
 	kind := "VP8L"
 	if c[kind] == nil {
-		kind = "VP8 "
+		kind = webpLossy
 	}
 	file := c.join(kind)
 	config, err := webp.DecodeConfig(bytes.NewReader(file))
@@ -82,7 +84,7 @@ func (c webpChunks) decodeStill() (s stored[uint8], err error) {
 	if err := checkSize(config.Width, config.Height); err != nil {
 		return s, err
 	}
-	if c["ALPH"] != nil && kind == "VP8 " {
+	if c["ALPH"] != nil && kind == webpLossy {
 		const hasAlpha = 1 << 4
 		extension := slices.Concat([]byte{hasAlpha, 0, 0, 0}, bytes24(config.Width-1), bytes24(config.Height-1))
 		file = webpChunks{"VP8X": extension, "ALPH": c["ALPH"], kind: c[kind]}.join("VP8X", "ALPH", kind)

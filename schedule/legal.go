@@ -137,7 +137,7 @@ func (r *resolver) checkNesting(n *Nest) {
 			}
 		}
 		path := r.Path(Site{n, d})
-		if d.Kind == ir.Unrolled && overUnrolled(path) {
+		if d.Kind == ir.Unrolled && !r.completed && overUnrolled(path) {
 			r.fail(d.pos, "%s is unrolled over %d times, with the loops that it is computed in; use smaller factors, or compute it further out", n.stage.Name, MaxCopies)
 			return
 		}
