@@ -41,8 +41,13 @@ fuzz:
 	@sh tools/setup/packages.sh test
 	go run ./internal/fuzz/luxfuzz -targets cpu,vulkan,minimum -seeds $(SEEDS)
 
-.PHONY: soak soak-size
-soak: soak-size
+.PHONY: soak soak-size soak-faults
+soak: soak-size soak-faults
+soak-faults:
+	go test -v -timeout 2h ./vk/internal/faults -soak
+	CGO_ENABLED=1 go test -race -timeout 1h ./internal/modeltest -run SixtyFour -rounds 400
+	CGO_ENABLED=1 go test -race -timeout 1h ./stream ./vk ./vk/internal/faults
+
 soak-size:
 	@sh tools/setup/packages.sh run
 	go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h

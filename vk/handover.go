@@ -26,6 +26,7 @@ const timelineSlice = 20 * time.Millisecond
 // After makes every later use of the buffers by lux, on any target or on the host,
 // wait for a semaphore. It does not wait itself: the job ends once the semaphore has
 // been seen. A binary one's signal must have been submitted; a timeline's need not.
+// Cancelling ctx ends a timeline's wait, for those later uses too.
 func (d *Device) After(ctx context.Context, s Semaphore, buffers ...buffer.Any) (*plan.Job, error) {
 	lease, err := d.reserveFor(s, buffers, func(*buffer.Untyped) buffer.Mode { return buffer.Modify })
 	if err != nil {

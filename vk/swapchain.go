@@ -198,6 +198,9 @@ func (s *Swapchain) Close() { s.d.disown(s) }
 
 func (s *Swapchain) destroy() {
 	s.closed = true
+	if s.acquired.signalled && s.d.stranded.Load() { // its wait may be the one that failed, and it is not the queue's
+		_ = s.acquired.wait(s.d)
+	}
 	s.dropChain()
 	s.d.api.DestroyFence(s.d.device, s.acquired.handle, nil)
 	s.d.instance.api.DestroySurfaceKHR(s.d.instance.handle, s.handle, nil)

@@ -142,7 +142,7 @@ func takesEffect(c *call, result raw.Result) bool {
 }
 
 func (d *driver) decide(c *call) raw.Result {
-	if c.Failures == "" {
+	if theApplications := c.Name == "vkSignalSemaphore" || c.Name == "vkCreateXlibSurfaceKHR"; theApplications || c.Failures == "" {
 		return raw.Success
 	}
 	d.mu.Lock()
@@ -150,7 +150,7 @@ func (d *driver) decide(c *call) raw.Result {
 	switch {
 	case d.lost[d.deviceOf[c.args[0]]] && c.allows(raw.ErrorDeviceLost):
 		return raw.ErrorDeviceLost
-	case d.failing && c.Name != "vkSignalSemaphore" && c.allows(d.fault.result):
+	case d.failing && c.allows(d.fault.result):
 		return d.fault.result
 	case d.counts == nil || d.fired:
 		return raw.Success

@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 // patience is how long a trial may take before it counts as hung.
 const patience = 2 * time.Minute
 
-// tried holds the faults that some scenario has had, so that a quick sweep repeats none.
+// tried holds the kinds of fault that some scenario has had, so that a quick sweep repeats none.
 var tried = map[fault]bool{}
 
 // sweep runs a scenario untouched, and then with each fault that it can have.
@@ -52,10 +52,10 @@ func sweep(t *testing.T, scenario func(*trial)) {
 			if t.Failed() {
 				return
 			}
-			if !*soak && (s.nth > 0 || tried[f]) {
+			if !*soak && tried[f.kind()] {
 				continue
 			}
-			tried[f] = true
+			tried[f.kind()] = true
 			planned++
 			if _, did := attempt(t, scenario, f); did {
 				fired++
@@ -73,16 +73,20 @@ func faultsAt(s site) (faults []fault) {
 		return nil
 	}
 	for _, result := range slices.Sorted(maps.Keys(injected)) {
-		// A quick sweep has one kind of shortage pass and the other last.
-		host, device := result == raw.ErrorOutOfHostMemory, result == raw.ErrorOutOfDeviceMemory
-		if s.allows(result) && (*soak || !device) {
-			faults = append(faults, fault{s, result, result == raw.ErrorSurfaceLostKHR})
-		}
-		if s.allows(result) && (device || host && *soak) {
-			faults = append(faults, fault{s, result, true})
+		// Lux treats the two shortages alike, so the host's passes at once, and the device's outlasts any retry.
+		if s.allows(result) {
+			faults = append(faults, fault{s, result, result == raw.ErrorOutOfDeviceMemory || result == raw.ErrorSurfaceLostKHR})
 		}
 	}
 	return faults
+}
+
+// kind is the same for faults of which a quick sweep tries only one. The path matters for those that reach the user.
+func (f fault) kind() fault {
+	if f.nth = 0; !f.lasting && f.result != raw.ErrorDeviceLost {
+		f.path = ""
+	}
+	return f
 }
 
 // attempt runs a scenario with one fault, and checks that it leaves nothing behind.

@@ -99,6 +99,7 @@ const (
 	SemaphoreTypeBinary                                 = 0
 	SemaphoreTypeTimeline                               = 1
 	ShaderStageComputeBit                               = 1 << 5
+	StructureTypeXlibSurfaceCreateInfoKHR               = 1000004000
 	SubgroupFeatureArithmeticBit                        = 1 << 2
 	SubgroupFeatureBasicBit                             = 1 << 0
 	SubgroupFeatureVoteBit                              = 1 << 1

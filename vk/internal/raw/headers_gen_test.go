@@ -197,6 +197,7 @@ func TestDeclarationsMatchTheCHeaders(t *testing.T) {
 		"VK_SEMAPHORE_TYPE_BINARY":                                                      SemaphoreTypeBinary & (1<<64 - 1),
 		"VK_SEMAPHORE_TYPE_TIMELINE":                                                    SemaphoreTypeTimeline & (1<<64 - 1),
 		"VK_SHADER_STAGE_COMPUTE_BIT":                                                   ShaderStageComputeBit & (1<<64 - 1),
+		"VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR":                                StructureTypeXlibSurfaceCreateInfoKHR & (1<<64 - 1),
 		"VK_SUBGROUP_FEATURE_ARITHMETIC_BIT":                                            SubgroupFeatureArithmeticBit & (1<<64 - 1),
 		"VK_SUBGROUP_FEATURE_BASIC_BIT":                                                 SubgroupFeatureBasicBit & (1<<64 - 1),
 		"VK_SUBGROUP_FEATURE_VOTE_BIT":                                                  SubgroupFeatureVoteBit & (1<<64 - 1),
