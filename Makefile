@@ -52,6 +52,21 @@ soak-size:
 	@sh tools/setup/packages.sh run
 	go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h
 
+.PHONY: soak-profiles soak-hosts
+soak: soak-profiles soak-hosts
+SOAK_SEEDS ?= 0:2000
+soak-profiles:
+	@sh tools/setup/packages.sh test
+	go test ./shaders_test -run 'UnderProfiles|AtEachSubgroupSize' -timeout 2h -soak
+	go run ./internal/fuzz/luxfuzz -targets minimum,pi,adreno,mali,moltenvk,intel,amd,nvidia -seeds $(SOAK_SEEDS)
+	@set -e; for bits in 128 256 512; do \
+		LP_NATIVE_VECTOR_WIDTH=$$bits LUX_TEST_DEVICE=llvmpipe go run ./internal/fuzz/luxfuzz -targets vulkan -seeds $(SOAK_SEEDS); \
+	done
+
+soak-hosts:
+	@sh tools/setup/packages.sh hosts
+	SEEDS=$(SOAK_SEEDS) sh tools/soak/hosts.sh $(LLVMS)
+
 .PHONY: soak-files
 soak: soak-files
 FUZZTIME ?= 2m

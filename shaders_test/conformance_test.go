@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"regexp"
-	"runtime"
 	"testing"
 
 	"github.com/lux/lux"
@@ -44,15 +43,4 @@ func conform(t *testing.T, opts lux.Options, pattern string) {
 func TestConformance(t *testing.T) {
 	luxtest.Each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) { conform(t, opts, "") })
 	t.Run(luxtest.Eval, func(t *testing.T) { conform(t, luxtest.Options(t, luxtest.Eval), "^maths/") })
-}
-
-// The oldest level has no instruction that converts a Float16 or counts leading zeros, and no library may stand in.
-func TestWithoutNewerInstructions(t *testing.T) {
-	level, ok := map[string]string{"amd64": "cpu:sse4", "arm64": "cpu:neon"}[runtime.GOARCH]
-	if !ok {
-		t.Skip("this architecture has no levels")
-	}
-	luxtest.Each(t, []string{level}, func(t *testing.T, opts lux.Options) {
-		conform(t, opts, "^(halves/float16|fixedpoint/int64|maths/float64 circular|maths/float32 fast)/")
-	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/lux/lux/schedule"
 )
 
-var soak = flag.Bool("soak", false, "run the whole suite under every profile, and at every size of subgroup")
+var soak = flag.Bool("soak", false, "run the whole suite under every profile, size of subgroup, level of processor and LLVM")
 
 // unlessSoaking gives a pattern for conform.
 func unlessSoaking(quick string) string {

@@ -88,6 +88,7 @@ func expect(t *testing.T, p Pipeline, stage string, texts ...string) {
 }
 
 func TestPlantedFaultsAreTraced(t *testing.T) {
+	t.Parallel()
 	try := func(target, name, stage string, texts string, faults ...func(string, ir.Stmt) error) {
 		t.Run(target+"/"+name, func(t *testing.T) {
 			opts := luxtest.Options(t, target)

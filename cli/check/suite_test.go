@@ -49,6 +49,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestNoCaseHidesAnother(t *testing.T) {
+	t.Parallel() // it mostly waits
 	outcomes, err := Suite{Worker: []string{buffer.Must(os.Executable()), "serve"}, Patience: 5 * time.Second}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -42,7 +42,7 @@ func TestRandomPipelinesMatchTheEvaluator(t *testing.T) {
 
 // Each has seeds of its own. `make soak` runs many more.
 func TestRandomPipelinesOnOtherDevices(t *testing.T) {
-	const seeds = 10
+	const seeds = 6
 	first := uint64(1000)
 	campaign := func(t *testing.T, target string) {
 		first += seeds

@@ -5,22 +5,24 @@
 #   packages.sh view   the same, and what building the window needs
 #   packages.sh test   all that, and what the tests need
 #   packages.sh files  what running needs, and the other programs that write and judge picture files
+#   packages.sh hosts  what the tests need, and an emulator of arm64
+#   packages.sh --llvm only names the packages of the oldest and the newest LLVM
 #   packages.sh venv   what Python virtual environments need
 set -eu
 
 purpose=${1:-}
 case $purpose in
-run | view | test | files | venv) ;;
+--llvm | hosts | run | view | test | files | venv) ;;
 *)
-	echo "usage: $0 run|view|test|files|venv" >&2
+	echo "usage: $0 hosts|run|view|test|files|venv" >&2
 	exit 2
 	;;
 esac
 
 # newest PREFIX OLDEST prints the highest-numbered package PREFIX<number> that apt knows, from OLDEST on.
-# With none, it prints a description in place of a name, which counts as missing.
+# With -r after those, it prints the lowest. With none, it prints a description in place of a name, which counts as missing.
 newest() {
-	apt-cache pkgnames "$1" | sed -nE "s/^$1([0-9]{2})(t64)?\$/\1 &/p" | sort -n |
+	apt-cache pkgnames "$1" | sed -nE "s/^$1([0-9]{2})(t64)?\$/\1 &/p" | sort -n ${3:+"$3"} |
 		awk -v oldest="$2" -v name="$1$2-or-later" '$1 >= oldest { name = $2 } END { print name }'
 }
 
@@ -37,7 +39,11 @@ wanted() {
 	elif [ "$purpose" != run ]; then
 		echo gcc libc6-dev libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
 	fi
-	if [ "$purpose" = test ]; then
+	if [ "$purpose" = hosts ]; then
+		echo qemu-user
+	fi
+	if [ "$purpose" = test ] || [ "$purpose" = hosts ]; then
+		newest libllvm 15 -r
 		echo libvulkan-dev spirv-headers xvfb ffmpeg
 	fi
 }
@@ -78,6 +84,10 @@ advise() {
 	fi
 }
 
+if [ "$purpose" = --llvm ]; then
+	{ newest libllvm 15 -r; newest libllvm 15; } | uniq
+	exit 0
+fi
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
 	advise >&2
 	exit 0
