@@ -3,6 +3,7 @@ package samples_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 
@@ -79,7 +80,8 @@ func (s interpreted) results(t *testing.T, p *lux.Pipeline, sets [][]*buffer.Unt
 
 // Without -soak, each sample has one device, one schedule and one size, in turn.
 func TestSamplesAreRightOnTheInterpreter(t *testing.T) {
-	targets := luxtest.Interpreted()
+	// The cramped device would divide some of their intermediates among hundreds of bindings.
+	targets := slices.DeleteFunc(luxtest.Interpreted(), func(target string) bool { return target == "interpreter:cramped" })
 	for turn, s := range interpretedSamples(t) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()

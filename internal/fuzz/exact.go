@@ -19,7 +19,7 @@ func Normal[T lux.Float | lux.Half](v lux.Value[T]) lux.Expr[T] {
 	return lux.Select(lux.Abs(v).Lt(lux.Nearest[T](1e-4)), lux.Nearest[T](0), v)
 }
 
-// Ordinary is v, or 3 for a NaN or a zero, whose bits are not defined.
+// Ordinary is v, or 3 for a NaN or a zero, whose bits are not defined, and for what a device may take for zero.
 func Ordinary[T lux.Float | lux.Half](v lux.Value[T]) lux.Expr[T] {
-	return lux.Select(lux.Abs(v).Gt(lux.Nearest[T](0)), v, lux.Nearest[T](3))
+	return lux.Select(lux.Abs(v).Gt(lux.Nearest[T](1e-30)), v, lux.Nearest[T](3))
 }
