@@ -147,6 +147,8 @@ func TestBarriersOnlyOnHazards(t *testing.T) {
 	independent.Tasks = append(independent.Tasks, independent.Tasks[0])
 	independent.Tasks[2].Uses = []plan.Use{independent.Tasks[0].Uses[0], {Slot: 2, Bytes: 16, Read: true}}
 	independent.Tasks[2].Groups[0], independent.Tasks[2].Push = 1, []int32{n}
+	overwritten := chain(t, n, "dd") // the first stage comes again, while the second may still be reading
+	overwritten.Tasks = append(overwritten.Tasks, overwritten.Tasks[0])
 	pieces := chain(t, 128, "d")
 	pieces.Tasks[0].Groups[0] = 1
 	pieces.Tasks = append(pieces.Tasks, pieces.Tasks[0])
@@ -156,7 +158,7 @@ func TestBarriersOnlyOnHazards(t *testing.T) {
 		binding  *plan.Binding
 		n        int
 		barriers int
-	}{{"chain", chain(t, n, "dddd"), n, 3}, {"independent", independent, n, 1}, {"pieces", pieces, 128, 0}} {
+	}{{"chain", chain(t, n, "dddd"), n, 3}, {"independent", independent, n, 1}, {"overwritten", overwritten, n, 2}, {"pieces", pieces, 128, 0}} {
 		counter := &barrierCounter{Device: d}
 		out := allocated(ramp(9, c.n))
 		must(t, run(t, executor(t, counter), c.binding, allocated(ramp(0, c.n)), out, 0))
