@@ -67,6 +67,15 @@ soak-hosts:
 	@sh tools/setup/packages.sh hosts
 	SEEDS=$(SOAK_SEEDS) sh tools/soak/hosts.sh $(LLVMS)
 
+.PHONY: soak-interpreter
+soak: soak-interpreter
+soak-interpreter:
+	@sh tools/setup/packages.sh test
+	go test ./shaders_test ./samples -run 'Interpreted|OnTheInterpreter|RemovingASafeguard' -timeout 2h -soak
+	@set -e; for seeds in $(SOAK_SEEDS) 1000000:500 2000000:500 3000000:500; do \
+		go run ./internal/fuzz/luxfuzz -targets interpreter -seeds $$seeds; \
+	done
+
 .PHONY: soak-files
 soak: soak-files
 FUZZTIME ?= 2m

@@ -12,7 +12,7 @@ type Options struct {
 	Profile Profile
 	// Restrict, if not nil, may lower the limits and switch off the features that the profile left.
 	Restrict func(*plan.Capabilities)
-	// Validate turns on core and synchronization validation. See [Device.Messages].
+	// Validate turns on core and synchronization validation, and an audit of the barriers. See [Device.Messages].
 	Validate bool
 	// ForceStaging copies through staging memory even where the host could map the device's.
 	ForceStaging bool
