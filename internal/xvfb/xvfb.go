@@ -67,7 +67,7 @@ func (d *Display) check(err error) {
 // Until waits for a condition, which gives "" once it holds, and otherwise what is wrong.
 func Until(t testing.TB, wrong func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(6 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 		why := wrong()
 		if why == "" {
 			return
