@@ -211,7 +211,7 @@ func (e *encoder) finish() error {
 		err = e.finishFile(err, whole)
 	}
 	if e.err != nil {
-		return nil // Write has said it
+		err = nil // Write has said it
 	}
 	return err
 }

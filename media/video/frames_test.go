@@ -49,10 +49,10 @@ func TestAPacedSourceKeepsTimeForASlowReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := open(t, "pattern", video.SourceOptions{Layout: frame.Layout{Width: 8, Height: 8}, Rate: frame.Ratio{Num: 10, Den: 1}, Live: true})
 		start, data := time.Now(), make([]byte, source.Info().Bytes())
-		for i, arrives := range []time.Duration{0, 100, 350, 350, 400} {
+		for i, arrives := range []int{0, 100, 350, 350, 400} {
 			stamp := buffer.Must(source.Read(t.Context(), data))
 			expect(t, stamp.Captured.Sub(start), time.Duration(i)*100*time.Millisecond)
-			if expect(t, time.Since(start), arrives*time.Millisecond); i == 1 {
+			if expect(t, time.Since(start), time.Duration(arrives)*time.Millisecond); i == 1 {
 				time.Sleep(250 * time.Millisecond)
 			}
 		}

@@ -136,10 +136,9 @@ func (p *probe) rate() frame.Ratio {
 
 // end is when a stream ends, if its container says, or else 0.
 func (p *probe) end(s probedStream) time.Duration {
-	var hours, minutes time.Duration
-	var rest float64
-	if n, _ := fmt.Sscanf(s.Tags.Duration, "%d:%d:%f", &hours, &minutes, &rest); n == 3 && p.isFormat("matroska") {
-		return hours*time.Hour + minutes*time.Minute + time.Duration(math.Round(rest*1e9))
+	var hours, minutes, rest float64
+	if n, _ := fmt.Sscanf(s.Tags.Duration, "%f:%f:%f", &hours, &minutes, &rest); n == 3 && p.isFormat("matroska") {
+		return time.Duration(math.Round((3600*hours + 60*minutes + rest) * 1e9))
 	}
 	if s.Duration > 0 && (p.isFormat("mov") || p.isFormat("gif")) {
 		return time.Duration(s.Start + s.Duration)

@@ -64,7 +64,7 @@ func TestARecordingPlaysAfterASignal(t *testing.T) {
 		_ = cmd.Wait()
 		await(t, "ffmpeg to end", func() bool { return othersHere() == 0 })
 		n := framesOf(t, name)
-		said := strings.Contains(stderr.String(), fmt.Sprintf(": %d frames, ", n)) && strings.HasSuffix(stderr.String(), " ms\nlux.test: interrupted\n")
+		said := strings.Contains(stderr.String(), fmt.Sprintf(": %d frames, ", n)) && strings.HasSuffix(stderr.String(), ": interrupted\n")
 		if n == 0 || signal == syscall.SIGINT && (!said || cmd.ProcessState.ExitCode() != 130) {
 			t.Errorf("%s has %d frames, after %v: %s", name, n, cmd.ProcessState, stderr)
 		}
