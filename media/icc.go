@@ -56,21 +56,31 @@ func (data iccProfile) space(channels int) (space *colourSpace, err error) {
 
 // holdsItsTables checks the lengths that the library would allocate unseen.
 func (data iccProfile) holdsItsTables() bool {
-	const header, entry = 132, 12
-	number := func(b []byte) int { return int(binary.BigEndian.Uint32(b)) }
-	if len(data) < header || header+entry*number(data[header-4:]) > len(data) {
+	const header, entry, maxTags = 132, 12, 100 // as in Little CMS
+	if len(data) < header {
 		return false
 	}
-	for tag := range slices.Chunk(data[header:][:entry*number(data[header-4:])], entry) {
-		if number(tag[4:])+number(tag[8:]) > len(data) {
-			return false
-		}
+	tags := number32(data[header-4:])
+	if tags > maxTags || header+entry*tags > len(data) {
+		return false
 	}
-	// Curves also stand inside other tags.
-	for rest, found := []byte(data), true; found; {
-		if _, rest, found = bytes.Cut(rest, []byte("curv")); len(rest) >= 8 && 2*number(rest[4:]) > len(rest) && number(rest) == 0 {
+	for tag := range slices.Chunk(data[header:][:entry*tags], entry) {
+		if at, length := number32(tag[4:]), number32(tag[8:]); at+length > len(data) || !holdsItsCurves(data[at:][:length]) {
 			return false
 		}
 	}
 	return true
 }
+
+// holdsItsCurves checks a tag that is a curve, or a table with curves inside it.
+func holdsItsCurves(tag []byte) bool {
+	found := bytes.HasPrefix(tag, []byte("curv")) || bytes.HasPrefix(tag, []byte("mAB ")) || bytes.HasPrefix(tag, []byte("mBA "))
+	for found {
+		if _, tag, found = bytes.Cut(tag, []byte("curv")); len(tag) >= 8 && 2*number32(tag[4:]) > len(tag) {
+			return false
+		}
+	}
+	return true
+}
+
+func number32(b []byte) int { return int(binary.BigEndian.Uint32(b)) }

@@ -87,6 +87,7 @@ func TestBombsAreRefusedBeforeTheyAreAllocated(t *testing.T) {
 		{iccp(profile[:128] + long + profile[132:]), "profile is damaged"},
 		{iccp(profile[:140] + long + profile[144:]), "profile is damaged"},
 		{iccp(profile[:curveAt] + long + profile[curveAt+4:]), "profile is damaged"},
+		{iccp(profile[:curveAt-1] + "x" + long + profile[curveAt+4:]), "profile is damaged"},
 		{frame("\x55\xf0\x55\xf0"), "truncated"},
 		{frame("\xff\xff\xff\xff"), "over the limit"},
 		{jpegWith(t, tiny, slices.Repeat(jpegSegment(markerScan, ""), 300)), "over the limit of 256"},
