@@ -193,7 +193,8 @@ func sharesWords(a, b *Claim) bool {
 
 func sameDeviceMemory(a, b *allocation) bool {
 	if a.native != nil && b.native != nil {
-		return a.native.Device == b.native.Device && a.native.Handle == b.native.Handle
+		m, n := a.native, b.native
+		return m.Device == n.Device && m.Handle == n.Handle && (m.Handle != 0 || m.Memory == n.Memory)
 	}
 	return a == b && !a.shared.Load()
 }

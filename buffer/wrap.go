@@ -71,6 +71,7 @@ type Native struct {
 	Device Device
 	Memory Memory
 	// Handle identifies the memory on its device, so that two wraps are known to overlap.
+	// Without one, only wraps of the same Memory can.
 	Handle uint64
 	Bytes  int
 }

@@ -18,6 +18,7 @@ type Shuttle struct {
 	Host []byte
 
 	memory *memory
+	lent   *memory // the device's end, for wraps, which do not free it
 	// up and down are nil where memory is unified.
 	up, down plan.Recording
 }
@@ -30,6 +31,7 @@ func (d *Device) NewShuttle(bytes int) (_ *Shuttle, err error) {
 	}
 	end := m.hostEnd()
 	s := &Shuttle{Host: end.block.host[end.offset:][:bytes:bytes], memory: m}
+	s.lent = &memory{d: d, block: m.block, span: m.span, borrowed: true}
 	if whole := []plan.Transfer{{Memory: m, Region: strided.Region{Run: bytes}}}; m.transit != nil {
 		if s.up, err = d.Record(plan.Batch{Uploads: whole}); err == nil {
 			s.down, err = d.Record(plan.Batch{Downloads: whole})
@@ -53,11 +55,8 @@ func (s *Shuttle) Wrap(t ir.Type, first int, dims ...buffer.Dim) (*buffer.Untype
 	if _, err := buffer.WrapBytes(t, s.Host, first, dims...); err != nil {
 		return nil, fmt.Errorf("wrapping a shuttle: %w", err)
 	}
-	// Wraps are told apart by their VkBuffer and their place in it.
-	m := s.memory
-	whole := &memory{d: m.d, block: m.block, span: span{0, m.offset + m.size}, borrowed: true}
-	native := buffer.Native{Device: m.d, Memory: whole, Handle: uint64(m.block.buffer), Bytes: whole.size}
-	return buffer.WrapNative(t, native, m.offset/t.Bytes()+first, dims...)
+	// Shuttles share a VkBuffer but no atom of it. With its handle, neighbours would wait for each other.
+	return buffer.WrapNative(t, buffer.Native{Device: s.lent.d, Memory: s.lent, Bytes: s.lent.size}, first, dims...)
 }
 
 // Upload lets kernels see what the host wrote.

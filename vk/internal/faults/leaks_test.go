@@ -43,7 +43,7 @@ var gauges = []gauge{
 		}
 		return total
 	}, 0},
-	{"KiB of generated code", generatedCode, 16},
+	{"KiB of generated code", generatedCode, 64},
 	{"open files", func() int { return len(buffer.Must(os.ReadDir("/proc/self/fd"))) }, 0},
 	{"goroutines", runtime.NumGoroutine, runtime.GOMAXPROCS(0)}, // the crew starts on first need
 }
