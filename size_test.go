@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
@@ -69,4 +70,14 @@ func TestUnrollingMultipliesThroughStages(t *testing.T) {
 	s.Func(inner).ComputeAt(add, x).Unroll(x, 64)
 	_, err := lux.Compile(lux.Options{Target: evaluator.Target, Schedule: s}, outer)
 	expectError(t, err, "size_test.go:", "is unrolled over 1024 times, with the loops that it is computed in")
+}
+
+func TestInliningThatMultipliesIsRefused(t *testing.T) {
+	f, s := over(line.At(x.ModK(8))), schedule.New()
+	for range 25 {
+		s.Func(f).Inline()
+		f = over(f.At(x.MulK(2)).Mul(f.At(x.MulK(2).AddK(1))))
+	}
+	err := compile(t, lux.Options{Target: luxtest.CPU, Schedule: s}, f).Prepare(line.Bind(blank[int32](8)), f.Into(blank[int32](1)))
+	expectError(t, err, "_test.go:", "over 16384 points of the Funcs that are inlined")
 }

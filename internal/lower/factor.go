@@ -11,9 +11,10 @@ import (
 // If the stencil is separable its rows are then the same sum, which neighbouring
 // points share wherever y is unrolled. Integers wrap, so the result is exact.
 func factorStencils(l *lowering, program ir.Stmt) ir.Stmt {
+	taps := map[*ir.Expr]tap{} // a sum with no factor is tried again without its last term
 	return ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
 		if e.Op == ir.OpAdd && e.Type.IsInteger() && !e.Type.IsIndex() {
-			if factored := l.factor(e, r); factored != nil {
+			if factored := l.factor(e, r, taps); factored != nil {
 				return factored
 			}
 		}
@@ -66,11 +67,16 @@ func (l *lowering) asTap(term *ir.Expr) (t tap, ok bool) {
 }
 
 // factor gives the sum e by rows, or nil if no row has a common factor.
-func (l *lowering) factor(e *ir.Expr, r *ir.Rewriter) *ir.Expr {
+func (l *lowering) factor(e *ir.Expr, r *ir.Rewriter, taps map[*ir.Expr]tap) *ir.Expr {
 	var rows [][]tap
 	var others []*ir.Expr
 	for _, term := range terms(e, nil) {
-		t, ok := l.asTap(term)
+		t, ok := taps[term]
+		if !ok {
+			if t, ok = l.asTap(term); ok {
+				taps[term] = t
+			}
+		}
 		i := slices.IndexFunc(rows, func(row []tap) bool { return row[0].row == t.row })
 		switch {
 		case !ok:

@@ -17,7 +17,12 @@ type inliner struct {
 	regions *bounds.Regions
 	clamped map[*ir.Stage]*ir.Stage
 	calls   *ir.Rewriter
+	// points counts the calls that have been written out.
+	points int
 }
+
+// maxInlinedPoints stops a chain of inlined stencils, whose points multiply, from being written out for ever.
+const maxInlinedPoints = 1 << 14
 
 // provide is the statement that makes s's writes at one point.
 func (l *lowering) provide(s *ir.Stage, at map[*ir.Var]ir.Interval, r *bounds.Regions) ir.Stmt {
@@ -33,6 +38,10 @@ func (l *lowering) provide(s *ir.Stage, at map[*ir.Var]ir.Interval, r *bounds.Re
 		s, build = atomicWrites(s, fold)
 	}
 	s = s.Map(func(e *ir.Expr) *ir.Expr { return in.expr(bind.Expr(e)) })
+	if in.points > maxInlinedPoints {
+		l.fail(s.Pos, "each point of %s needs over %d points of the Funcs that are inlined into it; use ComputeRoot or ComputeAt for some of them", s.Name, maxInlinedPoints)
+		return ir.Seq()
+	}
 	return in.withReductions(s.Exprs(), func(r *ir.Rewriter) ir.Stmt { return build(s.Map(r.Expr)) })
 }
 
@@ -143,6 +152,9 @@ func (in *inliner) inline(e *ir.Expr) *ir.Expr {
 	}
 	u := in.inlined(e)
 	if u == nil {
+		return e
+	}
+	if in.points++; in.points > maxInlinedPoints {
 		return e
 	}
 	if u.IsPure() {
