@@ -35,10 +35,10 @@ func TestAnOutputThatItsFormatCannotHoldIsRefusedBeforeTheRun(t *testing.T) {
 	}
 }
 
-func TestRunAppliesGammaUnlessToldNotTo(t *testing.T) {
+func TestRunConvertsColoursUnlessToldNotTo(t *testing.T) {
 	enterFolder(t)
 	plain := buffer.Must(os.ReadFile("a.png"))
-	const afterHeader, linear = 33, "\x00\x00\x00\x04gAMA\x00\x01\x86\xa0\x31\xe8\x96\x5f"
+	const afterHeader, linear = 33, "\x00\x00\x00\x04cICP\x01\x08\x00\x01\x9a\xa2\xf9\xd9"
 	if err := os.WriteFile("LINEAR.JPG", []byte(string(plain[:afterHeader])+linear+string(plain[afterHeader:])), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -54,7 +54,7 @@ func (s *subject) command(entries catalog, cmd *cobra.Command, act func(*cobra.C
 	flags.StringVar(&s.target, "target", "", targetHelp+" (default: the best device)")
 	flags.StringArrayVar(&set, "set", nil, "set a parameter, as `param=value`; an array's values have commas between them")
 	flags.StringVar(&s.read.Dump, "raw", "", "read the inputs as headerless dumps of `WxH:PATTERN:BITS`, such as 4056x3040:BGGR:12")
-	flags.BoolVar(&s.read.IgnoreColour, "ignore-colour", false, "take the inputs' values as stored, whatever colour profile or gamma they declare")
+	flags.BoolVar(&s.read.IgnoreColour, "ignore-colour", false, "take the inputs' values as stored, whatever colour profile they declare")
 	return cmd
 }
 

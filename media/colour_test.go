@@ -73,9 +73,9 @@ func TestGreyStaysGreyThroughAProfile(t *testing.T) {
 func TestTagsThatChangeNothing(t *testing.T) {
 	want := ramp[uint8](63, 63, 3)
 	tags := [][]byte{
-		numbersChunk("gAMA", 45455),
-		numbersChunk("cHRM", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000),
-		append(numbersChunk("gAMA", 100_000), pngChunk("sRGB", []byte{0})...),
+		numbersChunk("gAMA", 100_000),
+		numbersChunk("cHRM", 34570, 35850, 73470, 26530, 15960, 84040, 3660, 10),
+		pngChunk("sRGB", []byte{0}),
 		append(profileChunk(t, realProfile(t, "prophoto.icc")), pngChunk("cICP", []byte{1, 13, 0, 1})...),
 	}
 	for _, name := range []string{
@@ -92,11 +92,9 @@ func TestTagsThatChangeNothing(t *testing.T) {
 }
 
 func TestColoursThatAreDescribedWithoutAProfile(t *testing.T) {
-	shows(t, pngWith(t, brown, numbersChunk("gAMA", 100_000)), 0.01, 203.42, 169.62, 123.55)
+	shows(t, pngWith(t, brown, pngChunk("cICP", []byte{1, 8, 0, 1})), 0.01, 203.42, 169.62, 123.55)
 	shows(t, pngWith(t, brown, pngChunk("cICP", []byte{12, 13, 0, 1})), 0.1, brownInP3...)
 	shows(t, pngWith(t, brown, pngChunk("cICP", []byte{1, 13, 0, 0})), 0.01, 159.52, 100.14, 40.75)
-	shows(t, pngWith(t, brown, numbersChunk("gAMA", 55556),
-		numbersChunk("cHRM", 34570, 35850, 73470, 26530, 15960, 84040, 3660, 10)), 0.2, brownInProPhoto...)
 
 	// The camera's directory stands at 8, and points to the next at 34.
 	camera := "\x02\x00" + "\x01\xa0\x03\x00\x01\x00\x00\x00\xff\xff\x00\x00" + "\x05\xa0\x04\x00\x01\x00\x00\x00\x22\x00\x00\x00" +
@@ -107,7 +105,6 @@ func TestColoursThatAreDescribedWithoutAProfile(t *testing.T) {
 func TestColoursThatCannotBeConvertedAreRefused(t *testing.T) {
 	for cause, data := range map[string][]byte{
 		"high dynamic range": pngWith(t, brown, pngChunk("cICP", []byte{9, 16, 0, 1})),
-		"impossible":         pngWith(t, brown, numbersChunk("cHRM", 0, 0, 0, 0, 0, 0, 0, 0)),
 		"profile is damaged": pngWith(t, brown, profileChunk(t, realProfile(t, "adobergb.icc")[:400])),
 	} {
 		refused(t, readError(t, data), cause, "--ignore-colour")

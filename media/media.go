@@ -53,7 +53,7 @@ type Options struct {
 	// Dump describes a headerless file of little-endian 16-bit samples, as WxH:PATTERN:BITS:
 	// for example "4056x3040:BGGR:12".
 	Dump string
-	// IgnoreColour takes a picture's values as they are stored, whatever profile or gamma it declares.
+	// IgnoreColour takes a picture's values as they are stored, whatever colours it declares.
 	// It is for pictures that hold data, such as depths.
 	IgnoreColour bool
 }

@@ -51,7 +51,7 @@ func readPNGChunks(file *io.SectionReader) (pngChunks, error) {
 		switch kind {
 		case "IEND":
 			return chunks, nil
-		case "IHDR", "eXIf", "cICP", "iCCP", "sRGB", "cHRM", "gAMA":
+		case "IHDR", "eXIf", "cICP", "iCCP":
 			if chunks[kind] == nil {
 				if chunks[kind], err = section(file, at+8, length); err != nil {
 					return nil, err
@@ -63,23 +63,21 @@ func readPNGChunks(file *io.SectionReader) (pngChunks, error) {
 }
 
 // space follows the chunk that the specification ranks highest, of those that can be followed.
+// It leaves out gAMA and cHRM, which programs also put on ordinary pictures and on data.
 func (c pngChunks) space(channels int) (*colourSpace, error) {
 	if code := c["cICP"]; len(code) == 4 {
 		if space, err := codedSpace(code[0], code[1], code[3] != 0); err == nil || c["iCCP"] == nil {
 			return space, err
 		}
 	}
-	switch {
-	case c["iCCP"] != nil:
-		profile, err := inflateProfile(c["iCCP"])
-		if err != nil {
-			return nil, errDamagedProfile
-		}
-		return profile.space(channels)
-	case c["sRGB"] != nil:
+	if c["iCCP"] == nil {
 		return nil, nil
 	}
-	return newColourSpace(c.primaries(), c.curve())
+	profile, err := inflateProfile(c["iCCP"])
+	if err != nil {
+		return nil, errDamagedProfile
+	}
+	return profile.space(channels)
 }
 
 func inflateProfile(chunk []byte) (iccProfile, error) {
@@ -89,29 +87,4 @@ func inflateProfile(chunk []byte) (iccProfile, error) {
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(r, maxProfileBytes+1))
-}
-
-// fractions gives a chunk's numbers, or nil unless it has exactly n.
-func (c pngChunks) fractions(kind string, n int) (numbers []float64) {
-	for i := 0; i < n && len(c[kind]) == 4*n; i++ {
-		numbers = append(numbers, float64(binary.BigEndian.Uint32(c[kind][4*i:]))/100_000)
-	}
-	return numbers
-}
-
-func (c pngChunks) primaries() primaries {
-	v := c.fractions("cHRM", 8)
-	if v == nil {
-		return srgbPrimaries
-	}
-	return primaries{white: xy{v[0], v[1]}, red: xy{v[2], v[3]}, green: xy{v[4], v[5]}, blue: xy{v[6], v[7]}}
-}
-
-func (c pngChunks) curve() curve {
-	v := c.fractions("gAMA", 1)
-	// Programs write a gamma of about 1/2.2 to mean sRGB, and libpng reads it so.
-	if v == nil || v[0] == 0 || v[0]*2.2 > 0.95 && v[0]*2.2 < 1.05 {
-		return fromSRGB
-	}
-	return gamma(1 / v[0])
 }

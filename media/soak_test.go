@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -205,12 +204,7 @@ func TestAllOfPngSuite(t *testing.T) {
 				return
 			}
 			must(t, err)
-			stored, err := Read(path, Options{IgnoreColour: true})
-			must(t, err)
-			agreesWithImageMagick(t, stored, "-set colorspace sRGB", exact)
-			if !slices.Equal(shown.Buffer.Extents(), stored.Buffer.Extents()) || shown.Buffer.Type() != stored.Buffer.Type() {
-				t.Errorf("its gamma makes %v of %v", shown.Buffer, stored.Buffer)
-			}
+			agreesWithImageMagick(t, shown, "-set colorspace sRGB", exact)
 		})
 	}
 }
