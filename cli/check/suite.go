@@ -60,7 +60,7 @@ func (s Suite) Run(ctx context.Context) (outcomes []Outcome, err error) {
 	try := s.try
 	if s.Worker != nil {
 		w := &worker{command: s.Worker, patience: s.Patience}
-		defer w.stop()
+		defer func() { _ = w.stop() }() // every case has had its outcome
 		try = w.try
 	}
 	for i, o := range orders {
