@@ -41,7 +41,7 @@ var safeguards = []struct {
 	{"the predicate of a tail", "internal/lower/unroll.go", "pred.And(s.Cond)", "pred", interpreted(string(interp.OutOfRange + "|" + interp.Race))},
 	{"the clamp on a spare lane's load", "internal/lower/words.go", "if clamp {", "if false {", interpreted(string(interp.OutOfRange))},
 	{"the guard on a divisor", "internal/lower/division.go", "b = b.Max(b.K(1))", "", conforming("arithmetic", "divided by zero")},
-	{"NoContraction", "spirv/expr.go", "e.decorate(result, decorationNoContraction)", "", conforming("strict", `a\*b \+ a at`)},
+	{"NoContraction", "spirv/expr.go", "e.decorate(result, decorationNoContraction)", "", conforming("strict", "FAIL: .*/strict/")},
 }
 
 func TestRemovingASafeguardFailsAQuickTest(t *testing.T) {
