@@ -13,6 +13,7 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/stopped"
 	"github.com/lux/lux/media/frame"
+	"github.com/lux/lux/preview/internal/pixels"
 	"github.com/lux/lux/preview/internal/render"
 	"github.com/lux/lux/preview/internal/ui"
 	"github.com/lux/lux/stream"
@@ -33,6 +34,8 @@ type player struct {
 	// constant has a copy of each input that no source feeds, and nil for the others.
 	constant      []*buffer.Untyped
 	mosaic, paced bool
+	// copies has a pool for each buffer that is collected.
+	copies []pixels.Pool
 	// wantsInputs says that the window may need to compute for itself. Number is that of the last frame.
 	wantsInputs atomic.Bool
 	number      atomic.Int64
@@ -65,7 +68,7 @@ func (w *Window) Attach(ctx context.Context, c stream.Config) (*stream.Stream, e
 	given := slices.DeleteFunc(slices.Clone(c.Args), func(arg lux.Arg) bool { return slices.ContainsFunc(w.Args(), arg.Overrides) })
 	c.Args = slices.Concat(given, w.Args())
 	collected, err := p.collected(c)
-	if err == nil {
+	if p.copies = make([]pixels.Pool, len(collected)); err == nil {
 		c.Collect = append(slices.Clone(c.Collect), stream.CollectAll(p.take, collected...))
 		p.stream, err = stream.New(ctx, c)
 	}
@@ -200,15 +203,19 @@ func (p *player) take(stamp frame.Stamp, values []*buffer.Untyped) error {
 
 func (p *player) copy(values []*buffer.Untyped, withInputs bool) (c *render.Content, err error) {
 	c = &render.Content{Mosaic: p.mosaic}
-	if c.Output, err = values[0].Copy(); err != nil || !withInputs {
+	taken := 0
+	next := func() (*buffer.Untyped, error) {
+		taken++
+		return p.copies[taken-1].Copy(values[taken-1], p.window.stages.Pipeline())
+	}
+	if c.Output, err = next(); err != nil || !withInputs {
 		return c, err
 	}
 	for _, in := range p.constant {
 		if in != nil {
 			in, err = in.Alias()
 		} else {
-			values = values[1:]
-			in, err = values[0].Copy()
+			in, err = next()
 		}
 		if c.Inputs = append(c.Inputs, in); err != nil {
 			break

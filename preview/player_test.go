@@ -7,6 +7,8 @@ import (
 	"errors"
 	"image"
 	"io"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/lux/lux/internal/xvfb"
 	"github.com/lux/lux/media/frame"
 	"github.com/lux/lux/media/video"
+	"github.com/lux/lux/preview/internal/render"
 	"github.com/lux/lux/stream"
 )
 
@@ -70,5 +73,36 @@ func TestAStreamKeepsItsRateAndEndsTheWindow(t *testing.T) {
 				t.Errorf("15 periods of 20 ms gave %d frames in %v", stats.Frames, stats.Elapsed)
 			}
 		})
+	}
+}
+
+func TestShownFramesReuseTheirMemory(t *testing.T) {
+	const width, height, frames = 640, 800, 9
+	info := frame.Info{Layout: frame.Layout{Format: frame.RGB, Width: width, Height: height}, Rate: frame.Ratio{Num: 1000, Den: 1}}
+	r := newRig(t, luxtest.CPU, Options{Program: newLift().Program})
+	s, err := r.Attach(t.Context(), stream.Config{In: []stream.In{stream.From(video.Generate(info, func(context.Context, int, []byte) error { return nil }))}})
+	r.must(err)
+	s.Pause(true)
+	drawn, last := make(chan bool, 2*frames), (*render.Result)(nil)
+	r.presented = func(s *session) {
+		if r.frames.Add(1); s.shown != last && s.shown.Request.Split {
+			last = s.shown
+			drawn <- true
+		}
+	}
+	r.run().user.Type("b")
+	r.until("the split", func(s *session) bool { return s.asked.Split })
+	var costs []uint64
+	for range frames {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		s.Step()
+		<-drawn
+		runtime.ReadMemStats(&after)
+		costs = append(costs, after.TotalAlloc-before.TotalAlloc)
+	}
+	// The least that a frame needs for pixels, a layer, is 690 kB.
+	if t.Log(costs); slices.Min(costs) > 200_000 {
+		t.Errorf("the frames allocated %d bytes", costs)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"math"
 	"slices"
+	"sync"
 
 	"golang.org/x/image/vector"
 
@@ -24,6 +25,8 @@ func (c Canvas) Fill(r image.Rectangle, colour color.Color) {
 	draw.Draw(c.RGBA, r, image.NewUniform(colour), image.Point{}, draw.Over)
 }
 
+var rasterizers = sync.Pool{New: func() any { return new(vector.Rasterizer) }}
+
 // Polygons paints the inside of some outlines. One that runs the other way round makes a hole.
 func (c Canvas) Polygons(colour color.Color, outlines ...[]view.Point) {
 	var box image.Rectangle
@@ -37,7 +40,9 @@ func (c Canvas) Polygons(colour color.Color, outlines ...[]view.Point) {
 	if box = box.Intersect(c.Rect); box.Empty() {
 		return
 	}
-	z := vector.NewRasterizer(box.Dx(), box.Dy())
+	z := rasterizers.Get().(*vector.Rasterizer)
+	defer rasterizers.Put(z)
+	z.Reset(box.Dx(), box.Dy())
 	for _, outline := range clipped {
 		to := z.MoveTo
 		for _, p := range outline {
@@ -54,6 +59,9 @@ func (c Canvas) Polygons(colour color.Color, outlines ...[]view.Point) {
 func clip(outline []view.Point, r image.Rectangle) []view.Point {
 	if slices.ContainsFunc(outline, func(p view.Point) bool { return math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) }) {
 		return nil
+	}
+	if !slices.ContainsFunc(outline, func(p view.Point) bool { return !p.Floor().In(r) }) {
+		return outline
 	}
 	low, high := view.Pt(r.Min), view.Pt(r.Max)
 	for _, depth := range []func(view.Point) float64{

@@ -16,12 +16,16 @@ import (
 type Kernels struct {
 	options lux.Options
 	made    map[variety]*kernel
+	// The rest is kept from call to call, so that a stream's frames need no new memory.
+	layers  Pool
+	samples []float32
+	tents   map[tent][]buffer.Any
 }
 
 // New gives kernels that run on the target or the device of options.
 func New(options lux.Options) *Kernels {
 	options.Dynamic, options.Untuned, options.Schedule = true, true, nil
-	return &Kernels{options, map[variety]*kernel{}}
+	return &Kernels{options: options, made: map[variety]*kernel{}, tents: map[tent][]buffer.Any{}}
 }
 
 // Close frees the pipelines.
@@ -80,19 +84,26 @@ func (k *Kernels) run(ctx context.Context, c call) (err error) {
 			c.out.Untyped().Close()
 		}
 	}()
-	made := k.made[c.variety]
-	if made == nil {
-		made = c.build(c.variety)
-		if made.pipeline, err = made.program.Compile(k.options); err != nil {
-			return err
-		}
-		k.made[c.variety] = made
+	made, err := k.compiled(c)
+	if err != nil {
+		return err
 	}
 	args := []lux.Arg{made.numbers.Bind(c.numbers...), made.pipeline.Outputs()[0].Bind(c.out.Untyped())}
 	for i, in := range made.inputs {
 		args = append(args, in.Bind(c.inputs[i].Untyped()))
 	}
 	return made.pipeline.Run(ctx, args...)
+}
+
+func (k *Kernels) compiled(c call) (made *kernel, err error) {
+	if made = k.made[c.variety]; made == nil {
+		made = c.build(c.variety)
+		if made.pipeline, err = made.program.Compile(k.options); err != nil {
+			return nil, err
+		}
+		k.made[c.variety] = made
+	}
+	return made, nil
 }
 
 // Compiles counts the times that code was generated.

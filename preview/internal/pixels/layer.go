@@ -60,23 +60,28 @@ func padded(size image.Point) image.Point {
 // Layer samples a picture, which must hold the sampling's region.
 func (k *Kernels) Layer(ctx context.Context, picture *buffer.Untyped, s view.Sampling, levels Levels) (Layer, error) {
 	size := padded(s.Grid.Size)
-	out, err := buffer.New[uint32](size.X, size.Y)
-	if err != nil {
-		return Layer{}, err
-	}
 	// With the region's corner at 0, the kernels need no offsets, and a pan binds nothing anew.
 	region, err := picture.WithMin(picture.Min(0)-s.Region.Min.X, picture.Min(1)-s.Region.Min.Y, 0)
 	if err != nil {
 		return Layer{}, err
 	}
 	defer region.Close()
-	c := call{variety{"direct", picture.Type(), picture.Channels()}, direct, []buffer.Any{region}, levels.numbers(), out}
+	c := call{variety{"direct", picture.Type(), picture.Channels()}, direct, []buffer.Any{region}, levels.numbers(), nil}
 	if !s.Direct {
 		first, radius := s.First.Sub(view.Pt(s.Region.Min)), s.Radius()
 		c.job, c.build = "filtered", filtered
-		c.inputs = append(c.inputs, tent(size.X, first.X, s.Stride.X, radius.X, s.Region.Dx())...)
-		c.inputs = append(c.inputs, tent(size.Y, first.Y, s.Stride.Y, radius.Y, s.Region.Dy())...)
+		c.inputs = append(c.inputs, k.taps(tent{size.X, s.Region.Dx(), first.X, s.Stride.X, radius.X})...)
+		c.inputs = append(c.inputs, k.taps(tent{size.Y, s.Region.Dy(), first.Y, s.Stride.Y, radius.Y})...)
 	}
+	made, err := k.compiled(c)
+	if err != nil {
+		return Layer{}, err
+	}
+	out, err := buffer.NewWith[uint32](buffer.Options{Allocator: k.layers.beside(made.pipeline)}, size.X, size.Y)
+	if err != nil {
+		return Layer{}, err
+	}
+	c.out = out
 	if err := k.run(ctx, c); err != nil {
 		return Layer{}, err
 	}
@@ -86,14 +91,32 @@ func (k *Kernels) Layer(ctx context.Context, picture *buffer.Untyped, s view.Sam
 // maxTaps suffices down to a zoom of 1/256. With no limit, the scheduler would take each sum for a long one, and split it.
 const maxTaps = 512
 
-// tent gives a triangular filter for each of n samples: its first pixel, and a weight for each from there.
-// Only the pixels from 0 to length count.
-func tent(n int, first, stride, radius float64, length int) []buffer.Any {
-	radius = min(radius, maxTaps/2)
+// A tent is a triangular filter for each of n samples. Only the pixels from 0 to length count.
+type tent struct {
+	n, length             int
+	first, stride, radius float64
+}
+
+// keptTents is enough for both axes of both sides of a split, and of their drafts.
+const keptTents = 8
+
+func (k *Kernels) taps(t tent) []buffer.Any {
+	if k.tents[t] == nil {
+		if len(k.tents) == keptTents {
+			clear(k.tents)
+		}
+		k.tents[t] = t.taps()
+	}
+	return k.tents[t]
+}
+
+// taps gives each sample's first pixel, and a weight for each from there.
+func (t tent) taps() []buffer.Any {
+	n, length, radius := t.n, t.length, min(t.radius, maxTaps/2)
 	taps, room := min(int(math.Ceil(2*radius)), length), padded(image.Pt(n, 1)).X
 	starts, weights := make([]int32, room), make([]float32, room*taps)
 	for i := range n {
-		centre := min(max(first+float64(i)*stride-0.5, 0), float64(length-1))
+		centre := min(max(t.first+float64(i)*t.stride-0.5, 0), float64(length-1))
 		start := min(max(int(math.Floor(centre-radius))+1, 0), length-taps)
 		weight := func(tap int) float64 { return max(radius-math.Abs(float64(start+tap)-centre), 0) }
 		total := 0.0

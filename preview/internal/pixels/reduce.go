@@ -18,18 +18,11 @@ func (k *Kernels) Reduce(ctx context.Context, b *buffer.Untyped, factor int, mos
 	if mosaic {
 		cell = 2
 	}
-	extents, mins := b.Extents(), make([]int, b.Rank())
-	for d := range extents {
-		if mins[d] = b.Min(d); d < 2 {
-			extents[d] = (extents[d] + cell*factor - 1) / (cell * factor) * cell
-		}
+	extents := b.Extents()
+	for d := range 2 {
+		extents[d] = (extents[d] + cell*factor - 1) / (cell * factor) * cell
 	}
-	// The same order of storage lets a pipeline run on the copy with the code that it has.
-	options := buffer.Options{Mins: mins}
-	if b.Rank() == 3 && b.Stride(2) == 1 {
-		options.Order = []int{2, 0, 1}
-	}
-	out, err := buffer.NewUntyped(b.Type(), options, extents...)
+	out, err := buffer.NewUntyped(b.Type(), like(b), extents...)
 	if err != nil {
 		return nil, err
 	}

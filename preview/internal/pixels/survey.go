@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -15,11 +16,12 @@ const surveySide = 256
 // A Survey is an even sample of the values of each colour of a picture, where 1 is an integer type's largest.
 type Survey [][]float32
 
-// Survey samples a region. It is small enough to fetch from a device for every frame.
+// Survey samples a region. It is small enough to fetch from a device for every frame, and is valid until the next.
 func (k *Kernels) Survey(ctx context.Context, picture *buffer.Untyped, region image.Rectangle) (Survey, error) {
 	const samples = surveySide * surveySide
 	survey := make(Survey, min(picture.Channels(), 3))
-	values := make([]float32, samples*len(survey))
+	k.samples = slices.Grow(k.samples[:0], samples*len(survey))
+	values := k.samples[:samples*len(survey)]
 	for c := range survey {
 		survey[c] = values[c*samples:][:samples]
 	}
