@@ -50,7 +50,7 @@ func streamCommand(c Command) *cobra.Command {
 		if err := r.check(); err != nil {
 			return usageError{err}
 		}
-		v := View{Title: r.entry.Name, Mosaic: r.entry.Mosaic}
+		v := View{Title: r.entry.Name, Mosaic: r.entry.Mosaic, Framing: r.entry.Framing}
 		if v.Program, v.Compile = r.schedule.Apply(r.entry.Program(), r.target); !r.show {
 			return r.do(cmd.Context(), cmd.ErrOrStderr(), v, nil)
 		}

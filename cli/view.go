@@ -19,6 +19,7 @@ type View struct {
 	Args          []lux.Arg
 	Stage, SaveAs string
 	Mosaic        bool
+	Framing       media.Framing
 	Read          media.Options
 	Metadata      func(*media.File) (map[string]string, error)
 }
@@ -65,7 +66,7 @@ func viewCommand(c Command) *cobra.Command {
 // describeView checks the words of the command, before any file is read.
 func (s *subject) describeView(v *View) error {
 	v.Title, v.Program, v.Compile = s.entry.Name, s.entry.Program(), lux.Options{Target: s.target}
-	v.Mosaic, v.Read = s.entry.Mosaic, s.read
+	v.Mosaic, v.Framing, v.Read = s.entry.Mosaic, s.entry.Framing, s.read
 	v.Metadata = func(file *media.File) (map[string]string, error) { return s.entry.admit(file) }
 	p, err := v.Program.Unscheduled().Compile(lux.Options{Target: "eval"})
 	if err != nil {

@@ -25,6 +25,8 @@ type Options struct {
 
 	// Mosaic says that the inputs are Bayer mosaics, as a raw file's always is.
 	Mosaic bool
+	// Framing says how an output of another size lies on the first input, for its alpha and for before and after.
+	Framing media.Framing
 	// Read says how to read the files that are opened or dropped.
 	Read media.Options
 	// Metadata, if not nil, gives the parameters that such a file implies, by name and as text, or the reason to refuse it.

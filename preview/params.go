@@ -33,7 +33,7 @@ func (w *Window) Set(args ...lux.Arg) error {
 			return err
 		}
 	}
-	return w.tell(func() { w.values = w.changed(w.values, args) })
+	return w.tell(func() { w.values = w.changed(w.values.Args, args) })
 }
 
 // Args gives the parameters that have been set, whether by the options, a file, a slider or Set.
@@ -44,13 +44,18 @@ func (w *Window) Args() []lux.Arg {
 }
 
 // changed is called under w.mu.
-func (w *Window) changed(old *render.Params, args []lux.Arg) *render.Params {
+func (w *Window) changed(old, args []lux.Arg) *render.Params {
 	w.versions++
-	next := &render.Params{Args: slices.Clone(old.Args), Version: w.versions}
+	next := &render.Params{Args: slices.Clone(old), Version: w.versions}
 	for _, arg := range args {
 		next.Args = append(slices.DeleteFunc(next.Args, arg.Overrides), arg)
 	}
 	return next
+}
+
+// without gives the arguments whose parameters the others leave alone.
+func without(args, others []lux.Arg) []lux.Arg {
+	return slices.DeleteFunc(slices.Clone(args), func(arg lux.Arg) bool { return slices.ContainsFunc(others, arg.Overrides) })
 }
 
 func find(params []lux.ParamInfo, name string) (lux.ParamInfo, error) {

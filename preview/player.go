@@ -65,7 +65,7 @@ func (w *Window) Attach(ctx context.Context, c stream.Config) (*stream.Stream, e
 		return nil, errors.New("a stream runs the window's program; give one as Options.Program")
 	}
 	c.Program, c.Options = w.options.Program, w.options.Compile
-	given := slices.DeleteFunc(slices.Clone(c.Args), func(arg lux.Arg) bool { return slices.ContainsFunc(w.Args(), arg.Overrides) })
+	given := without(c.Args, w.Args())
 	c.Args = slices.Concat(given, w.Args())
 	collected, err := p.collected(c)
 	if p.copies = make([]pixels.Pool, len(collected)); err == nil {
@@ -88,7 +88,7 @@ func (w *Window) adopt(p *player, args []lux.Arg) error {
 	if w.started || w.player != nil {
 		return errors.New("a window takes one stream, before it runs")
 	}
-	w.player, w.values = p, w.changed(w.values, slices.DeleteFunc(args, func(arg lux.Arg) bool {
+	w.player, w.values = p, w.changed(w.values.Args, slices.DeleteFunc(args, func(arg lux.Arg) bool {
 		return !slices.ContainsFunc(w.params, func(p lux.ParamInfo) bool { return p.Takes(arg) })
 	}))
 	w.initial = w.values
@@ -202,7 +202,7 @@ func (p *player) take(stamp frame.Stamp, values []*buffer.Untyped) error {
 }
 
 func (p *player) copy(values []*buffer.Untyped, withInputs bool) (c *render.Content, err error) {
-	c = &render.Content{Mosaic: p.mosaic}
+	c = &render.Content{Mosaic: p.mosaic, Framing: p.window.options.Framing}
 	taken := 0
 	next := func() (*buffer.Untyped, error) {
 		taken++

@@ -43,6 +43,9 @@ type session struct {
 	stepping, held bool
 	opened         chan struct{}
 	saves          sync.WaitGroup
+	// saving is the last save, until it ends. Contents counts those that the worker was given.
+	saving   saving
+	contents int
 	// unsaved is what went wrong with saves that ended after the window had closed. It is guarded by mu.
 	unsaved error
 	quit    bool

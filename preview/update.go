@@ -56,6 +56,7 @@ func (s *session) exchange(hidden bool) {
 		s.accept(result)
 	}
 	if content != nil {
+		s.contents++
 		s.announce(content)
 	}
 	if values != s.asked.Params || initial != s.asked.Initial {

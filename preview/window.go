@@ -38,9 +38,11 @@ type Window struct {
 	started, closed bool
 	// values are the parameters' now, and initial are those that they started at with this file.
 	values, initial *render.Params
-	versions        int
-	file            *media.File
-	player          *player
+	// implied are those that the file gave.
+	implied  []lux.Arg
+	versions int
+	file     *media.File
+	player   *player
 	// content and result wait for the window's thread, where each replaces any older one.
 	content *render.Content
 	result  *render.Result
@@ -121,8 +123,14 @@ func (w *Window) Open(paths ...string) error {
 		return err
 	}
 	c.File, c.Mosaic = files[0], c.Mosaic || files[0].Kind == media.KindRaw
+	if c.File.Alpha != nil {
+		if c.Alpha, err = c.File.Alpha.Copy(); err != nil {
+			c.Close()
+			return err
+		}
+	}
 	// What the options set outranks the file.
-	return w.offer(c, slices.DeleteFunc(implied, func(arg lux.Arg) bool { return slices.ContainsFunc(w.options.Args, arg.Overrides) }))
+	return w.offer(c, without(implied, w.options.Args))
 }
 
 // admit gives the parameters that a file implies.
@@ -164,7 +172,7 @@ func (w *Window) copyInputs(inputs []buffer.Any) (*render.Content, error) {
 	if err := w.checkCount(len(inputs)); err != nil {
 		return nil, err
 	}
-	c := &render.Content{Mosaic: w.options.Mosaic}
+	c := &render.Content{Mosaic: w.options.Mosaic, Framing: w.options.Framing}
 	for i, in := range inputs {
 		b, err := w.copyInput(i, in)
 		if err != nil {
@@ -193,8 +201,9 @@ func (w *Window) offer(c *render.Content, implied []lux.Arg) error {
 	defer w.setting.Unlock()
 	err := w.tell(func() {
 		w.content.Close()
-		if w.content, w.file = c, c.File; len(implied) > 0 {
-			w.values, w.initial = w.changed(w.values, implied), w.changed(w.initial, implied)
+		if w.content, w.file = c, c.File; c.File != nil { // the last file's values say nothing of this one
+			w.values, w.initial = w.changed(without(w.values.Args, w.implied), implied), w.changed(without(w.initial.Args, w.implied), implied)
+			w.implied = implied
 		}
 	})
 	if err != nil {

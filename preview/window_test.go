@@ -3,10 +3,13 @@
 package preview
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
+	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
@@ -257,6 +260,51 @@ func TestAMissingDisplayIsAClearError(t *testing.T) {
 		}
 		if err := w.Run(t.Context()); !errors.Is(err, ErrNoDisplay) || !strings.Contains(err.Error(), want) {
 			t.Errorf("DISPLAY=%s gave %v", display, err)
+		}
+	}
+}
+
+func TestAFilesAlphaShowsAndIsSavedThoughTheOutputIsSmaller(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x, y, c, in := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c"), lux.NewInput[uint8]("in", 3)
+	out := lux.Define("out", lux.Vars{x, y, c}, in.At(x.AddK(5), y.AddK(5), c)).Sized(in.Extent(0).SubK(10), in.Extent(1).SubK(10), in.Extent(2))
+	photo := image.NewNRGBA(image.Rect(0, 0, 370, 462)) // the output fills the area
+	copy(photo.Pix, asImage(noise(10, 370, 462)).Pix)
+	want, hole := image.NewRGBA(image.Rect(0, 0, 360, 452)), image.Rect(32, 32, 40, 40) // over one dark square
+	for i := range 64 {
+		photo.Pix[photo.PixOffset(37+i%8, 37+i/8)+3] = 0
+	}
+	draw.Draw(want, want.Rect, photo, image.Pt(5, 5), draw.Src)
+	draw.Draw(want, hole, image.NewUniform(color.Gray{Y: 0x66}), image.Point{}, draw.Src)
+
+	r := newRig(t, luxtest.CPU, Options{Program: lux.Program{Outputs: []lux.Output{out}}, Framing: media.Centred, SaveAs: "out.png"})
+	var encoded bytes.Buffer
+	r.must(errors.Join(png.Encode(&encoded, photo), os.WriteFile("in.png", encoded.Bytes(), 0o600), r.Open("in.png")))
+	r.run().expect(want)
+	r.user.Type("b")
+	r.until("the split", func(s *session) bool { return s.shown.Request.Split })
+	r.expectIn(image.Rect(0, 0, 100, 452), want) // "before" lines up
+
+	r.user.Type("sq")
+	<-r.ended
+	file, err := media.Read("out.png", media.Options{})
+	if r.must(err); file.Alpha == nil || buffer.Must(file.Alpha.Bytes())[32*360+32] != 0 {
+		t.Error("the alpha was not saved")
+	}
+}
+
+func TestAFileDoesNotInheritWhatTheLastImplied(t *testing.T) {
+	t.Chdir(t.TempDir())
+	w, err := New(Options{Program: newLift().Program, Compile: lux.Options{Target: "eval"}, Metadata: func(file *media.File) (map[string]string, error) {
+		return map[string]map[string]string{"a.png": {"amount": "7"}}[file.Path], nil
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	for i, name := range []string{"a.png", "b.png"} {
+		if err := errors.Join(media.Write(name, noise(1, 4, 4).Untyped(), media.WriteOptions{}), w.Open(name)); err != nil || len(w.Args()) != 1-i {
+			t.Errorf("%s has %v: %v", name, w.Args(), err)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 func New(v cli.View) (cli.Window, error) {
 	w, err := preview.New(preview.Options{
 		Title: v.Title, Program: v.Program, Compile: v.Compile, Args: v.Args, Stage: v.Stage, SaveAs: v.SaveAs,
-		Mosaic: v.Mosaic, Read: v.Read, Metadata: v.Metadata,
+		Mosaic: v.Mosaic, Framing: v.Framing, Read: v.Read, Metadata: v.Metadata,
 	})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/media"
 	"github.com/lux/lux/preview/internal/pixels"
 )
 
@@ -16,7 +17,8 @@ const restTime = 250 * time.Millisecond
 // answer delivers a draft where that is much quicker, and then the exact picture unless a newer request comes first.
 func (w *Worker) answer(ctx context.Context, r Request, fresh bool) error {
 	tracks, err := w.aim(r)
-	if err != nil || !slices.ContainsFunc(tracks, func(t *track) bool { return !t.isExact() }) {
+	w.owed = w.owed || slices.ContainsFunc(tracks, func(t *track) bool { return !t.isExact() })
+	if err != nil || !w.owed {
 		return err
 	}
 	drafted, slow := false, false
@@ -49,7 +51,7 @@ func (w *Worker) answer(ctx context.Context, r Request, fresh bool) error {
 		}
 	}
 	w.deliver(w.result(r))
-	if len(w.news) == 0 {
+	if w.owed = false; len(w.news) == 0 {
 		w.after.anticipate(ctx)
 	}
 	return nil
@@ -57,7 +59,7 @@ func (w *Worker) answer(ctx context.Context, r Request, fresh bool) error {
 
 // aim points the tracks that a request needs at it.
 func (w *Worker) aim(r Request) ([]*track, error) {
-	if err := w.after.follow(w.shown(r)); err != nil {
+	if err := w.after.follow(w.shown(w.content, r)); err != nil {
 		return nil, err
 	}
 	v := r.View.Showing(r.View.Area, w.after.source.whole.rect())
@@ -72,26 +74,35 @@ func (w *Worker) aim(r Request) ([]*track, error) {
 	return []*track{&w.after, &w.before}, nil
 }
 
-func (w *Worker) shown(r Request) (subject, source) {
-	if r.Stage == 0 && w.content.Output != nil && (r.Playing || r.Params.Version == w.arrived) {
-		s, src := w.subject(0, &Params{})
-		s.given, src.given = true, w.content.Output
+func (w *Worker) shown(c *Content, r Request) (subject, source) {
+	if r.Stage == 0 && c.Output != nil && (r.Playing || r.Params.Version == c.arrived) {
+		s, src := w.subject(c, 0, &Params{})
+		s.given, src.given = true, c.Output
 		return s, src
 	}
-	return w.subject(r.Stage, r.Params)
+	return w.subject(c, r.Stage, r.Params)
 }
 
 // original is the "before" of the split.
 func (w *Worker) original(r Request) (subject, source) {
-	if c := w.content; c.hasPicture() && !c.Mosaic {
-		return w.subject(slices.IndexFunc(w.stages.list, func(st *stage) bool { return st.input == 0 }), &Params{})
+	c := w.content
+	if !c.hasPicture() || c.Mosaic {
+		return w.subject(c, 0, r.Initial)
 	}
-	return w.subject(0, r.Initial)
+	s, src := w.subject(c, slices.IndexFunc(w.stages.list, func(st *stage) bool { return st.input == 0 }), &Params{})
+	if after := w.after.source; after.framing == media.Centred {
+		s.middle = after.whole.rect().Size()
+		src.middle, src.framing = s.middle, media.Centred
+	}
+	return s, src
 }
 
-func (w *Worker) subject(stage int, p *Params) (subject, source) {
-	st := w.stages.list[stage]
-	return subject{content: w.content, stage: st, version: p.Version}, source{stages: w.stages, stage: st, inputs: w.content.Inputs, params: p.Args}
+func (w *Worker) subject(c *Content, stage int, p *Params) (subject, source) {
+	src := source{stages: w.stages, stage: w.stages.list[stage], inputs: c.Inputs, params: p.Args}
+	if stage == 0 {
+		src.framing = c.Framing
+	}
+	return subject{content: c, stage: src.stage, version: p.Version}, src
 }
 
 // hasNewsWithin waits for some, and leaves it to be taken.
@@ -136,18 +147,19 @@ func (w *Worker) result(r Request) *Result {
 	return result
 }
 
-func (w *Worker) export(ctx context.Context, r Request, to Export) {
-	if w.content == nil {
-		to(nil, nil, errors.New("there is no picture yet"))
+func (w *Worker) export(ctx context.Context, o order) {
+	defer o.content.Close()
+	if o.content == nil {
+		o.to(nil, media.WriteOptions{}, errors.New("there is no picture yet"))
 		return
 	}
 	var values *buffer.Untyped
+	_, src := w.shown(o.content, o.request)
 	err := guard(func() (err error) {
-		_, src := w.shown(r)
 		if err = src.measure(); err == nil {
 			values, _, err = src.compute(ctx, src.whole.rect())
 		}
 		return err
 	})
-	to(values, w.content.File, err)
+	o.to(values, media.WriteOptions{Source: o.content.File, Framing: src.framing}, err)
 }

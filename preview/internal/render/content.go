@@ -20,7 +20,12 @@ type Content struct {
 	Mosaic bool
 	// File is where the first input came from, or nil.
 	File *media.File
+	// Alpha is that file's, or nil. Framing says how an output of another size lies on the first input.
+	Alpha   *buffer.Untyped
+	Framing media.Framing
 
+	// arrived is the version of the parameters at the time when the content came.
+	arrived int
 	reduced map[int][]*buffer.Untyped
 }
 
@@ -29,11 +34,37 @@ func (c *Content) Close() {
 	if c == nil {
 		return
 	}
-	closeAll(c.Output)
+	closeAll(c.Output, c.Alpha)
 	closeAll(c.Inputs...)
 	for _, list := range c.reduced {
 		closeAll(list...)
 	}
+}
+
+// share gives the same content, to be closed separately.
+func (c *Content) share() *Content {
+	if c == nil {
+		return nil
+	}
+	alias := func(b *buffer.Untyped) *buffer.Untyped {
+		if b != nil {
+			b, _ = b.Alias() // it is open
+		}
+		return b
+	}
+	shared := &Content{Output: alias(c.Output), File: c.File, Framing: c.Framing, arrived: c.arrived}
+	for _, in := range c.Inputs {
+		shared.Inputs = append(shared.Inputs, alias(in))
+	}
+	return shared
+}
+
+// limit cuts a request down to the Output, if there is nothing else.
+func (c *Content) limit(r Request) Request {
+	if c != nil && c.Output != nil && c.Inputs == nil {
+		r.Stage, r.Split, r.Stretch, r.Playing = 0, false, r.Stretch && r.Stage == 0, true
+	}
+	return r
 }
 
 func closeAll(list ...*buffer.Untyped) {

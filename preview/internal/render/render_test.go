@@ -101,7 +101,7 @@ func TestOnlyWhatShowsIsComputed(t *testing.T) {
 		t.Errorf("zooming in computed %v again", <-computed)
 	}
 	saved := make(chan image.Rectangle)
-	r.Export(func(values *buffer.Untyped, _ *media.File, _ error) { saved <- pixels.Bounds(values) })
+	r.Export(func(values *buffer.Untyped, _ media.WriteOptions, _ error) { saved <- pixels.Bounds(values) })
 	if got := <-saved; got != picture {
 		t.Errorf("%v was exported", got)
 	}
@@ -193,4 +193,48 @@ func TestADeviceComputesInBandsUnlessEachNeedsEverything(t *testing.T) {
 			t.Errorf("the bands do not make up the picture: %v", err)
 		}
 	}
+}
+
+// gated adds a parameter to its input. Each run waits to be let through, twice.
+func gated() (_ lux.Output, level lux.Param[uint8], gate chan bool) {
+	in, level, gate := lux.NewInput[uint8]("in", 2), lux.NewParam[uint8]("level", 0), make(chan bool)
+	seen := lux.Inspect("seen", in, func(*lux.Call, *buffer.Buffer[uint8]) error { <-gate; <-gate; return nil })
+	return lux.Define("out", xy, seen.At(x, y).Add(level)).SizedLike(in), level, gate
+}
+
+func TestAnExportIsOfWhatWasAskedForAtTheTime(t *testing.T) {
+	out, level, gate := gated()
+	r := start(t, luxtest.CPU, 1, out)
+	r.Post(request(fitted), ramp())
+	gate <- true // the worker is busy
+
+	wanted, saved := request(fitted), make(chan *buffer.Untyped, 1)
+	wanted.Params = &Params{[]lux.Arg{level.Bind(7)}, 1}
+	r.Post(wanted, nil)
+	r.Export(func(values *buffer.Untyped, _ media.WriteOptions, _ error) { saved <- values })
+	r.Post(request(fitted), &Content{Inputs: []*buffer.Untyped{buffer.Must(buffer.New[uint8](8, 8)).Untyped()}})
+	close(gate)
+	r.expectAt(&Result{Values: <-saved}, image.Pt(400, 0), 107)
+}
+
+func TestAPictureThatWasFinishedAsItWasInterruptedStillShows(t *testing.T) {
+	out, level, gate := gated()
+	r := start(t, luxtest.CPU, 1e9, out)
+	small := &Content{Mosaic: true, Inputs: []*buffer.Untyped{buffer.Must(buffer.New[uint8](8, 8)).Untyped()}} // too small for a draft
+	// New content is never interrupted, so it arrives while the window is hidden.
+	r.Post(request(view.View{}), small)
+	r.Export(func(*buffer.Untyped, media.WriteOptions, error) {})
+	gate <- true
+	gate <- true
+
+	q := request(fitted)
+	q.Split, q.Params = true, &Params{[]lux.Arg{level.Bind(7)}, 1}
+	r.Post(q, nil)
+	for range 3 { // "after" is done, and "before" has begun
+		gate <- true
+	}
+	q.Split = false
+	r.Post(q, nil)
+	close(gate)
+	r.expectAt(r.exact(), image.Pt(1, 1), 7)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/media"
 	"github.com/lux/lux/preview/internal/pixels"
 )
 
@@ -37,6 +38,11 @@ func (b box) narrowed(r image.Rectangle) box {
 	return b
 }
 
+// centred is a rectangle of some size in the middle of r.
+func centred(size image.Point, r image.Rectangle) image.Rectangle {
+	return image.Rectangle{Max: size}.Add(r.Min.Add(r.Size().Sub(size).Div(2)))
+}
+
 // A source is a stage with values for all that it depends on.
 type source struct {
 	stages *Stages
@@ -45,6 +51,10 @@ type source struct {
 	params []lux.Arg
 	// given is the stage's values, if they need no computing.
 	given *buffer.Untyped
+	// framing says how it lies on the first input, if their sizes differ.
+	framing media.Framing
+	// middle, if not zero, is the size of the only part of the given values that counts.
+	middle image.Point
 	// whole is its region.
 	whole box
 }
@@ -71,6 +81,9 @@ func (s *source) measure() (err error) {
 	}
 	if s.given != nil {
 		s.whole = boxOf(s.given)
+		if r := centred(s.middle, s.whole.rect()); !r.Empty() && r.In(s.whole.rect()) {
+			s.whole = s.whole.narrowed(r)
+		}
 	} else if err = s.stages.compile(s.stage); err == nil {
 		s.whole, err = s.computedRegion()
 	}

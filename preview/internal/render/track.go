@@ -7,6 +7,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/media"
 	"github.com/lux/lux/preview/internal/pixels"
 	"github.com/lux/lux/preview/internal/view"
 )
@@ -25,6 +26,8 @@ type subject struct {
 	version int
 	// given says that they are the content's own Output.
 	given bool
+	// middle is the source's.
+	middle image.Point
 }
 
 // A look is all that a layer depends on, beyond its subject.
@@ -142,7 +145,7 @@ func (t *track) draft(ctx context.Context) bool {
 		return false
 	}
 	defer values.Close()
-	return t.shoot(ctx, values, sampling, Shot{Reduction: factor, Took: took}) == nil
+	return t.shoot(ctx, values, small.whole, sampling, Shot{Reduction: factor, Took: took}) == nil
 }
 
 // refine makes the exact shot.
@@ -158,15 +161,15 @@ func (t *track) refine(ctx context.Context) error {
 			return err
 		}
 	}
-	err := t.shoot(ctx, t.values, t.look.sampling, Shot{Reduction: 1, Took: took})
+	err := t.shoot(ctx, t.values, t.source.whole, t.look.sampling, Shot{Reduction: 1, Took: took})
 	if err == nil && took > 0 {
 		t.subject.stage.perPixel = float64(t.shot.Took) / area(t.look.sampling.Region)
 	}
 	return err
 }
 
-// shoot completes a shot from its values, and keeps it.
-func (t *track) shoot(ctx context.Context, values *buffer.Untyped, sampling view.Sampling, shot Shot) error {
+// shoot completes a shot from values of a source whose region is whole, and keeps it.
+func (t *track) shoot(ctx context.Context, values *buffer.Untyped, whole box, sampling view.Sampling, shot Shot) error {
 	start, compiles := time.Now(), t.kernels.Compiles()
 	picture, err := pixels.AsPicture(values)
 	if err != nil {
@@ -181,6 +184,12 @@ func (t *track) shoot(ctx context.Context, values *buffer.Untyped, sampling view
 	if t.look.stretch {
 		shot.Levels = survey.Range()
 	}
+	if alpha, ok := t.alpha(whole); ok {
+		if picture, err = t.kernels.WithAlpha(ctx, picture, sampling.Region, alpha); err != nil {
+			return err
+		}
+		defer picture.Close()
+	}
 	if shot.Layer, err = t.kernels.Layer(ctx, picture, sampling, shot.Levels); err != nil {
 		return err
 	}
@@ -190,6 +199,21 @@ func (t *track) shoot(ctx context.Context, values *buffer.Untyped, sampling view
 	t.shot.Layer.Close()
 	t.shot = shot
 	return nil
+}
+
+// alpha lays the file's on the source, or on a draft of it, wherever saving would keep it.
+func (t *track) alpha(whole box) (_ pixels.Alpha, ok bool) {
+	plane := t.subject.content.Alpha
+	if plane == nil || len(whole) != 2 && (len(whole) != 3 || whole[2].Extent != 1 && whole[2].Extent != 3) {
+		return pixels.Alpha{}, false
+	}
+	part, size := pixels.Bounds(plane), t.source.whole.rect().Size()
+	if t.source.framing == media.Centred {
+		part = centred(size, part)
+	}
+	scale := view.Pt(part.Size()).Div(view.Pt(whole.rect().Size()))
+	offset := view.Pt(part.Min).Sub(view.Pt(whole.rect().Min).Mul(scale))
+	return pixels.Alpha{Plane: plane, Scale: scale, Offset: offset}, part.Size() == size || t.source.framing == media.Stretched
 }
 
 // anticipate does, while there is nothing else to do, what the next zoom or drag would wait for.

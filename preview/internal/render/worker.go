@@ -2,6 +2,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -55,8 +56,15 @@ func (r *Result) Close() {
 	}
 }
 
-// An Export gets all of the stage that is shown, which it must close, and the file that it was made from, or nil.
-type Export func(values *buffer.Untyped, from *media.File, err error)
+// An Export gets all of the stage that is shown, which it must close, and the way to write that.
+type Export func(values *buffer.Untyped, how media.WriteOptions, err error)
+
+// An order is an export, with what was shown at the time.
+type order struct {
+	to      Export
+	request Request
+	content *Content
+}
 
 // A Worker answers requests on a goroutine of its own. Its methods may be called from any.
 type Worker struct {
@@ -70,14 +78,15 @@ type Worker struct {
 	mu      sync.Mutex
 	request Request
 	next    *Content
-	exports []Export
+	exports []order
 	// interrupt stops slow work for a new request, and interruptAll for new content too. Either may be nil.
 	interrupt, interruptAll context.CancelFunc
 
-	content *Content
-	// arrived is the version of the parameters at the time when the content came.
-	arrived       int
+	// content changes under mu.
+	content       *Content
 	before, after track
+	// owed says that the tracks have changed since the last exact result.
+	owed bool
 }
 
 // Start begins a worker, which calls deliver with each result.
@@ -101,15 +110,20 @@ func (w *Worker) Post(r Request, c *Content) {
 		}
 		if w.request = r; c != nil {
 			w.next.Close()
-			if w.next = c; w.interruptAll != nil {
+			if w.next, c.arrived = c, r.Params.Version; w.interruptAll != nil {
 				w.interruptAll()
 			}
 		}
 	})
 }
 
-// Export computes the whole of what was last asked for, at full size.
-func (w *Worker) Export(to Export) { w.tell(func() { w.exports = append(w.exports, to) }) }
+// Export computes the whole of what was last asked for, at full size, whatever is asked for in the meantime.
+func (w *Worker) Export(to Export) {
+	w.tell(func() {
+		c := cmp.Or(w.next, w.content)
+		w.exports = append(w.exports, order{to, c.limit(w.request), c.share()})
+	})
+}
 
 func (w *Worker) tell(change func()) {
 	w.mu.Lock()
@@ -140,8 +154,8 @@ func (w *Worker) work(ctx context.Context) {
 			open = false
 		}
 		r, fresh, exports := w.take()
-		for _, to := range exports {
-			w.export(context.WithoutCancel(ctx), r, to)
+		for _, o := range exports {
+			w.export(context.WithoutCancel(ctx), o)
 		}
 		if w.content == nil || r.View.Area.Empty() || ctx.Err() != nil {
 			continue
@@ -163,7 +177,7 @@ func guard(work func() error) (err error) {
 	return work()
 }
 
-func (w *Worker) take() (r Request, fresh bool, exports []Export) {
+func (w *Worker) take() (r Request, fresh bool, exports []order) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	select {
@@ -174,11 +188,8 @@ func (w *Worker) take() (r Request, fresh bool, exports []Export) {
 		w.before.forget()
 		w.after.forget()
 		w.content.Close()
-		w.content, w.next, w.arrived = w.next, nil, w.request.Params.Version
+		w.content, w.next = w.next, nil
 	}
-	r, exports, w.exports = w.request, w.exports, nil
-	if c := w.content; c != nil && c.Output != nil && c.Inputs == nil {
-		r.Stage, r.Split, r.Stretch, r.Playing = 0, false, r.Stretch && r.Stage == 0, true
-	}
-	return r, fresh, exports
+	exports, w.exports = w.exports, nil
+	return w.content.limit(w.request), fresh, exports
 }
