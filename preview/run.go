@@ -37,6 +37,8 @@ type session struct {
 	retry bool
 	// probed is the pixel of shown that the readout is for.
 	probed probe
+	// timing is that of shown.
+	timing string
 
 	noticeEnds time.Time
 	// stepping lets the next content through a pause, and held says that the tool has the mouse.

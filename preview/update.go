@@ -31,7 +31,7 @@ func (s *session) update() {
 		s.ui.Notice = ""
 	}
 	s.readOut()
-	if s.shown != nil && s.shown.Request.Stage != s.ui.Stage && s.ui.Fault == "" {
+	if s.ui.Timing = s.timing; s.shown != nil && s.shown.Request.Stage != s.ui.Stage && s.ui.Fault == "" {
 		s.ui.Timing = "computing " + s.ui.Stages[s.ui.Stage] + "…"
 	}
 	if s.retry = false; hidden {
@@ -124,11 +124,11 @@ func (s *session) describe(shot render.Shot, size image.Point) {
 	if u.Detail = fmt.Sprintf("%d × %d  ·  %v", size.X, size.Y, shot.Type); shot.Channels > 1 {
 		u.Detail += fmt.Sprintf("  ·  %d channels", shot.Channels)
 	}
-	if u.Timing = milliseconds(shot.Took); shot.Reduction > 1 {
-		u.Timing = fmt.Sprintf("draft at 1/%d  ·  %s", shot.Reduction, u.Timing)
+	if s.timing = milliseconds(shot.Took); shot.Reduction > 1 {
+		s.timing = fmt.Sprintf("draft at 1/%d  ·  %s", shot.Reduction, s.timing)
 	}
 	if s.player != nil {
-		u.Timing = s.player.timing(u.Paused)
+		s.timing = s.player.timing(u.Paused)
 	}
 }
 

@@ -72,6 +72,11 @@ func TestTheScreenFollowsTheUser(t *testing.T) {
 			r.user.Type("b")
 			r.expectIn(image.Rect(0, 0, 240, 600), asImage(in))
 			r.expectIn(image.Rect(280, 0, 600, 600), want)
+			r.user.Move(image.Pt(22+3*10+1, 107+3*20+1))
+			pixel = asImage(in).RGBAAt(10, 20)
+			r.until("the value from before", func(s *session) bool {
+				return s.ui.Readout.Value == fmt.Sprintf("%d   %d   %d", pixel.R, pixel.G, pixel.B)
+			})
 			r.user.Drag(image.Pt(261, 300), image.Pt(100, 300))
 			r.expectIn(image.Rect(120, 0, 600, 600), want)
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/media"
-	"github.com/lux/lux/preview/internal/pixels"
 )
 
 // restTime is how long a drag must pause before its draft is refined.
@@ -141,9 +140,7 @@ func (w *Worker) interruptible(ctx context.Context, byRequest, byContent bool) (
 func (w *Worker) result(r Request) *Result {
 	result := &Result{Request: r, Picture: w.after.view.Picture, Before: w.before.shot, After: w.after.shot}
 	result.Before.Layer, result.After.Layer = result.Before.Layer.Share(), result.After.Layer.Share()
-	if w.after.isExact() {
-		result.Values, _ = pixels.AsPicture(w.after.values) // as it just was for the layer
-	}
+	result.Values, result.Originals, result.Original = w.after.picture(), w.before.picture(), w.before.source.whole.rect()
 	return result
 }
 

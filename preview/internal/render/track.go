@@ -96,6 +96,14 @@ func (t *track) aim(v view.View, stretch bool) {
 
 func (t *track) isExact() bool { return t.shot.Reduction == 1 }
 
+// picture is a view of the exact shot's values, or nil.
+func (t *track) picture() (values *buffer.Untyped) {
+	if t.isExact() {
+		values, _ = pixels.AsPicture(t.values) // as it just was for the layer
+	}
+	return values
+}
+
 func (t *track) hasValues() bool {
 	return t.source.given != nil || t.values != nil && t.look.sampling.Region.In(pixels.Bounds(t.values))
 }

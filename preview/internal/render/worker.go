@@ -43,8 +43,10 @@ type Result struct {
 	// Picture is the region of the whole stage.
 	Picture       image.Rectangle
 	Before, After Shot
-	// Values are After's, as a picture, if it is exact.
-	Values *buffer.Untyped
+	// Values are After's, as a picture, if it is exact, and Originals are Before's.
+	Values, Originals *buffer.Untyped
+	// Original is the region of Before's stage that is laid over the Picture.
+	Original image.Rectangle
 }
 
 // Close frees the layers and the values. It does nothing to nil.
@@ -52,7 +54,7 @@ func (r *Result) Close() {
 	if r != nil {
 		r.Before.Layer.Close()
 		r.After.Layer.Close()
-		closeAll(r.Values)
+		closeAll(r.Values, r.Originals)
 	}
 }
 
