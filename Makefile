@@ -34,6 +34,7 @@ test:
 	@sh tools/setup/packages.sh test
 	go test ./...
 	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
+	CGO_ENABLED=1 go test -race ./stream ./vk -run 'StagesOverlap|Live|Paired|Failure|Cancelling|Pause|Concurrent|Closing'
 	CGO_ENABLED=1 go test ./preview ./preview/cliwindow
 
 SEEDS ?= 0:10000
@@ -44,6 +45,7 @@ fuzz:
 .PHONY: soak soak-size soak-faults
 soak: soak-size soak-faults
 soak-faults:
+	@sh tools/setup/packages.sh test
 	go test -v -timeout 2h ./vk/internal/faults -soak
 	CGO_ENABLED=1 go test -race -timeout 1h ./internal/modeltest -run SixtyFour -rounds 400
 	CGO_ENABLED=1 go test -race -timeout 1h ./stream ./vk ./vk/internal/faults
