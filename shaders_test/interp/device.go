@@ -75,7 +75,7 @@ func (d *Device) Close() error {
 	return buffer.Release(d)
 }
 
-// A Fault is a kind of mistake. The errors of a Device wrap one.
+// A Fault is a kind of mistake. It is the first line of a Device's error.
 type Fault string
 
 // The faults.
@@ -89,13 +89,11 @@ const (
 	Race             Fault = "two invocations write the same byte"
 )
 
-func (f Fault) Error() string { return string(f) }
-
 // A trap unwinds to the method of the Device that was called.
 type trap struct{ error }
 
 func (f Fault) trap(format string, args ...any) {
-	panic(trap{fmt.Errorf("%w\n%s", f, fmt.Sprintf(format, args...))})
+	panic(trap{fmt.Errorf("%s\n%s", f, fmt.Sprintf(format, args...))})
 }
 
 // catch gives the trap that ends some work, if one does.

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -114,7 +113,7 @@ var mistakes = []struct {
 
 func expect(t *testing.T, err error, fault Fault, says string) {
 	t.Helper()
-	if !errors.Is(err, fault) || !strings.Contains(err.Error(), says) {
+	if err == nil || !strings.HasPrefix(err.Error(), string(fault)) || !strings.Contains(err.Error(), says) {
 		t.Errorf("got %v\nwant %v, with %q", err, fault, says)
 	}
 }
