@@ -50,7 +50,7 @@ func (a *assembly) picture(images []planes.Image, offered, taken frame.Layout) p
 func (a *assembly) offer(images []planes.Image) (info frame.Info, err error) {
 	for _, im := range images {
 		if err := im.Check(); err != nil {
-			return info, err
+			return info, fmt.Errorf("%w, so it cannot be written as frames; `lux run` saves such values to an .npy file, and stream.Collect hands them to Go", err)
 		}
 	}
 	info = a.sources[0].Info()
