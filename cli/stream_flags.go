@@ -31,7 +31,7 @@ func (f *frameFlags) declare(cmd *cobra.Command) {
 	f.changed = flags.Changed
 	flags.TextVar(&f.frameSize, "size", bench.Size{}, "the size of raw frames, or of a camera's or the pattern's, as `WxH`")
 	flags.StringVar(&f.format, "format", "", "their `FORMAT`, such as nv12, i420, p010, yuyv, rgb, bgra, rggb12 or rggb10p; for a camera also mjpeg or h264")
-	flags.StringVar(&f.rate, "rate", "", "their `RATE`, or that of pictures, in frames a second, such as 25, 29.97 or 30000/1001 (default: 30, or the camera's own)")
+	flags.StringVar(&f.rate, "rate", "", "their `RATE`, or that of pictures or of a video with no container, in frames a second, such as 25, 29.97 or 30000/1001 (default: 30, or the camera's own)")
 	flags.IntVar(&f.source.Stride, "stride", 0, "the `BYTES` from one row of a raw frame to the next, if rows are padded")
 	flags.StringVar((*string)(&f.source.Colour.Matrix), "matrix", "", "the sources' colour `MATRIX`: bt601, bt709 or bt2020 (default: their tag, or by their size)")
 	flags.StringVar((*string)(&f.source.Colour.Range), "range", "", "the sources' `RANGE`: limited or full (default: their tag, or limited)")

@@ -168,6 +168,11 @@ func TestSinksAskForWhatTheirEncodersTake(t *testing.T) {
 		"a.avi yuv420p 1920 1080":    "yuv420p bt601 full",
 		"a.gif yuv420p 64 48":        "rgb24  ",
 		"a.yuv nv12 1280 720":        "nv12 bt709 limited",
+		"a.yuv rgb24 1280 720":       "yuv420p bt709 limited",
+		"a.nv12 yuv420p 64 48":       "nv12 bt601 limited",
+		"a.rgb yuv420p 64 48":        "rgb24  ",
+		"a.gray p010le 64 48":        "gray16le  ",
+		"a.raw yuv422p 64 48":        "yuv422p bt601 limited",
 		"%d.png yuv420p10le 640 480": "rgb48le  ",
 	} {
 		var name string

@@ -27,6 +27,8 @@ type codec struct {
 	lossless      string
 	// even means that subsampled chroma must fit the size exactly.
 	even bool
+	// fields means that it can mark frames as interlaced.
+	fields bool
 	// jpeg means that players assume BT.601 at full range.
 	jpeg bool
 }
@@ -42,18 +44,18 @@ var (
 
 // No codec reorders frames, so each one's time and duration reach the file as they are, and any part of it plays.
 var codecs = map[string]codec{
-	"h264": {encoder: "libx264", options: "-preset veryfast -bf 0", formats: yuv10, even: true,
+	"h264": {encoder: "libx264", options: "-preset veryfast -bf 0", formats: yuv10, even: true, fields: true,
 		quality: "-crf", good: 17, worst: 51, canBeLossless: true, lossless: "-qp 0"},
 	"hevc": {encoder: "libx265", options: "-preset veryfast -x265-params log-level=error:bframes=0", formats: yuv12, even: true,
 		quality: "-crf", good: 18, worst: 51, canBeLossless: true, lossless: "-x265-params log-level=error:bframes=0:lossless=1"},
 	"vp9": {encoder: "libvpx-vp9", options: "-b:v 0 -row-mt 1 -cpu-used 4", formats: yuv12,
 		quality: "-crf", good: 20, worst: 63, canBeLossless: true, lossless: "-lossless 1"},
 	"av1":    {encoder: "libaom-av1", options: "-b:v 0 -row-mt 1 -cpu-used 6", formats: yuv12, quality: "-crf", good: 20, worst: 63},
-	"ffv1":   {encoder: "ffv1", formats: anyFormat, canBeLossless: true},
+	"ffv1":   {encoder: "ffv1", formats: anyFormat, fields: true, canBeLossless: true},
 	"mjpeg":  {encoder: "mjpeg", options: "-strict unofficial -qmin 1", formats: yuv8, jpeg: true, quality: "-q:v", good: 2, worst: 31},
-	"prores": {encoder: "prores_ks", formats: []frame.Format{frame.I422P10, frame.I444P10}},
+	"prores": {encoder: "prores_ks", formats: []frame.Format{frame.I422P10, frame.I444P10}, fields: true},
 	"gif":    {encoder: "gif", formats: []frame.Format{frame.RGB, frame.RGBA}},
-	"y4m":    {encoder: "wrapped_avframe", options: "-strict unofficial", formats: yuv16, canBeLossless: true},
+	"y4m":    {encoder: "wrapped_avframe", options: "-strict unofficial", formats: yuv16, fields: true, canBeLossless: true},
 }
 
 var formatsPattern = regexp.MustCompile(`Supported pixel formats: (.*)`)

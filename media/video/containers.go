@@ -15,6 +15,8 @@ type container struct {
 	usual, deep, lossless string
 	// copies lists the sound that it takes as it is. The rest is encoded as sound says, or left out if that is empty.
 	copies, sound string
+	// subtitles lists those that it takes as they are. Other text becomes the first.
+	subtitles string
 	// oneTrack means that it holds only the first sound.
 	oneTrack bool
 	// isMP4 containers hold a rotation, and are written in fragments.
@@ -30,14 +32,14 @@ const (
 )
 
 var (
-	mp4Container = container{muxer: "mp4", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp3 opus alac", sound: aac, isMP4: true}
+	mp4Container = container{muxer: "mp4", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp3 opus alac", sound: aac, subtitles: "mov_text", isMP4: true}
 	tsContainer  = container{muxer: "mpegts", options: "-mpegts_copyts 1 -omit_video_pes_length 0", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp2 mp3 opus dts", sound: aac}
 
 	containers = map[string]container{
 		".mp4": mp4Container, ".m4v": mp4Container,
-		".mov":  {muxer: "mov", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp3 alac " + pcm, sound: aac, isMP4: true},
-		".mkv":  {muxer: "matroska", options: "-cluster_time_limit 500 -avoid_negative_ts disabled", usual: "h264", deep: "hevc", lossless: "ffv1", copies: anyKind, sound: "flac"},
-		".webm": {muxer: "webm", options: "-cluster_time_limit 500", usual: "vp9", deep: "vp9", lossless: "vp9", copies: "opus vorbis", sound: "libopus"},
+		".mov":  {muxer: "mov", usual: "h264", deep: "hevc", lossless: "h264", copies: "aac ac3 eac3 mp3 alac " + pcm, sound: aac, subtitles: "mov_text", isMP4: true},
+		".mkv":  {muxer: "matroska", options: "-cluster_time_limit 500 -avoid_negative_ts disabled", usual: "h264", deep: "hevc", lossless: "ffv1", copies: anyKind, sound: "flac", subtitles: "subrip ass dvd_subtitle dvb_subtitle hdmv_pgs_subtitle"},
+		".webm": {muxer: "webm", options: "-cluster_time_limit 500", usual: "vp9", deep: "vp9", lossless: "vp9", copies: "opus vorbis", sound: "libopus", subtitles: "webvtt"},
 		".ts":   tsContainer, ".mts": tsContainer, ".m2ts": tsContainer,
 		".avi": {muxer: "avi", usual: "mjpeg", deep: "ffv1", lossless: "ffv1", copies: "mp2 mp3 ac3 pcm_u8 pcm_s16le pcm_s24le", sound: "pcm_s16le", steady: true},
 		".nut": {muxer: "nut", usual: "ffv1", deep: "ffv1", lossless: "ffv1", copies: "aac ac3 mp2 mp3 opus vorbis flac dts " + pcm, sound: "flac"},

@@ -19,6 +19,7 @@ import (
 // OpenFile decodes a video file. Its frames are upright, and in the file's own format where lux has that.
 func OpenFile(ctx context.Context, path string, o SourceOptions) (frame.Source, error) {
 	d := newDecoder(path, o)
+	d.path = path
 	return d.opened(d.openPath(ctx, path))
 }
 
@@ -36,7 +37,32 @@ func (d *decoder) openPath(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	if p.isFormat("yuv4mpegpipe") {
+		d.ended = func() error { return checkY4M(path, p.video, d.frames) }
+	}
 	return d.openProbed(ctx, p, input)
+}
+
+// checkY4M finds a short last frame, of which ffmpeg says nothing.
+func checkY4M(path string, video probedStream, frames int) error {
+	const mark = "FRAME\n"
+	l := frame.Layout{Format: frame.Format(video.PixelFormat), Width: video.Width, Height: video.Height}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil //nolint:nilerr // it was moved while it was read, which did no harm
+	}
+	defer file.Close()
+	lines := bufio.NewReader(file)
+	header, _ := lines.ReadSlice('\n')
+	first, _ := lines.Peek(len(mark))
+	if string(first) != mark || l.Check() != nil { // the length of a frame is not known
+		return nil
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err == nil && size > int64(len(header))+int64(frames)*int64(len(mark)+l.Bytes()) {
+		err = errors.New("the next is damaged or cut short")
+	}
+	return err
 }
 
 // openProbed opens an input a second time, to decode it.

@@ -30,6 +30,7 @@ type decoder struct {
 	info     frame.Info
 	options  SourceOptions
 	input    []string // ffmpeg's words for it
+	path     string   // if it is a file that can be opened again
 	probe    *probe
 	filters  []string
 	turn     turn
@@ -38,7 +39,7 @@ type decoder struct {
 
 	// looksAhead gives each frame its duration, by waiting for the next.
 	looksAhead bool
-	// ended, if not nil, gives the reason why a source that is not a file stopped.
+	// ended, if not nil, gives a reason for the end that ffmpeg does not.
 	ended func() error
 	// patience, if not 0, is how long a frame may take.
 	patience time.Duration
@@ -72,6 +73,10 @@ func (d *decoder) describe(p *probe) error {
 	d.filters = slices.Concat([]string{fmt.Sprintf("crop=w='if(%s,iw,1)':h='if(%[1]s,ih,1)':exact=1", same)}, filters, []string{d.turn.upright()})
 
 	d.info.Layout, d.info.Rate = stored, p.rate()
+	if rate := d.options.Rate; rate.Num > 0 && p.isBare() {
+		d.info.Rate, p.video.TimeBase = rate, ratio{Num: rate.Den, Den: rate.Num}
+		d.input = append([]string{"-r", fmt.Sprint(rate.Num, "/", rate.Den)}, d.input...)
+	}
 	d.info.Width, d.info.Height = d.turn.apply(stored.Width, stored.Height)
 	d.info.Aspect.Num, d.info.Aspect.Den = d.turn.apply(p.video.Aspect.Num, p.video.Aspect.Den)
 	if stored.Format.Packing().Model == frame.ModelYUV && d.info.AssumedColour() != stored.AssumedColour() {

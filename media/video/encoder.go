@@ -35,6 +35,8 @@ type encoder struct {
 	shift    time.Duration
 	last     frame.Stamp
 	lastTick int64
+	// shown is the last frame, if the output has no times, so that it is repeated until the next is due.
+	shown []byte
 }
 
 // Encode writes a container to out, which it does not close: the options' Container, or else Matroska. The name is for messages.
@@ -139,14 +141,16 @@ func (e *encoder) write(data []byte, stamp frame.Stamp) error {
 	}
 	// Frames that share a time, or a tick of the container's clock, are all kept.
 	tick := max(e.base.Ticks(stamp.Time+e.shift)+e.base.Ticks(bias), e.lastTick+1)
-	from := tick
-	if e.codec.name == "y4m" && e.info.Live && e.lastTick >= 0 { // which has no times, so frames are repeated to fill the gaps
-		from = e.lastTick + 1
-	}
-	for ; from <= tick; from++ {
-		if err := e.nut.Write(nut.Packet{PTS: from}, data); err != nil {
+	for gap := e.lastTick + 1; e.shown != nil && gap < tick; gap++ {
+		if err := e.nut.Write(nut.Packet{PTS: gap}, e.shown); err != nil {
 			return err
 		}
+	}
+	if err := e.nut.Write(nut.Packet{PTS: tick}, data); err != nil {
+		return err
+	}
+	if e.codec.name == "y4m" {
+		e.shown = append(e.shown[:0], data...)
 	}
 	e.last, e.lastTick = stamp, tick
 	return nil

@@ -18,7 +18,7 @@ import (
 // finishFile completes the file that ffmpeg has left, having failed or not. If whole, it has all of the source.
 //
 // An MP4 file is written in fragments, so that it plays whenever the writing stops. It is then copied
-// into the usual form. That is also when the last frame gets its duration, which NUT cannot carry.
+// into the usual form. That is also when the last frame gets its duration, and the file its subtitles, which NUT cannot carry.
 func (e *encoder) finishFile(failure error, whole bool) error {
 	if e.container.isMP4 {
 		failure = cmp.Or(failure, e.mendFragments(failure != nil))
@@ -27,7 +27,7 @@ func (e *encoder) finishFile(failure error, whole bool) error {
 		return failure
 	}
 	held := e.last.Duration > 0 && (e.last.Duration-e.info.Rate.Period()).Abs() > 2*time.Millisecond
-	if !e.container.isMP4 && (!held || !e.container.isMatroska() && e.container.muxer != "gif") {
+	if !e.container.isMP4 && e.subtitles() == nil && (!held || !e.container.isMatroska() && e.container.muxer != "gif") {
 		return nil
 	}
 	if err := e.rewrite(whole); err != nil {
@@ -58,7 +58,18 @@ func (e *encoder) rewrite(whole bool) error {
 	}
 	file.Close()
 	defer os.Remove(file.Name())
-	args := append(strings.Fields("-y -copyts -i"), "file:"+e.draft.current, "-map", "0:v", "-map", "0:a?", "-c", "copy")
+	args := append(strings.Fields("-y -copyts -i"), "file:"+e.draft.current)
+	subtitles := e.subtitles()
+	if subtitles != nil {
+		args = append(args, e.subtitleInput(whole)...)
+	}
+	args = slices.Concat(args, strings.Fields("-map 0:v -map 0:a? -map_chapters 0 -c copy"), e.dateArgs(), subtitles)
+	if e.container.isMP4 {
+		args = append(args, e.movFlags("")...)
+		if e.from != nil && e.from.probe.video.Tags.Timecode != "" {
+			args = append(args, "-timecode", e.from.probe.video.Tags.Timecode)
+		}
+	}
 	args = slices.Concat(args, e.durationArgs(whole), e.muxerArgs(), []string{"file:" + file.Name()})
 	if _, err := (ffmpeg.Command{Args: args}).Output(context.Background()); err != nil {
 		return err

@@ -24,6 +24,7 @@ type probe struct {
 		Name     string  `json:"format_name"`
 		Start    seconds `json:"start_time"`
 		Duration seconds
+		Tags     map[string]string
 	}
 	PixelFormats []pixelFormat `json:"pixel_formats"`
 
@@ -42,6 +43,7 @@ type probedStream struct {
 	Transfer      string  `json:"color_transfer"`
 	Primaries     string  `json:"color_primaries"`
 	Siting        string  `json:"chroma_location"`
+	FieldOrder    string  `json:"field_order"`
 	Aspect        ratio   `json:"sample_aspect_ratio"`
 	Rate          ratio   `json:"r_frame_rate"`
 	MeanRate      ratio   `json:"avg_frame_rate"`
@@ -52,7 +54,7 @@ type probedStream struct {
 	Disposition   struct {
 		Cover int `json:"attached_pic"`
 	}
-	Tags     struct{ Duration string }
+	Tags     struct{ Duration, Timecode string }
 	SideData []struct {
 		DisplayMatrix string
 		Top           int `json:"crop_top"`
@@ -120,6 +122,11 @@ func (p *probe) isFormat(name string) bool {
 
 // isBroadcast reports whether the input has no beginning: its clock starts anywhere, and so may its frames.
 func (p *probe) isBroadcast() bool { return p.isFormat("mpegts") || p.isFormat("mpeg") }
+
+// isBare reports whether the input is coded frames with no container, and so with no times.
+func (p *probe) isBare() bool {
+	return slices.ContainsFunc(strings.Fields("h264 hevc mjpeg jpeg_pipe mpegvideo m4v obu"), p.isFormat)
+}
 
 // rate is ffprobe's base rate, unless that counts fields or the ticks of a clock.
 func (p *probe) rate() frame.Ratio {

@@ -107,6 +107,8 @@ func (s *rawSource) Close() error {
 type rawSink struct {
 	destination
 	options SinkOptions
+	// named is the format that the file's extension stands for, if there is one.
+	named   frame.Format
 	out     io.Writer
 	file    *os.File // nil for a writer of the caller's
 	guard   pipe.Guard
@@ -115,18 +117,34 @@ type rawSink struct {
 
 // WriteRaw writes frames one straight after another, in the options' Format or as they are offered. It does not close out.
 func WriteRaw(name string, out io.Writer, o SinkOptions) (frame.Sink, error) {
-	return newRawSink(destination{name: name, writer: out}, o)
+	return newRawSink(destination{name: name, writer: out}, "", o)
 }
 
-func newRawSink(out destination, o SinkOptions) (frame.Sink, error) {
+func newRawSink(out destination, kind string, o SinkOptions) (frame.Sink, error) {
 	if o.Codec != "" || o.Quality != 0 {
 		return nil, writeError(out.name, errors.New("raw frames have no codec or quality"))
 	}
-	return &rawSink{destination: out, options: o}, nil
+	return &rawSink{destination: out, options: o, named: rawFormats[kind]}, nil
+}
+
+var rawFormats = map[string]frame.Format{".yuv": frame.I420, ".nv12": frame.NV12, ".rgb": frame.RGB, ".gray": frame.Grey}
+
+// format is the one that is offered, unless the file's extension says that it is not.
+func (s *rawSink) format(offered frame.Format) frame.Format {
+	p := offered.Packing()
+	if s.named == "" || s.named != frame.NV12 && s.named.Packing().Model == p.Model {
+		return offered
+	}
+	if p.Bits > 8 {
+		return map[frame.Format]frame.Format{frame.I420: frame.I420P10, frame.NV12: frame.NV12, frame.RGB: frame.RGB48, frame.Grey: frame.Grey16}[s.named]
+	}
+	return s.named
 }
 
 func (s *rawSink) Open(_ context.Context, offer frame.Info, sources []frame.Source) (frame.Layout, error) {
-	l := answer(offer.Layout, s.options)
+	o := s.options
+	o.Format = cmp.Or(o.Format, s.format(offer.Format))
+	l := answer(offer.Layout, o)
 	return l, writeError(s.name, cmp.Or(l.Check(), s.spares(sources, s.options.Spare)))
 }
 

@@ -115,7 +115,10 @@ func (r *recipe) header(shift time.Duration) nut.Header {
 		if info.Chapter != 0 {
 			info.Start = max(info.Start+bias+shift, 0)
 		}
-		if info.Stream != 1 && info.Stream <= int64(len(h.Streams)) {
+		if info.Stream == 1 {
+			info.Tags = lastingTags(info.Tags)
+		}
+		if info.Stream <= int64(len(h.Streams)) {
 			h.Infos = append(h.Infos, info)
 		}
 	}
@@ -159,18 +162,21 @@ func (r *recipe) args(out *destination) []string {
 	for i, t := range r.tracks {
 		args, sound = append(args, "-c:a:"+strconv.Itoa(i), t.Codec), append(sound, r.container.soundArgs(i, t)...)
 	}
-	args = slices.Concat(args, strings.Fields("-i pipe:0 -map 0"), r.codec.args(r.options), r.colourArgs(), sound)
+	args = slices.Concat(args, strings.Fields("-i pipe:0 -map 0"), r.dateArgs(), r.codec.args(r.options), r.colourArgs(), sound)
 
 	filter := r.turn.back()
 	if r.codec.name == "gif" {
 		filter = "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1"
+	}
+	if order := r.fieldOrder(); order != "" {
+		filter, args = filter+",setfield="+order, append(args, "-flags:v", "+ildct")
 	}
 	if r.info.Live && !out.isFile() && r.codec.encoder == "libx264" {
 		args = append(args, "-tune", "zerolatency", "-force_key_frames", "expr:gte(t,n_forced)")
 	}
 	args = append(args, "-vf", filter, "-fps_mode", "passthrough", "-enc_time_base:v", fmt.Sprint(r.base.Num, "/", r.base.Den))
 	if r.container.isMP4 {
-		args = append(args, "-movflags", "delay_moov+default_base_moof", "-frag_duration", "500000")
+		args = slices.Concat(args, r.movFlags("+delay_moov+default_base_moof"), []string{"-frag_duration", "500000"})
 	}
 	return slices.Concat(args, r.muxerArgs(), []string{"-flush_packets", "1", out.ffmpegName()})
 }

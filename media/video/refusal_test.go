@@ -50,8 +50,8 @@ func TestOnlyVideoNeedsFFmpeg(t *testing.T) {
 
 func TestAClipThatIsCutShortKeepsItsGoodFrames(t *testing.T) {
 	t.Chdir(t.TempDir())
-	ffmpeg(t, picture+"-movflags faststart"+quick+"in.mp4"+quick+"in.mkv -c:v mjpeg in.avi")
-	for _, name := range []string{"in.mp4", "in.mkv", "in.avi"} {
+	ffmpeg(t, picture+"-movflags faststart"+quick+"in.mp4"+quick+"in.mkv -c:v mjpeg in.avi -frames 29 in.y4m")
+	for _, name := range []string{"in.mp4", "in.mkv", "in.avi", "in.y4m"} {
 		put(t, name, content(name)[:len(content(name))*3/5])
 		expectError(t, save(t, open(t, name, video.SourceOptions{}), "out.mp4", video.SinkOptions{}), "cannot read "+name, "damaged or cut short")
 		if n := len(inspect(t, "out.mp4")[0].Times); n < 10 || n > 20 {

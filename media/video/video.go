@@ -32,7 +32,7 @@ type SourceOptions struct {
 	// Layout describes raw frames, or chooses those of a camera or the pattern. A camera's Format may
 	// also be "mjpeg" or "h264". The Colour's matrix and range override the tags of any source.
 	frame.Layout
-	// Rate is that of raw frames, pictures, a camera or the pattern. All but a camera default to 30.
+	// Rate is that of raw frames, pictures or the pattern, by default 30, or of a camera or a video with no container.
 	Rate frame.Ratio
 	// Frames, if not 0, is the most that are read.
 	Frames int
@@ -196,7 +196,7 @@ func Create(name string, o SinkOptions) (frame.Sink, error) {
 	}
 	switch {
 	case slices.Contains(rawExtensions, named):
-		return newRawSink(out, o)
+		return newRawSink(out, named, o)
 	case named == "" && (out.writer != nil || out.device):
 		return &eitherSink{out: out, options: o}, nil
 	}
@@ -213,7 +213,7 @@ type eitherSink struct {
 func (s *eitherSink) Open(ctx context.Context, offer frame.Info, sources []frame.Source) (_ frame.Layout, err error) {
 	_, fromRaw := first[*rawSource](sources)
 	if o := s.options; !o.encodes() && (fromRaw || o.Format != "" || o.Stride != 0) {
-		s.Sink, err = newRawSink(s.out, o)
+		s.Sink, err = newRawSink(s.out, "", o)
 	} else {
 		s.Sink, err = newEncoder(s.out, ".mkv", o)
 	}
