@@ -228,7 +228,7 @@ func (e *Executor) complete(ctx context.Context, x *execution, scalars []uint64)
 	return err
 }
 
-// An UnstartedError, from the only task of a run, says that it has written nothing.
+// An UnstartedError says that the only task of a run has written nothing.
 type UnstartedError struct{ Err error }
 
 func (e UnstartedError) Error() string { return e.Err.Error() }

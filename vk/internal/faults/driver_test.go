@@ -116,7 +116,7 @@ func (d *driver) handle(c *call) uintptr {
 		return d.pass(c)
 	}
 	if takesEffect(c, result) {
-		for raw.Result(c.forward()) == raw.NotReady { //nolint:revive // a lost device has stopped working
+		for raw.Result(c.forward()) == raw.NotReady { // a lost device has stopped working
 		}
 	}
 	if out := c.creates(); out >= 0 && c.Name != "vkCreateComputePipelines" {
