@@ -48,7 +48,7 @@ func (s Survey) Range() Levels {
 	low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
 	for _, values := range s {
 		for _, v := range values {
-			if v-v == 0 { //nolint:staticcheck // false of NaN and the infinities
+			if -math.MaxFloat32 <= v && v <= math.MaxFloat32 { // false of NaN too
 				low, high = min(low, v), max(high, v)
 			}
 		}
