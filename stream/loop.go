@@ -128,7 +128,7 @@ func (l *loop) each(frames <-chan *slot, busy *stopwatch, work func(*slot) error
 }
 
 func drain(frames <-chan *slot) {
-	for range frames { //nolint:revive // taking them is all that is needed
+	for range frames { // taking them is all that is needed
 	}
 }
 

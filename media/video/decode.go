@@ -49,7 +49,7 @@ func checkY4M(path string, video probedStream, frames int) error {
 	l := frame.Layout{Format: frame.Format(video.PixelFormat), Width: video.Width, Height: video.Height}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil //nolint:nilerr // it was moved while it was read, which did no harm
+		return nil // it was moved while it was read, which did no harm
 	}
 	defer file.Close()
 	lines := bufio.NewReader(file)
