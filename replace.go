@@ -7,7 +7,7 @@ import (
 	"github.com/lux/lux/ir/bounds"
 )
 
-// A Replacement, in [Program.Replace], has one source read in the place of another.
+// A Replacement has one source read in the place of another. It goes in [Program.Replace].
 type Replacement struct {
 	old, with *ir.Func
 	pos       ir.Pos
@@ -64,8 +64,8 @@ type State struct {
 	Recall Replacement
 }
 
-// Carry, in [Program.State], gives previous the values that next had in the frame before. Beyond
-// next's declared size, those are the nearest within it. In the first frame, after a reset and
+// Carry gives previous the values that next had in the frame before, once it is in [Program.State].
+// Beyond next's declared size, those are the nearest within it. In the first frame, after a reset and
 // outside a stream, previous has its own definition.
 func Carry[T Scalar](previous, next *Func[T]) State {
 	name, vars := previous.Untyped().Name(), newVars(previous.Rank())

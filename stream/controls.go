@@ -97,13 +97,15 @@ func (s *Stream) Step() {
 	s.controls.change(func() { s.controls.paused, s.controls.steps = true, s.controls.steps+1 })
 }
 
-// admit waits until a frame may run.
-func (c *controls) admit(ctx context.Context) {
+// admit waits until a frame may run, with the clock stopped.
+func (c *controls) admit(ctx context.Context, clock *meter) {
 	for !c.mayRun() && ctx.Err() == nil {
+		clock.stop()
 		select {
 		case <-c.changed:
 		case <-ctx.Done():
 		}
+		clock.start()
 	}
 }
 

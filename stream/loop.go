@@ -61,7 +61,7 @@ func (s *Stream) Run(ctx context.Context) (Stats, error) {
 
 	s.meter.start()
 	err := errors.Join((&loop{Stream: s}).run(ctx), s.release())
-	s.meter.finish()
+	s.meter.stop()
 	return s.Stats(), err
 }
 
@@ -191,7 +191,7 @@ func (l *loop) computing(ctx context.Context, frames <-chan *slot) <-chan *slot 
 		defer drain(frames)
 		defer close(out)
 		var c computer
-		for l.controls.admit(ctx); ctx.Err() == nil; l.controls.admit(ctx) {
+		for l.controls.admit(ctx, &l.meter); ctx.Err() == nil; l.controls.admit(ctx, &l.meter) {
 			s, ok := <-frames
 			if !ok {
 				return

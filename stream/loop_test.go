@@ -214,7 +214,9 @@ func TestCancellingEndsASilentSourceAndAStuckSink(t *testing.T) {
 
 func TestPauseStepAndClose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := open(t, config(copier[uint8](2), onEval, counting(0), &sink{}))
+		c := config(copier[uint8](2), onEval, counting(0), &sink{})
+		c.PerFrame = sleeping(period)
+		s := open(t, c)
 		s.Pause(true)
 		ended := make(chan error)
 		go func() {
@@ -222,8 +224,9 @@ func TestPauseStepAndClose(t *testing.T) {
 			ended <- err
 		}()
 		for want := range 3 {
-			if synctest.Wait(); s.Stats().Frames != want {
-				t.Errorf("%d frames after %d steps", s.Stats().Frames, want)
+			time.Sleep(time.Hour)
+			if stats := s.Stats(); stats.Frames != want || stats.Elapsed != time.Duration(want)*period {
+				t.Errorf("%d frames in %v after %d steps", stats.Frames, stats.Elapsed, want)
 			}
 			s.Step()
 		}

@@ -13,7 +13,8 @@ import (
 type Stats struct {
 	// Frames were written. Dropped ones, of live sources, gave way to newer ones.
 	Frames, Dropped int
-	Elapsed         time.Duration
+	// Elapsed leaves out the time for which the stream was paused.
+	Elapsed time.Duration
 	// Median and P99 are of the time from a frame's capture until it is written, to within 1%.
 	Median, P99 time.Duration
 	// The time that each stage was busy. Reading a live source includes waiting for it.
@@ -39,19 +40,24 @@ const binsPerOctave = 64
 type meter struct {
 	read, upload, compute, download, write stopwatch
 
-	mu              sync.Mutex
-	began, ended    time.Time
+	mu sync.Mutex
+	// since is when the clock last started, or zero while it is stopped. Elapsed is the time before that.
+	since           time.Time
+	elapsed         time.Duration
 	frames, dropped int
 	latencies       [64 * binsPerOctave]int
 }
 
-func (m *meter) start()  { m.mark(&m.began) }
-func (m *meter) finish() { m.mark(&m.ended) }
-
-func (m *meter) mark(moment *time.Time) {
+func (m *meter) start() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	*moment = time.Now()
+	m.since = time.Now()
+}
+
+func (m *meter) stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.elapsed, m.since = m.elapsed+time.Since(m.since), time.Time{}
 }
 
 func (m *meter) drop() {
@@ -85,11 +91,11 @@ func (s *Stream) Stats() Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	stats := Stats{
-		Frames: m.frames, Dropped: m.dropped, Elapsed: m.ended.Sub(m.began), Median: m.percentile(50), P99: m.percentile(99),
+		Frames: m.frames, Dropped: m.dropped, Elapsed: m.elapsed, Median: m.percentile(50), P99: m.percentile(99),
 		Read: m.read.read(), Upload: m.upload.read(), Compute: m.compute.read(), Download: m.download.read(), Write: m.write.read(),
 	}
-	if m.ended.IsZero() && !m.began.IsZero() {
-		stats.Elapsed = time.Since(m.began)
+	if !m.since.IsZero() {
+		stats.Elapsed += time.Since(m.since)
 	}
 	return stats
 }

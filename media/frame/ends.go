@@ -16,8 +16,8 @@ func (r Ratio) Times(n int) time.Duration {
 	if r.Num <= 0 {
 		return 0
 	}
-	ticks, num := time.Duration(n)*time.Duration(r.Den), time.Duration(r.Num)
-	return ticks/num*time.Second + (ticks%num*time.Second+num/2)/num
+	ticks, num, second := int64(n)*int64(r.Den), int64(r.Num), int64(time.Second)
+	return time.Duration(ticks/num*second + (ticks%num*second+num/2)/num)
 }
 
 // Info describes the frames of a source, or those that are offered to a sink.
