@@ -71,3 +71,15 @@ func TestAPrefetchOutlivesTheSumThatLuxMovesOutOfItsLoop(t *testing.T) {
 	s.Func(out).Prefetch(in, x, 1)
 	compare(t, "vulkan", s, out, 2)
 }
+
+func TestASpareLaneFindsNoValuePastItsType(t *testing.T) {
+	in := lux.NewInput[uint16]("in", 2)
+	staged := lux.Define("staged", lux.Vars{x, y}, in.At(x, y))
+	v := staged.At(x, y)
+	for _, value := range []lux.Expr[int32]{lux.Cast[int32](lux.Cast[float32](v)), lux.I(1 << 20).Div(lux.Cast[int32](v).AddK(1))} {
+		out, s := lux.Define("out", lux.Vars{x, y}, value), schedule.New()
+		s.Func(out).Vectorize(x, 8).GPUTile(x, y, outer, inner, 1, 8)
+		s.Func(staged).ComputeAt(out, x)
+		compare(t, "interpreter", s, out, 9, 8)
+	}
+}

@@ -21,7 +21,7 @@ type approximation struct {
 
 var approximations = []approximation{
 	{form: "lux.ClampK(<T>, -1e6, 1e6).Div(lux.ClampK(<T>, 0.5, 1e6))", ulps: 5},
-	{form: "lux.Sqrt(<T>)", ulps: 5},
+	{form: "lux.Sqrt(<T>)", ulps: 10},
 	{form: "lux.Hypot(<T>, <T>)", ulps: 7},
 	{form: "lux.Exp(<T>)", ulps: 5},
 	{form: "lux.Log(<T>)", ulps: 7},

@@ -75,8 +75,12 @@ func (w *widener) isOpaque(e *ir.Expr) bool {
 
 func (w *widener) cannotWrap(e *ir.Expr) bool {
 	switch e.Op {
-	case ir.OpConst, ir.OpLoad, ir.OpSelect, ir.OpMin, ir.OpMax, ir.OpMod:
+	case ir.OpConst, ir.OpSelect, ir.OpMin, ir.OpMax, ir.OpMod:
 		return true
+	case ir.OpLoad:
+		// A kernel's own memory has a word for each value, and a spare lane may load one that was
+		// never written. The guards of divisions and conversions rely on the range of its type.
+		return false
 	case ir.OpReinterpret, ir.OpNot:
 		return false
 	}
