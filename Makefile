@@ -85,7 +85,7 @@ soak-files:
 	@sh tools/setup/packages.sh files
 	sh tools/setup/pngsuite.sh build/pngsuite
 	LUX_PNGSUITE=$(CURDIR)/build/pngsuite go test -tags soak ./media
-	@set -e; for package in ./media ./cli ./internal/tuning; do \
+	@set -e; for package in ./media ./media/video/internal/nut ./cli ./internal/tuning; do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test $$package -run NONE -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
 		done; \
