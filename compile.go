@@ -96,7 +96,7 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	p.tunings.open(opts, target)
 	p.executor, p.memory = plan.NewExecutor(target.device), math.MaxInt64
 	if device := p.Device(); device != nil {
-		p.memory = device.Info().MemoryBytes
+		p.memory, p.tiles.turn = device.Info().MemoryBytes, make(chan struct{}, 1)
 	}
 	p.useSharedDevice()
 	return p, nil

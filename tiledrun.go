@@ -29,9 +29,19 @@ type ferry struct {
 	aboard []buffer.Dim
 }
 
+func (r *tiledRun) inTurn(ctx context.Context, memory []unsafe.Pointer, scalars []uint64) error {
+	select {
+	case r.p.tiles.turn <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-r.p.tiles.turn }()
+	return r.all(ctx, memory, scalars)
+}
+
 // all holds the device's memory only while it runs.
 func (r *tiledRun) all(ctx context.Context, memory []unsafe.Pointer, scalars []uint64) (err error) {
-	executor, ferries := plan.NewExecutor(r.p.target.device), make([]ferry, len(r.tiles[0]))
+	executor, ferries := plan.NewNestedExecutor(r.p.target.device), make([]ferry, len(r.tiles[0]))
 	var stats Stats
 	defer func() {
 		stats.Add(executor.Stats())
@@ -89,6 +99,9 @@ func (r *tiledRun) one(ctx context.Context, executor *plan.Executor, ferries []f
 		}
 		defer b.Close()
 		buffers = append(buffers, b)
+	}
+	if r.p.printer != nil {
+		ctx = plan.WithPrinter(ctx, r.p.printer) // each prints only once
 	}
 	if err := executor.Run(ctx, r.bindings[n], append(buffers, r.p.takes.tables...), scalars); err != nil {
 		return err

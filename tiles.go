@@ -3,6 +3,7 @@ package lux
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -18,11 +19,15 @@ const tileBytes = 256 << 20
 
 // tiles is what a pipeline keeps of the runs that were too large for its device.
 type tiles struct {
-	// planning guards the last such run's key and binding, and the code for its shapes.
+	// planning guards the last such run's key and binding, and the cuts and the code for its shapes.
 	planning      sync.Mutex
 	shapes, whole string
 	binding       *plan.Binding
+	job           *tiling.Job
 	variant       *variant
+
+	// turn is held by the run that has tiles on the device, as a tile may take half of it.
+	turn chan struct{}
 
 	mu    sync.Mutex
 	stats Stats
@@ -63,19 +68,22 @@ func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
 		return nil, err
 	}
 	if t.shapes != shapes {
-		t.shapes, t.variant = shapes, nil
+		t.shapes, t.job, t.variant = shapes, nil, nil
 	}
 	run, err := p.planTiles(c)
 	if err != nil {
 		return nil, fmt.Errorf("%w; and it cannot run in tiles: %w", why, err)
 	}
 	p.executor.Forget(t.binding)
-	t.whole, t.binding = whole, plan.Idle(p.planBuffers())
-	p.addRoutine(t.binding, plan.Code{Name: "the tiles", Chore: true}, run.all)
-	return t.binding, nil
+	b := plan.Idle(p.planBuffers())
+	p.addRoutine(b, plan.Code{Name: "the tiles", Chore: true}, run.inTurn)
+	// It is worth a second try once the executor has freed what earlier runs left on the device.
+	b.Frugal = func([]uint64) (*plan.Binding, error) { return b, nil }
+	t.whole, t.binding = whole, b
+	return b, nil
 }
 
-// planTiles cuts finer until a tile, with its intermediates, takes a modest share of the device.
+// planTiles cuts until a tile, with its intermediates, takes a modest share of the device.
 func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
 	for _, u := range p.graph.Units {
 		if u.Stages[0].Routine != nil {
@@ -89,17 +97,38 @@ func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	aim := min(p.memory/4, tileBytes, spannedBytes(c.shapes)/8)
-	job.Cut(aim)
-	for {
+	if last := p.tiles.job; last != nil {
+		job.Resume(last) // so that its code serves
+	}
+	job.Cut(min(p.memory/4, tileBytes, spannedBytes(c.shapes)/8))
+	run, err := p.refine(g, job, c)
+	if err == nil {
+		p.tiles.job = job
+	}
+	return run, err
+}
+
+// refine goes on cutting for the sake of the intermediates, whose size only a schedule tells.
+func (p *Pipeline) refine(g *ir.Graph, job *tiling.Job, c *call) (*tiledRun, error) {
+	for before := int64(math.MaxInt64); ; {
 		run, need, err := p.bindEach(g, job, c)
 		if _, ofSize := errors.AsType[plan.SizeError](err); err != nil && !ofSize {
 			return nil, err
 		}
-		if err == nil && need <= min(p.memory/2, 2*tileBytes) {
+		// What every tile needs, such as a table, is no smaller in finer ones. The cuts of an earlier run stay if they fit.
+		stalled := need > before-before/4 || p.tiles.job != nil
+		if err == nil && (need <= min(p.memory/2, 2*tileBytes) || stalled && need <= p.memory) {
 			return run, nil
 		}
-		if job.Cut(job.Bytes() / max(need/max(p.memory/4, 1), 4)) {
+		if err == nil {
+			before = need
+		}
+		times := max(need/max(p.memory/4, 1), 4)
+		if job.Cut(job.Bytes() / times) {
+			continue
+		}
+		// An input that every tile needs whole can hide what finer cuts would save.
+		if (err != nil || need > p.memory) && job.Bytes() < p.memory && job.Shrink(times) {
 			continue
 		}
 		if err == nil && need > p.memory {

@@ -3,6 +3,9 @@ package lux_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -87,6 +90,112 @@ func TestLargeIntermediatesAndACrowdedDeviceTakeTiles(t *testing.T) {
 		if stats := p.Stats(); stats.Tiles == 0 || stats.Compiles != 2 {
 			t.Errorf("%+v", stats)
 		}
+	}
+}
+
+func TestEveryTilePrintsAndRequires(t *testing.T) {
+	t.Parallel()
+	var printed strings.Builder
+	last := lux.NewParam[int32]("last", tiledHeight)
+	v := lux.PrintWhen(x.EqK(0), lux.Require(y.Le(last), image.At(x, y), "too far"), "row", y)
+	f, opts := lux.Define("f", lux.Vars{x, y}, v), deviceWith(t, vk.Options{MemoryLimit: 2 * smallMemory})
+	opts.Print = &printed
+	p, src, dst := compile(t, opts, f), noisy(blank[int32](tiledWidth, tiledHeight)), blank[int32](tiledWidth, tiledHeight)
+	run(t, p, image.Bind(src), f.Into(dst))
+	for row := range tiledHeight {
+		if line := fmt.Sprintf("row: %d, %d\n", noise(0, row), row); !strings.Contains(printed.String(), line) {
+			t.Fatalf("%d tiles did not print %s", p.Stats().Tiles, line)
+		}
+	}
+	expectError(t, p.Run(t.Context(), image.Bind(src), last.Bind(tiledHeight-2), f.Into(dst)), "too far")
+	// The log of prints takes half of the device in any tile, so finer ones would not help.
+	if stats := p.Stats(); stats.Tiles > 2*128 || stats.Compiles > 2 {
+		t.Errorf("%+v", stats)
+	}
+}
+
+func wrapped(w, h int) *buffer.Buffer[int32] {
+	return buffer.Must(buffer.Wrap(make([]int32, w*h), w, h))
+}
+
+func TestTilesMakeRoomAfterAWholeRunAndTakeTurns(t *testing.T) {
+	t.Parallel()
+	_, out := blur()
+	p := compile(t, deviceWith(t, vk.Options{MemoryLimit: smallMemory}), out)
+	// Its staging memory stays with the pipeline.
+	run(t, p, image.Bind(wrapped(352, 352)), out.Into(wrapped(352, 352)))
+	if p.Stats().Tiles != 0 {
+		t.Fatal("the first run took tiles")
+	}
+	runBlur(t, p, out, tiledWidth, tiledHeight)
+
+	src, jobs := noisy(blank[int32](640, 768)), map[*buffer.Buffer[int32]]*lux.Job{}
+	other := buffer.Must(buffer.NewWith[uint8](buffer.Options{Device: p.Device()}, smallMemory*5/8))
+	defer other.Close()
+	for range 4 {
+		dst := blank[int32](640, 768)
+		job, err := p.Start(t.Context(), image.Bind(src), out.Into(dst))
+		check(t, err)
+		jobs[dst] = job
+	}
+	for dst, job := range jobs {
+		check(t, job.Wait())
+		expect(t, dst, blurred(640, 768))
+	}
+}
+
+func TestAnInputThatReachedACrowdedDeviceMakesRoomForTiles(t *testing.T) {
+	t.Parallel()
+	_, out := blur()
+	p := compile(t, deviceWith(t, vk.Options{Profile: vk.NVIDIA, MemoryLimit: smallMemory}), out)
+	other := buffer.Must(buffer.NewWith[uint8](buffer.Options{Device: p.Device()}, smallMemory/2))
+	defer other.Close()
+	runBlur(t, p, out, 352, 352)
+}
+
+// A trigger is a writer that acts at its first write.
+type trigger struct {
+	once sync.Once
+	act  func()
+}
+
+func (w *trigger) Write(p []byte) (int, error) {
+	w.once.Do(w.act)
+	return len(p), nil
+}
+
+func TestClosingTheDeviceWaitsForAllTheTiles(t *testing.T) {
+	t.Parallel()
+	device, closed := buffer.Must(vk.Open(vk.Options{MemoryLimit: 2 * smallMemory})), make(chan error, 1)
+	midway := &trigger{act: func() {
+		go func() { closed <- device.Close() }()
+		for device.Admit() == nil {
+			device.Dismiss()
+		}
+	}}
+	f, dst := lux.Define("f", lux.Vars{x, y}, lux.PrintWhen(x.EqK(0), image.At(x, y), "row")), blank[int32](tiledWidth, tiledHeight)
+	run(t, compile(t, lux.Options{Device: device, Print: midway}, f), image.Bind(noisy(blank[int32](tiledWidth, tiledHeight))), f.Into(dst))
+	check(t, <-closed)
+	expect(t, dst, noise)
+}
+
+func TestIntermediatesAreCutBesideAnInputThatIsNeededWhole(t *testing.T) {
+	t.Parallel()
+	const entries, depth = 150_000, 256
+	r, gain := lux.Range("r", lux.I(0), lux.I(depth)), lux.NewParam[int32]("gain", 1)
+	// Its update keeps it from being inlined.
+	deep := lux.Define("deep", lux.Vars{z, x, y}, lux.RepeatEdge(line).At(image.At(x, y).MulK(500).Add(z)))
+	lux.Update("mix", lux.Over{r}, deep.Cell(r, x, y).Add(gain))
+	f := lux.Define("f", lux.Vars{x, y}, deep.At(image.At(x, y).ModK(depth), x, y))
+	p, dst := compile(t, deviceWith(t, vk.Options{MemoryLimit: smallMemory}), f), blank[int32](64, 64)
+	var compiles []int64
+	for k := range int32(2) {
+		run(t, p, line.Bind(noisy(blank[int32](entries))), image.Bind(noisy(blank[int32](64, 64))), gain.Bind(k), f.Into(dst))
+		expect(t, dst, func(at ...int) int32 { return noise(501*int(noise(at...))) + k })
+		compiles = append(compiles, p.Stats().Compiles)
+	}
+	if p.Stats().Tiles == 0 || compiles[0] != compiles[1] {
+		t.Errorf("%d tiles, and compiles %d", p.Stats().Tiles, compiles)
 	}
 }
 

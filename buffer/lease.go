@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lux/lux/buffer/strided"
 )
@@ -73,6 +74,20 @@ func (l *Lease) place(i int, device Device) (Memory, error) {
 		return a.mapped.Load().memory, nil
 	}
 	return a.replicas[at-1].memory, nil
+}
+
+// Vacate frees the memory that the buffers have on a device, where nobody else is using it and it has no values of its own.
+func (l *Lease) Vacate(device Device) {
+	for _, c := range l.claims {
+		a := c.Buffer.alloc
+		a.mu.Lock()
+		at, _ := a.find(device)
+		onlyThere := func(p piece) bool { return p.places == at.only() }
+		if at != host && a.soleClaim() && !slices.ContainsFunc(a.residency.pieces, onlyThere) {
+			_ = a.dropReplica(at, &l.Traffic) // it fails only in moving values
+		}
+		a.mu.Unlock()
+	}
 }
 
 // Wrote records that claim i's elements have new values in the memory that Device

@@ -64,6 +64,7 @@ const deviceRuns = 4
 // An Executor runs Bindings. Its methods may be called from many goroutines.
 type Executor struct {
 	device  Device
+	nested  bool          // its runs are parts of one that the device has admitted
 	tickets chan struct{} // holds one for each workspace in use
 	busy    sync.WaitGroup
 
@@ -94,6 +95,13 @@ func NewExecutor(device Device) *Executor {
 		// The device outlives a forgotten executor, and would keep its memory for ever.
 		runtime.SetFinalizer(e, (*Executor).Close)
 	}
+	return e
+}
+
+// NewNestedExecutor is for a Routine that has runs of its own. A device that is closing lets them finish.
+func NewNestedExecutor(device Device) *Executor {
+	e := NewExecutor(device)
+	e.nested = true
 	return e
 }
 
@@ -164,7 +172,7 @@ func (e *Executor) admit(b *Binding, buffers []*buffer.Untyped) (execution, erro
 		return execution{}, err
 	}
 	x := execution{prepared: p, route: p.route, views: buffers}
-	if e.device != nil {
+	if e.device != nil && !e.nested {
 		err = e.device.Admit()
 		x.admitted = err == nil
 	}
@@ -252,6 +260,7 @@ func (e *Executor) economize(x *execution, scalars []uint64) bool {
 		return false
 	}
 	defer e.busy.Done()
+	x.lease.Vacate(e.device)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.readDeviceTime()

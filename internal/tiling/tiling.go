@@ -22,7 +22,8 @@ type Job struct {
 	funcs  []*ir.Func
 	shapes []plan.Shape
 	inputs int
-	// needs gives the region of each input, in terms of the outputs' shapes.
+	units  []*ir.Unit
+	// needs gives the region of each Func, in terms of the outputs' shapes.
 	needs map[*ir.Func]ir.Box
 	env   *eval.Env
 	// cuts is the number of tiles along each dimension of the outputs.
@@ -35,7 +36,7 @@ func NewJob(g *ir.Graph, shapes []plan.Shape, env *eval.Env) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{funcs: slices.Concat(g.Inputs, g.Outputs), inputs: len(g.Inputs), needs: regions.Funcs, env: env}
+	j := &Job{funcs: slices.Concat(g.Inputs, g.Outputs), inputs: len(g.Inputs), units: g.Units, needs: regions.Funcs, env: env}
 	j.shapes = shapes[:len(j.funcs)]
 	for _, f := range g.Outputs {
 		for len(j.cuts) < f.Rank() {
@@ -46,13 +47,20 @@ func NewJob(g *ir.Graph, shapes []plan.Shape, env *eval.Env) (*Job, error) {
 }
 
 // Cut halves the tiles until their buffers take no more than some bytes, or that stops helping. It reports whether it cut any.
-func (j *Job) Cut(bytes int64) (cut bool) {
-	for now := j.Bytes(); now > bytes && 2*j.count() <= maxTiles; now, cut = j.Bytes(), true {
+func (j *Job) Cut(bytes int64) bool {
+	return j.cutUntil(func() float64 { return float64(j.Bytes()) }, float64(bytes))
+}
+
+// Shrink is Cut for the regions of the computed Funcs, until they are so many times smaller.
+func (j *Job) Shrink(times int64) bool { return j.cutUntil(j.computed, j.computed()/float64(times)) }
+
+func (j *Job) cutUntil(size func() float64, aim float64) (cut bool) {
+	for now := size(); now > aim && 2*j.count() <= maxTiles; now, cut = size(), true {
 		best, least := -1, now
 		// An outer dimension keeps rows whole, so an inner one has to do clearly better.
 		for d := range slices.Backward(j.cuts) {
 			j.cuts[d] *= 2
-			if after := j.Bytes(); after < least-least/16 {
+			if after := size(); after < least-least/16 {
 				best, least = d, after
 			}
 			j.cuts[d] /= 2
@@ -64,6 +72,9 @@ func (j *Job) Cut(bytes int64) (cut bool) {
 	}
 	return cut
 }
+
+// Resume starts from the cuts of an earlier job of the same graph.
+func (j *Job) Resume(earlier *Job) { copy(j.cuts, earlier.cuts) }
 
 func (j *Job) count() int {
 	n := 1
@@ -81,6 +92,21 @@ func (j *Job) Bytes() (bytes int64) {
 			size *= int64(r.Extent)
 		}
 		bytes += size
+	}
+	return bytes
+}
+
+// computed is the bytes that the middle tile's Funcs would take, if all were stored.
+func (j *Job) computed() (bytes float64) {
+	j.tileAt(func(d int) int { return j.cuts[d] / 2 })
+	for _, u := range j.units {
+		for _, f := range u.Funcs {
+			size := float64(f.Type.Bytes())
+			for _, span := range j.needs[f] {
+				size *= float64(max(j.env.Int(span.Extent()), 0))
+			}
+			bytes += size
+		}
 	}
 	return bytes
 }

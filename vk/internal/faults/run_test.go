@@ -199,3 +199,11 @@ func TestRunsOnACard(t *testing.T) {
 		t.read(out)
 	})
 }
+
+func TestRunsInTiles(t *testing.T) {
+	const long = 1024
+	sweep(t, func(t *trial) {
+		t.on(vk.Options{ForceStaging: true, MemoryLimit: 6 * long})
+		t.run(t.compile(plain()), t.input(ramp(1, long)), t.output(long), 2)
+	})
+}
