@@ -48,7 +48,9 @@ func TestDirectivesTakeEffectAndKeepResults(t *testing.T) {
 	}{
 		"Guard":        {func(s stages) { s.Func(s.out).Vectorize(x, 4).Tail(x, schedule.Guard) }, "nest", "if (((out.x * 4) + out.v) < 21)"},
 		"Predicate":    {func(s stages) { s.Func(s.out).Vectorize(x, 8).Tail(x, schedule.Predicate).Unroll(y, 3) }, lux.LastPass, " where mask"},
-		"ShiftInwards": {func(s stages) { tiled(s).Tail(x, schedule.ShiftInwards).Tail(yi, schedule.ShiftInwards) }, "nest", "min((out.x * 8), "},
+		"ShiftInwards": {func(s stages) { s.Func(s.out).Split(x, x, xi, 8).Tail(x, schedule.ShiftInwards) }, "nest", "min((out.x * 8), "},
+		// On a GPU these are guards, as two threads would store one point.
+		"ShiftInwards of threads": {func(s stages) { tiled(s).Tail(x, schedule.ShiftInwards).Tail(yi, schedule.ShiftInwards) }, "nest", "out.xi"},
 		"RoundUp": {func(s stages) {
 			tiled(s).Vectorize(xi, 4).Tail(x, schedule.RoundUp).Unroll(y, 2).Tail(y, schedule.RoundUp)
 		}, "nest", "min(((out.y * 2) + out.u), "},

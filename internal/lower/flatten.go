@@ -42,7 +42,7 @@ func flatten(l *lowering, program ir.Stmt) ir.Stmt {
 		switch s := loads.Own(s).(type) {
 		case *ir.Realize:
 			y, size := l.denseLayout(s)
-			l.layouts[s.Func], checks = y, append(checks, checkSize(s))
+			l.layouts[s.Func], checks = y, append(checks, l.checkSize(s))
 			return &ir.Allocate{Func: s.Func, Size: size, Memory: s.Memory, Body: flat(s.Body)}
 		case *ir.Provide:
 			y := l.layouts[s.Func]

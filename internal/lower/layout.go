@@ -72,7 +72,7 @@ func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
 		if y.mins[d], y.strides[d] = s.Box[d].Min, size; s.Folded[d] {
 			y.windows[d] = extent
 		}
-		if unit := int64(rowAlign / s.Func.Type.Bytes()); i == 0 && rank > 1 && l.s.Range(extent).Max > 4*unit {
+		if unit := l.rowUnit(s, i); unit > 0 {
 			if extent = l.paddedRow(extent, unit); d == 0 {
 				y.overrun = l.rowVector(s.Func)
 			}
@@ -83,12 +83,20 @@ func (l *lowering) denseLayout(s *ir.Realize) (y *layout, size *ir.Expr) {
 	return y, size
 }
 
+// rowUnit is what the i'th densest dimension of s is padded to a multiple of, as a long row, or else 0.
+func (l *lowering) rowUnit(s *ir.Realize, i int) int64 {
+	d, _ := stored(s, i)
+	if unit := int64(rowAlign / s.Func.Type.Bytes()); i == 0 && len(s.Extents) > 1 && l.s.Range(s.Extents[d]).Max > 4*unit {
+		return unit
+	}
+	return 0
+}
+
 // planeGap is the bytes that keep planes out of each other's cache sets.
-const planeGap = 5 * rowAlign
+const planeGap, page = 5 * rowAlign, 4096
 
 // paddedStride is the stride after the i'th densest dimension of s, given the elements that it must hold.
 func (l *lowering) paddedStride(s *ir.Realize, i int, size *ir.Expr) *ir.Expr {
-	const page = 4096
 	bytes := int64(s.Func.Type.Bytes())
 	n, fixed := l.constant(size)
 	switch unit := quadWords * wordBytes / bytes; {
@@ -136,18 +144,20 @@ func (l *lowering) rowVector(f *ir.Func) int {
 	return 0
 }
 
-// checkSize refuses storage that a 32-bit index cannot reach.
-func checkSize(s *ir.Realize) ir.Stmt {
-	limit, size := ir.Coord(math.MaxInt32), ir.Coord(1)
+// checkSize refuses storage that a 32-bit index cannot reach, with the most padding that it could get.
+func (l *lowering) checkSize(s *ir.Realize) ir.Stmt {
+	limit, size, bytes := ir.Coord(math.MaxInt32), ir.Coord(1), int64(s.Func.Type.Bytes())
 	for i := range s.Extents {
 		d, align := stored(s, i)
-		extent := s.Extents[d].AddK(align - 1)
-		if i == 0 && len(s.Extents) > 1 {
-			extent = extent.AddK(2 * rowAlign)
+		size = size.Mul(s.Extents[d].AddK(align - 1 + 2*l.rowUnit(s, i))).Min(limit)
+		if i == len(s.Extents)-1 {
+			break
 		}
-		if size = size.Mul(extent).Min(limit); i < len(s.Extents)-1 {
-			size = size.AddK(int64(planeGap*min(i, 1) + quadWords*wordBytes)).Min(limit)
+		gap := size.DivK(page / bytes).Min(ir.Coord(min(i, 1))).MulK(planeGap / bytes)
+		if l.Device != nil {
+			gap = gap.AddK(quadWords*wordBytes/bytes - 1)
 		}
+		size = size.Add(gap).Min(limit)
 	}
 	return &ir.Assert{Cond: size.Lt(limit), OfSize: true, Format: literal(s.Func.Name) +
 		" needs storage for 2³¹ elements or more; compute it in tiles with ComputeAt, or narrow the coordinates at which it is read"}

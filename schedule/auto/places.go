@@ -105,7 +105,7 @@ func (m *model) store(u *ir.Unit, hosts []*stagePlan, movable bool) (plans []*st
 		return plans
 	}
 	nested := m.nest(u, hosts, plans[0].tile)
-	if nested == nil || costOf(nested)+m.burden(nested[0])-m.spared(u, hosts) >= costOf(plans) && place != Fused {
+	if nested == nil || costOf(nested)+m.burden(nested[0])-m.spared(u, hosts) >= costOf(plans) && place != Fused && !m.isHuge(u) {
 		return plans
 	}
 	m.orderStorage(u, hosts, nested[0].host != nil)
@@ -158,12 +158,18 @@ func (m *model) spared(u *ir.Unit, hosts []*stagePlan) (time float64) {
 func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 	var plans []*stagePlan
 	storing := math.Inf(1)
-	if m.canStore(u, hosts) || !m.inlinable[u] {
-		plans, storing = m.store(u, hosts, true), 0
+	if !m.isReadSparsely(u, hosts) || !m.inlinable[u] {
+		plans = m.store(u, hosts, true)
+	}
+	if len(plans) > 0 && !plans[0].isNested() && m.isHuge(u) && m.inlinable[u] {
+		plans = nil
+	}
+	if plans != nil {
+		storing = 0
 		for _, p := range slices.Concat(plans, hosts) {
 			storing += m.timeOf(p, p.tile, p.tally)
 		}
-		if len(plans) > 0 && plans[0].isNested() {
+		if plans[0].isNested() {
 			storing += m.burden(plans[0]) - m.spared(u, hosts)
 		}
 	}
@@ -192,13 +198,16 @@ func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 // maxStoredBytes leaves room below what a 32-bit index reaches.
 const maxStoredBytes = 1 << 31
 
-func (m *model) canStore(u *ir.Unit, hosts []*stagePlan) bool {
+// isHuge reports whether u is too large to be stored at the root.
+func (m *model) isHuge(u *ir.Unit) bool { return m.bytesAtOnce(u.Funcs[0]) >= maxStoredBytes }
+
+func (m *model) isReadSparsely(u *ir.Unit, hosts []*stagePlan) bool {
 	for _, f := range u.Funcs {
 		for _, h := range hosts {
 			if r := h.reach(f); r != nil && r.isSparse(m.layoutOf(f)) {
-				return false
+				return true
 			}
 		}
 	}
-	return m.bytesOf(u.Funcs[0]) < maxStoredBytes
+	return false
 }

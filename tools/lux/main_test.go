@@ -117,7 +117,7 @@ func TestBenchRunsASuiteByName(t *testing.T) {
 	if got := strings.Join(names, " "); got != "blur guided_filter lanczos_resize canny stereo lucas_kanade clahe" {
 		t.Errorf("it measured %s", got)
 	}
-	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "clahe, or a suite: unscheduled") {
+	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "temporal_denoise, or a suite: stateful, unscheduled") {
 		t.Errorf("%+v", r)
 	}
 }

@@ -107,6 +107,7 @@ func BenchmarkScaling(b *testing.B) {
 				smallTime, smallBytes := perPixel(b, e, target, bench.Size{Width: 3456, Height: 2304})
 				largeTime, largeBytes := perPixel(b, e, target, bench.Size{Width: 10944, Height: 7296})
 				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(smallTime, "small-ns/pixel")
 				b.ReportMetric(largeTime, "ns/pixel")
 				b.ReportMetric(largeBytes, "B/pixel")
 				b.ReportMetric(largeTime/smallTime, "×time")
