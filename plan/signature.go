@@ -41,6 +41,9 @@ const maxChannels = 4
 
 func (f field) accepts(v int64) bool { return f.fixed && v == f.value || !f.fixed && v%f.value == 0 }
 
+// leastBindingBytes is the range of a binding that every device has.
+const leastBindingBytes = 128 << 20
+
 // MaxSignatures is the most that Specialize gives for one pipeline: the last accepts any shapes.
 const MaxSignatures = 12
 
@@ -56,7 +59,9 @@ func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevic
 		}
 		return s
 	}
-	open := map[fieldKind]bool{originField: onDevice, minField: dynamic, sizeField: dynamic, channelsField: dynamic}
+	// A kernel need test only the bindings that each access can reach, if it knows where that starts.
+	huge := slices.ContainsFunc(shapes, func(s Shape) bool { return s.Bytes > leastBindingBytes })
+	open := map[fieldKind]bool{originField: onDevice && (dynamic || !huge), minField: dynamic, sizeField: dynamic, channelsField: dynamic}
 	aligned := map[fieldKind]bool{originField: onDevice, sizeField: onDevice}
 	for _, old := range earlier {
 		if !slices.EqualFunc(old.fields, s.fields, sameLayout) {

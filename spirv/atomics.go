@@ -30,7 +30,7 @@ func (e *emitter) relaxed(op uint32, t ir.Type, pointer id, operands ...id) id {
 func (e *emitter) exchange(s *ir.Exchange) {
 	t := s.Old.Type
 	old := e.variable(storageClassFunction, e.typeOf(t))
-	e.access(s.Func, t, e.expr(s.Index), func(pointer id) {
+	e.access(s.Func, t, e.expr(s.Index), s.Index, func(pointer id) {
 		if s.Op != ir.Plain {
 			e.code.add(opStore, old, e.atomic(s.Op, t, pointer, e.expr(s.Value)))
 			return

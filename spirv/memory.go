@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/simplify"
 )
 
 // An array is an allocation inside a kernel.
@@ -55,8 +56,8 @@ func (e *emitter) view(buf ir.KernelBuffer, binding int, t ir.Type) id {
 }
 
 // access calls use with a pointer to the index'th value of type t in f's memory.
-// If that is divided among bindings, use is called in one branch for each.
-func (e *emitter) access(f *ir.Func, t ir.Type, index id, use func(pointer id)) {
+// If that is divided among bindings, use is called in one branch for each that the index's formula can reach.
+func (e *emitter) access(f *ir.Func, t ir.Type, index id, formula *ir.Expr, use func(pointer id)) {
 	if a, ok := e.arrays[f]; ok {
 		use(e.value(opAccessChain, e.pointerTo(a.class, e.typeOf(t)), a.variable, index))
 		return
@@ -72,7 +73,9 @@ func (e *emitter) access(f *ir.Func, t ir.Type, index id, use func(pointer id)) 
 	word, perPart := e.typeOf(ir.Uint32), int(buf.PartBytes)/(t.Bytes()*int(t.Lanes))
 	part := e.value(opShiftRightLogical, word, index, e.word(bits.TrailingZeros(uint(perPart))))
 	within := e.value(opBitwiseAnd, word, index, e.word(perPart-1))
-	for p := range buf.Parts {
+	reach := simplify.New().Range(formula)
+	partOf := func(i int64) int { return int(min(max(i/int64(perPart), 0), int64(buf.Parts-1))) }
+	for p := partOf(reach.Min); p <= partOf(reach.Max); p++ {
 		e.branch(e.value(opIEqual, e.typeOf(ir.Bool), part, e.word(p)), func() { at(p, within) }, func() {})
 	}
 }
@@ -97,11 +100,11 @@ func (e *emitter) load(x *ir.Expr) (result id) {
 	}
 	if buf.Parts == 1 {
 		held := e.heldAs(x.Func, x.Type)
-		e.access(x.Func, held, index, func(pointer id) { result = e.value(opLoad, e.typeOf(held), pointer) })
+		e.access(x.Func, held, index, x.Args[0], func(pointer id) { result = e.value(opLoad, e.typeOf(held), pointer) })
 		return e.bitcast(x.Type, held, result)
 	}
 	held := e.variable(storageClassFunction, t)
-	e.access(x.Func, x.Type, index, func(pointer id) { e.code.add(opStore, held, e.value(opLoad, t, pointer)) })
+	e.access(x.Func, x.Type, index, x.Args[0], func(pointer id) { e.code.add(opStore, held, e.value(opLoad, t, pointer)) })
 	return e.value(opLoad, t, held)
 }
 
@@ -111,7 +114,7 @@ func (e *emitter) store(s *ir.Store) {
 		index, value = e.finished(ir.Uint32, index), e.finished(s.Value.Type, value)
 	}
 	write := func() {
-		e.access(s.Func, t, index, func(pointer id) {
+		e.access(s.Func, t, index, s.Index, func(pointer id) {
 			if s.Atomic != ir.Plain {
 				e.atomic(s.Atomic, s.Value.Type, pointer, value)
 			} else {

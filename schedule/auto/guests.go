@@ -12,6 +12,8 @@ import (
 const (
 	// maxGuestBytes is what one visit may leave in the caches for its host, and nearBytes what stays in a core's own.
 	maxGuestBytes, nearBytes = 4 << 20, 256 << 10
+	// A visit that is this many times smaller than the whole is worth having, even past the caches.
+	sliver = 64
 	// slack is the work of one point that is too little to be worth a place of its own.
 	slack = 32
 )
@@ -51,7 +53,7 @@ func (m *model) visit(u *ir.Unit, readers []*stagePlan) (plans []*stagePlan) {
 	}
 	regions, visits := m.regionsIn(host, patch, u), host.patches(patch)
 	bytes := m.bytesIn(regions, u)
-	if bytes > maxGuestBytes {
+	if bytes > max(maxGuestBytes, m.bytesOf(u.Funcs[0])/sliver) {
 		return nil
 	}
 	for _, s := range u.Stages {
