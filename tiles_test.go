@@ -34,7 +34,6 @@ func largeImage() *buffer.Buffer[int32] {
 }
 
 func TestAJobLargerThanTheDeviceRunsInTiles(t *testing.T) {
-	t.Parallel()
 	around := func(src lux.Source[int32]) lux.Expr[int32] {
 		return src.At(x.SubK(3), y.AddK(2)).MulK(5).Add(src.At(x.AddK(1), y.SubK(9)))
 	}
@@ -66,7 +65,6 @@ func TestAJobLargerThanTheDeviceRunsInTiles(t *testing.T) {
 }
 
 func TestLargeIntermediatesAndACrowdedDeviceTakeTiles(t *testing.T) {
-	t.Parallel()
 	r, gain := lux.Range("r", lux.I(0), lux.I(64)), lux.NewParam[int32]("gain", 1)
 	deep := lux.Define("deep", lux.Vars{x, y, z}, image.At(x, y).Add(z))
 	f := lux.Define("f", lux.Vars{x, y}, lux.Sum(deep.At(x, y, r), r).Mul(gain))
@@ -94,7 +92,6 @@ func TestLargeIntermediatesAndACrowdedDeviceTakeTiles(t *testing.T) {
 }
 
 func TestEveryTilePrintsAndRequires(t *testing.T) {
-	t.Parallel()
 	var printed strings.Builder
 	last := lux.NewParam[int32]("last", tiledHeight)
 	v := lux.PrintWhen(x.EqK(0), lux.Require(y.Le(last), image.At(x, y), "too far"), "row", y)
@@ -119,7 +116,6 @@ func wrapped(w, h int) *buffer.Buffer[int32] {
 }
 
 func TestTilesMakeRoomAfterAWholeRunAndTakeTurns(t *testing.T) {
-	t.Parallel()
 	_, out := blur()
 	p := compile(t, deviceWith(t, vk.Options{MemoryLimit: smallMemory}), out)
 	// Its staging memory stays with the pipeline.
@@ -145,7 +141,6 @@ func TestTilesMakeRoomAfterAWholeRunAndTakeTurns(t *testing.T) {
 }
 
 func TestAnInputThatReachedACrowdedDeviceMakesRoomForTiles(t *testing.T) {
-	t.Parallel()
 	_, out := blur()
 	p := compile(t, deviceWith(t, vk.Options{Profile: vk.NVIDIA, MemoryLimit: smallMemory}), out)
 	other := buffer.Must(buffer.NewWith[uint8](buffer.Options{Device: p.Device()}, smallMemory/2))
@@ -165,7 +160,6 @@ func (w *trigger) Write(p []byte) (int, error) {
 }
 
 func TestClosingTheDeviceWaitsForAllTheTiles(t *testing.T) {
-	t.Parallel()
 	device, closed := buffer.Must(vk.Open(vk.Options{MemoryLimit: 2 * smallMemory})), make(chan error, 1)
 	midway := &trigger{act: func() {
 		go func() { closed <- device.Close() }()
@@ -180,7 +174,6 @@ func TestClosingTheDeviceWaitsForAllTheTiles(t *testing.T) {
 }
 
 func TestIntermediatesAreCutBesideAnInputThatIsNeededWhole(t *testing.T) {
-	t.Parallel()
 	const entries, depth = 150_000, 256
 	r, gain := lux.Range("r", lux.I(0), lux.I(depth)), lux.NewParam[int32]("gain", 1)
 	// Its update keeps it from being inlined.
@@ -200,7 +193,6 @@ func TestIntermediatesAreCutBesideAnInputThatIsNeededWhole(t *testing.T) {
 }
 
 func TestWhatCannotBeTiledIsRefusedWithItsSizes(t *testing.T) {
-	t.Parallel()
 	rx, ry := wholeImage()
 	total := lux.Define("total", nil, lux.Sum(image.At(rx, ry), rx, ry))
 	inspected := lux.Inspect("look", image, func(*lux.Call, *buffer.Buffer[int32]) error { return nil })
@@ -216,7 +208,6 @@ func TestWhatCannotBeTiledIsRefusedWithItsSizes(t *testing.T) {
 }
 
 func TestMoreBindingsThanAKernelHasTakeTiles(t *testing.T) {
-	t.Parallel()
 	opts := deviceWith(t, vk.Options{Profile: vk.Minimum, Restrict: func(c *plan.Capabilities) { c.MaxBindingBytes = 256 << 10 }})
 	if p := agree(t, opts, largeImage(), lux.Define("f", lux.Vars{x, y}, image.At(x, y).MulK(3)).SizedLike(image)); p.Stats().Tiles == 0 {
 		t.Error("it ran whole")
@@ -224,7 +215,6 @@ func TestMoreBindingsThanAKernelHasTakeTiles(t *testing.T) {
 }
 
 func TestLongWorkTakesSeveralSubmissions(t *testing.T) {
-	t.Parallel()
 	rx, ry := wholeImage()
 	serial := lux.Define("serial", lux.Vars{x}, lux.I(0)).Sized(lux.I(2))
 	lux.Update("fold", lux.Over{rx, ry}, serial.Cell(x).Set(serial.At(x).MulK(3).Add(image.At(rx, ry))))
