@@ -52,7 +52,7 @@ soak-faults:
 
 soak-size:
 	@sh tools/setup/packages.sh run
-	go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h
+	MALLOC_MMAP_THRESHOLD_=131072 go test ./tools/lux -run NONE -bench 'Scaling|LargerThanTheDevice' -benchtime 1x -timeout 1h
 
 .PHONY: soak-profiles soak-hosts
 soak: soak-profiles soak-hosts
@@ -85,7 +85,7 @@ soak-files:
 	@sh tools/setup/packages.sh files
 	sh tools/setup/pngsuite.sh build/pngsuite
 	LUX_PNGSUITE=$(CURDIR)/build/pngsuite go test -tags soak ./media
-	@set -e; for package in ./media ./media/video/internal/nut ./cli ./internal/tuning; do \
+	@set -e; for package in ./media ./media/video/internal/nut ./media/video/internal/mp4 ./cli ./internal/tuning; do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test $$package -run NONE -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
 		done; \
@@ -99,10 +99,11 @@ lint:
 	sh tools/setup/linter.sh ruff check .
 	cd tools/peers && sh ../setup/linter.sh mypy
 
+# Nothing runs what this builds, so it is not optimized, which halves the time.
 cross:
 	@set -e; for platform in $(PLATFORMS); do \
 		echo "go build ./... for $$platform"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./...; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
 	done
 
 peers:

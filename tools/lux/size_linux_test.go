@@ -95,6 +95,7 @@ func perPixel(b *testing.B, e cli.Entry, target string, size bench.Size) (nanose
 var quickOnVulkan = []string{"blur", "unsharp", "harris", "isp", "hist", "camera", "canny", "clahe"}
 
 // BenchmarkScaling gives the time and the memory of a pixel at 80 megapixels, over those at 8.
+// MALLOC_MMAP_THRESHOLD_ must be set, or glibc keeps what a driver has freed, and the next case seems to need less.
 func BenchmarkScaling(b *testing.B) {
 	cold = make([]byte, 256<<20)
 	clear(cold)
@@ -112,6 +113,9 @@ func BenchmarkScaling(b *testing.B) {
 				b.ReportMetric(largeBytes, "B/pixel")
 				b.ReportMetric(largeTime/smallTime, "×time")
 				b.ReportMetric(largeBytes/smallBytes, "×memory")
+				if largeBytes > 1.3*smallBytes {
+					b.Errorf("a pixel takes %.1f bytes, and %.1f in the small image", largeBytes, smallBytes)
+				}
 			})
 		}
 	}

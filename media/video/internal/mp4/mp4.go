@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"math"
 	"os"
 )
 
@@ -65,16 +64,20 @@ func Trim(file *os.File) error {
 
 // SetMatrix sets the display matrix of the first track.
 func SetMatrix(file *os.File, matrix [9]int32) error {
-	at := box{end: math.MaxInt64}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	// Only the width and height come after it.
+	at, tail := box{end: info.Size()}, 4*int64(len(matrix)+2)
 path:
 	for _, kind := range []string{"moov", "trak", "tkhd"} {
 		for at = range boxes(file, at.body, at.end) {
-			if at.kind == kind {
+			if at.kind == kind && at.end <= info.Size() && at.end-tail >= at.body {
 				continue path
 			}
 		}
 		return errors.New("the file has no track header")
 	}
-	// Only the width and height come after it.
-	return binary.Write(io.NewOffsetWriter(file, at.end-4*int64(len(matrix)+2)), binary.BigEndian, matrix)
+	return binary.Write(io.NewOffsetWriter(file, at.end-tail), binary.BigEndian, matrix)
 }
