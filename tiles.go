@@ -59,7 +59,7 @@ func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
 	t := &p.tiles
 	t.planning.Lock()
 	defer t.planning.Unlock()
-	shapes := string(new(variant).appendKey(nil, c))
+	shapes := string(appendShapes(nil, c.shapes))
 	whole := fmt.Sprint(shapes, c.scalars)
 	if t.binding != nil && t.whole == whole {
 		return t.binding, nil
@@ -139,10 +139,12 @@ func (p *Pipeline) refine(g *ir.Graph, job *tiling.Job, c *call) (*tiledRun, err
 }
 
 func (p *Pipeline) unbounded(run *tiledRun, need int64) error {
-	shapes := run.tiles[0]
-	largest := slices.IndexFunc(shapes, func(s plan.Shape) bool {
-		return !slices.ContainsFunc(shapes, func(other plan.Shape) bool { return other.Bytes > s.Bytes })
-	})
+	shapes, largest := run.tiles[0], 0
+	for i, s := range shapes {
+		if s.Bytes > shapes[largest].Bytes {
+			largest = i
+		}
+	}
 	return fmt.Errorf("even one of %d needs %s, with %s of %s; use a smaller input, or the target cpu",
 		len(run.tiles), mebibytes(need), mebibytes(shapes[largest].Bytes), p.takes.buffers[largest].Name)
 }

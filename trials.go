@@ -40,7 +40,7 @@ func (p *Pipeline) newTrials(k *sketch, args []Arg) (*trials, error) {
 
 // standIn makes a buffer with the given dimensions: if it can, one that lux owns, as only that stays on a device.
 func standIn(t ir.Type, dims []buffer.Dim, alignment int) (*buffer.Untyped, error) {
-	options, extents := buffer.Options{Order: storageOrder(dims)}, []int{}
+	options, extents := buffer.Options{Order: plan.StorageOrder(dims)}, []int{}
 	for _, d := range dims {
 		options.Mins, options.Strides, extents = append(options.Mins, d.Min), append(options.Strides, d.Stride), append(extents, d.Extent)
 	}

@@ -1,7 +1,6 @@
 package lux
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -193,7 +192,7 @@ func describeShape(f *ir.Func, dims []buffer.Dim) string {
 		extents = append(extents, d.Extent)
 	}
 	text := fmt.Sprint(f.Name, ": ", f.Type, " ", extents)
-	order := slices.DeleteFunc(storageOrder(dims), func(d int) bool { return dims[d].Extent == 1 })
+	order := slices.DeleteFunc(plan.StorageOrder(dims), func(d int) bool { return dims[d].Extent == 1 })
 	if !slices.IsSorted(order) {
 		text += fmt.Sprint(", order ", order)
 	}
@@ -201,14 +200,4 @@ func describeShape(f *ir.Func, dims []buffer.Dim) string {
 		text += fmt.Sprint(", step ", dims[order[0]].Stride)
 	}
 	return text
-}
-
-// storageOrder lists the dimensions from the densest.
-func storageOrder(dims []buffer.Dim) (order []int) {
-	for d := range dims {
-		order = append(order, d)
-	}
-	step := func(d int) int { return max(dims[d].Stride, -dims[d].Stride) }
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(step(a), step(b)) })
-	return order
 }

@@ -123,13 +123,18 @@ func (v *variant) remembered(c *call) *plan.Binding {
 	return v.bindings[string(key)]
 }
 
-func (v *variant) appendKey(key []byte, c *call) []byte {
-	for _, shape := range c.shapes {
+func appendShapes(key []byte, shapes []plan.Shape) []byte {
+	for _, shape := range shapes {
 		key = binary.AppendVarint(key, shape.Origin)
 		for _, dim := range shape.Dims {
 			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(dim.Min)), int64(dim.Extent)), int64(dim.Stride))
 		}
 	}
+	return key
+}
+
+func (v *variant) appendKey(key []byte, c *call) []byte {
+	key = appendShapes(key, c.shapes)
 	for _, i := range v.shaping {
 		key = binary.AppendUvarint(key, c.scalars[i])
 	}

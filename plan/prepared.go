@@ -205,20 +205,18 @@ func (e *Executor) trimShaders(keep int) {
 }
 
 // DeviceBytes is about how much of a device's memory a run needs, the caller's buffers included.
-func (b *Binding) DeviceBytes() (bytes int64) {
+func (b *Binding) DeviceBytes() int64 {
 	r, err := newRoute(b, true)
 	if err != nil {
 		return 0 // its run says why
 	}
-	for slot, s := range r.slots {
-		if slot < r.buffers || s.onHost || s.kept {
-			bytes += int64(s.reach)
+	bytes := r.footprint() - r.hostBytes
+	for _, s := range r.slots {
+		if s.kept && !s.onHost { // a Memo is outside the workspace's arenas
+			bytes += s.reach
 		}
 	}
-	for _, chunk := range r.deviceChunks {
-		bytes += int64(chunk)
-	}
-	return bytes
+	return int64(bytes)
 }
 
 // footprint is about the most memory that the route needs of a workspace.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lux/lux/buffer"
@@ -33,4 +34,14 @@ func ShapeFor(t ir.Type, dims []buffer.Dim) Shape {
 // IsEmpty reports whether the buffer has no elements.
 func (s Shape) IsEmpty() bool {
 	return slices.ContainsFunc(s.Dims, func(d buffer.Dim) bool { return d.Extent == 0 })
+}
+
+// StorageOrder lists the dimensions from the densest.
+func StorageOrder(dims []buffer.Dim) (order []int) {
+	for d := range dims {
+		order = append(order, d)
+	}
+	step := func(d int) int { return max(dims[d].Stride, -dims[d].Stride) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(step(a), step(b)) })
+	return order
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math/big"
 	"slices"
 
 	"github.com/lux/lux/buffer"
@@ -93,14 +92,12 @@ func Covering(buffers []*ir.Func, sets [][]Shape) Signature {
 	for _, shapes := range sets[1:] {
 		for i, f := range exactSignature(buffers, shapes).fields {
 			if own := &s.fields[i]; !own.accepts(f.value) {
-				own.value, own.fixed = gcd(own.value, f.value), false
+				own.value, own.fixed = ir.GCD(own.value, f.value), false
 			}
 		}
 	}
 	return s
 }
-
-func gcd(a, b int64) int64 { return new(big.Int).GCD(nil, nil, big.NewInt(a), big.NewInt(b)).Int64() }
 
 func sameLayout(a, b field) bool { return a.kind != layoutField && b.kind != layoutField || a == b }
 

@@ -62,9 +62,12 @@ func (a *assembly) connect(picture planes.Picture, inputs []lux.Untyped) error {
 		return fmt.Errorf("it has %d components, but is given %d inputs", picture.Components(), n)
 	}
 	for i, u := range inputs {
-		with, err := picture.As(u.Type(), u.Rank())
+		var with lux.Untyped
+		var err error
 		if len(inputs) > 1 {
 			with, err = picture.Component(i, u.Type())
+		} else {
+			with, err = picture.As(u.Type(), u.Rank())
 		}
 		if err != nil {
 			return fmt.Errorf("for the input %s: %w", u.Name(), err)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/simplify"
 )
 
 // factorStencils takes the common factor out of each row of an integer stencil.
@@ -107,7 +106,7 @@ func (l *lowering) factor(e *ir.Expr, r *ir.Rewriter, taps map[*ir.Expr]tap) *ir
 
 func commonFactor(row []tap) (factor int64) {
 	for _, t := range row {
-		factor = simplify.GCD(factor, t.weight)
+		factor = ir.GCD(factor, t.weight)
 	}
 	return max(factor, 1)
 }

@@ -2,7 +2,6 @@
 package tiling
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lux/lux/buffer"
@@ -184,13 +183,11 @@ func (j *Job) Tiles() (all [][]plan.Shape, err error) {
 
 // compact lays out a box in the storage order of its whole, so that copies between them move long runs.
 func compact(t ir.Type, whole []buffer.Dim, box []buffer.Range) (plan.Shape, error) {
-	var options buffer.Options
+	options := buffer.Options{Order: plan.StorageOrder(whole)}
 	var extents []int
-	for d, r := range box {
-		options.Order, options.Mins, extents = append(options.Order, d), append(options.Mins, r.Min), append(extents, r.Extent)
+	for _, r := range box {
+		options.Mins, extents = append(options.Mins, r.Min), append(extents, r.Extent)
 	}
-	step := func(d int) int { return max(whole[d].Stride, -whole[d].Stride) }
-	slices.SortStableFunc(options.Order, func(a, b int) int { return cmp.Compare(step(a), step(b)) })
 	dims, err := buffer.Layout(t, options, extents...)
 	return plan.ShapeFor(t, dims), err
 }

@@ -152,17 +152,9 @@ func (l linear) split(c int64) (whole, rest linear) {
 // gcd is the greatest divisor of c and of all l's coefficients.
 func (l linear) gcd(c int64) int64 {
 	for _, t := range l.terms {
-		c = GCD(c, t.coef)
+		c = ir.GCD(c, t.coef)
 	}
 	return c
-}
-
-// GCD is the greatest common divisor, which is 0 if both numbers are.
-func GCD(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return max(a, -a)
 }
 
 // divide simplifies a quotient or remainder by the positive constant c.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/lux/lux/ir/simplify"
+	"github.com/lux/lux/ir"
 )
 
 const (
@@ -36,7 +36,7 @@ func (g *group) step() int64 {
 	rows := g.root.tile.size(g.root.row)
 	for _, p := range g.members {
 		need := int64(math.Ceil(float64(p.tile.size(p.row)) / p.scale))
-		rows = min(rows*need/simplify.GCD(rows, need), max(rows, maxStepRows))
+		rows = min(rows*need/ir.GCD(rows, need), max(rows, maxStepRows))
 	}
 	return rows
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
-	"github.com/lux/lux/ir/simplify"
 )
 
 // A direction is one way in which a stage's point can change.
@@ -74,7 +73,7 @@ func opaque(id uint64, operands ...symbol) symbol {
 }
 
 func (s symbol) plus(o symbol) symbol {
-	s.id, s.unit, s.off = s.id+o.id, simplify.GCD(s.unit, o.unit), s.off+o.off
+	s.id, s.unit, s.off = s.id+o.id, ir.GCD(s.unit, o.unit), s.off+o.off
 	s.wild, s.bent, s.clamped = s.wild|o.wild, s.bent || o.bent, s.clamped || o.clamped
 	s.travel += o.travel
 	for left := o.steps; left != 0; left &= left - 1 {
