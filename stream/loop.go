@@ -48,10 +48,12 @@ func (s *Stream) transfers() bool {
 // Run passes frames until the sources end, something fails or ctx is cancelled. In every case it
 // then writes the frames that are finished, and closes the sinks, the sources and the stream.
 func (s *Stream) Run(ctx context.Context) (Stats, error) {
-	if !s.life.TryLock() {
+	select {
+	case s.life <- struct{}{}:
+		defer func() { <-s.life }()
+	default:
 		return Stats{}, errors.New("the stream is already running")
 	}
-	defer s.life.Unlock()
 	if s.closed {
 		return s.Stats(), fmt.Errorf("the stream was %w; a stream runs once", lux.ErrClosed)
 	}

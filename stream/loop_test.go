@@ -230,6 +230,7 @@ func TestPauseStepAndClose(t *testing.T) {
 			}
 			s.Step()
 		}
+		synctest.Wait() // Close finds a frame under way
 		check(t, s.Close())
 		if err := <-ended; !errors.Is(err, context.Canceled) {
 			t.Error(err)

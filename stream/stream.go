@@ -16,7 +16,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -35,8 +34,9 @@ type Stream struct {
 	controls controls
 	meter    meter
 
-	// life is held by Run and by Close.
-	life    sync.Mutex
+	// life is filled by Run and by Close. It is a channel because Close may wait on it for long,
+	// and testing/synctest's clock stands still while a goroutine waits for a mutex.
+	life    chan struct{}
 	closed  bool
 	closing context.Context
 	cancel  context.CancelFunc
@@ -61,7 +61,7 @@ func Run(ctx context.Context, c Config) (Stats, error) {
 // New opens the sinks, compiles and allocates. The stream owns the sources and the
 // sinks from here on: they are closed when it ends, or if New fails.
 func New(ctx context.Context, c Config) (*Stream, error) {
-	s := &Stream{config: c}
+	s := &Stream{config: c, life: make(chan struct{}, 1)}
 	s.closing, s.cancel = context.WithCancel(context.Background())
 	err := s.takeEnds()
 	if err == nil {
@@ -161,8 +161,8 @@ func (s *Stream) Params() []lux.ParamInfo { return s.params }
 // that never runs. It must not be called from the stream's own sinks and callbacks.
 func (s *Stream) Close() error {
 	s.cancel()
-	s.life.Lock()
-	defer s.life.Unlock()
+	s.life <- struct{}{}
+	defer func() { <-s.life }()
 	return s.release()
 }
 
