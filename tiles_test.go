@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
@@ -219,7 +220,8 @@ func TestLongWorkTakesSeveralSubmissions(t *testing.T) {
 	serial := lux.Define("serial", lux.Vars{x}, lux.I(0)).Sized(lux.I(2))
 	lux.Update("fold", lux.Over{rx, ry}, serial.Cell(x).Set(serial.At(x).MulK(3).Add(image.At(rx, ry))))
 	wide := lux.Define("wide", lux.Vars{x, y}, costly(image.At(x, y), 1)).SizedLike(image)
-	for _, f := range []*lux.Func[int32]{serial, wide} {
+	summed := lux.Define("summed", lux.Vars{x}, lux.Sum(image.At(rx, ry).Xor(x), rx, ry).Add(x)).Sized(lux.I(64))
+	for _, f := range []*lux.Func[int32]{serial, wide, summed} {
 		opts := deviceWith(t, vk.Options{Profile: vk.NVIDIA, Restrict: func(c *plan.Capabilities) { c.MaxWork, c.MaxSerialWork = 1<<20, 1<<14 }})
 		if stats := agree(t, opts, noisy(blank[int32](300, 200)), f).Stats(); stats.Submissions < 3 || stats.Submissions > 400 {
 			t.Errorf("%s took %d submissions", f.Untyped().Name(), stats.Submissions)
@@ -238,6 +240,26 @@ func (f *fuse) Err() error {
 		return context.Canceled
 	}
 	return nil
+}
+
+func TestCancellingInterruptsOneIteration(t *testing.T) {
+	// Each step needs the one before, so this is one call of a kernel, and would take days.
+	inner, outer := lux.Range("inner", lux.I(0), lux.I(1<<14)), lux.Range("outer", lux.I(0), lux.I(1<<29))
+	state := lux.Define("state", nil, lux.I(1))
+	lux.Update("step", lux.Over{inner, outer}, state.Cell().Set(state.At().MulK(69069).Add(inner).Xor(outer)))
+	for _, dynamic := range []bool{false, true} {
+		p, dst := compile(t, lux.Options{Target: "cpu", Dynamic: dynamic}, state), blank[int32]()
+		if err := p.Prepare(state.Into(dst)); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+			err := p.Run(ctx, state.Into(dst))
+			if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+				t.Error(err)
+			}
+		}
+	}
 }
 
 func TestCancellingStopsLongWork(t *testing.T) {

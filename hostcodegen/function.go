@@ -68,9 +68,13 @@ func (h *Host) source(k *ir.Kernel) string {
 	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
 	var buffers []value
 	var wrapper strings.Builder
-	for i, buf := range k.Buffers {
-		v := value{"ptr", fmt.Sprintf("%%buffer%d", i)}
-		f.memory[buf.Func], buffers = v, append(buffers, v)
+	for i := range len(k.Buffers) + 1 {
+		v := value{"ptr", "%stop"}
+		if i < len(k.Buffers) {
+			v.name = fmt.Sprintf("%%buffer%d", i)
+			f.memory[k.Buffers[i].Func] = v
+		}
+		buffers = append(buffers, v)
 		fmt.Fprintf(&wrapper, "  %s.at = getelementptr ptr, ptr %%buffers, i64 %d\n  %[1]s = load ptr, ptr %[1]s.at\n", v.name, i)
 	}
 	for i, v := range k.Scalars {

@@ -5,7 +5,8 @@
 //
 //	void kernel(void **buffers, const void *scalars, void *scratch, int64_t begin, int64_t end);
 //
-// which runs iterations begin to end-1 of its grid and imports no symbols.
+// which runs iterations begin to end-1 of its grid and imports no symbols. After its own buffers
+// comes the address of an int32_t, and it returns early if that is no longer 0.
 package hostcodegen
 
 import (

@@ -90,6 +90,9 @@ func (f *function) loop(s *ir.For) {
 		f.values.Set(s.Var.Expr(), i)
 		f.stmt(s.Body)
 	})
+	if polls(s) {
+		f.poll()
+	}
 	f.line("br label %%%s", latch)
 
 	f.label(latch)

@@ -276,7 +276,15 @@ func (x *execution) runOnHost(ctx context.Context, w *worker, t *Task) error {
 	if !t.Code.Chore {
 		w.stages++
 	}
-	return l.run()
+	if t.Code.Host == nil {
+		return l.run()
+	}
+	stop := w.alarm.follow(ctx)
+	l.buffers = append(l.buffers, unsafe.Pointer(stop))
+	if err := l.run(); err != nil || stop.Load() == 0 {
+		return err
+	}
+	return ctx.Err()
 }
 
 // commit records where the outputs now are.

@@ -31,6 +31,7 @@ type workspace struct {
 // A worker is what one lane needs to run host tasks.
 type worker struct {
 	loop    hostLoop
+	alarm   alarm
 	scratch []byte
 	stages  int64 // in this run
 }
@@ -165,6 +166,9 @@ func (w *workspace) free() {
 	}
 	w.uniforms.free()
 	w.dropKeeps(func(*keep) bool { return true })
+	for _, worker := range w.workers {
+		worker.alarm.free()
+	}
 	w.args, w.arena, w.workers = nil, nil, nil
 }
 
