@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lux/lux"
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
 	"github.com/lux/lux/internal/wholefile"
@@ -93,7 +94,15 @@ func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
 	}
 	report := bench.NewReport(devices)
 	for _, e := range entries {
-		if err := report.Measure(cmd.Context(), bench.Subject{Name: e.Name, Program: e.Program, Workload: e.Bench}, f.Options); err != nil {
+		b, err := e.build(nil)
+		if err != nil {
+			return fmt.Errorf("%s: %w", e.Name, err)
+		}
+		program := func() lux.Program { return b.Program }
+		if e.Build == nil {
+			program = e.Program
+		}
+		if err := report.Measure(cmd.Context(), bench.Subject{Name: e.Name, Program: program, Workload: e.Bench}, f.Options); err != nil {
 			return err
 		}
 	}

@@ -144,7 +144,11 @@ func (f *checkFlags) checkPipeline(cmd *cobra.Command) error {
 
 func (f *checkFlags) compare(ctx context.Context, tolerance bench.Tolerance) (check.Finding, int, error) {
 	c := check.Pipeline{Tolerance: tolerance, Inputs: map[lux.Untyped]*buffer.Untyped{}}
-	c.Program, c.Options = f.schedule.Apply(f.entry.Program(), f.target)
+	program, err := f.program()
+	if err != nil {
+		return check.Finding{}, 0, err
+	}
+	c.Program, c.Options = f.schedule.Apply(program, f.target)
 	if synthetic := len(f.inputs) == 0; synthetic && f.entry.Bench.Fixed {
 		c.Corner = f.entry.Bench.Sides() // as all of it would take the evaluator many minutes
 	} else if synthetic {
@@ -170,7 +174,7 @@ func (f *checkFlags) compare(ctx context.Context, tolerance bench.Tolerance) (ch
 		maps.DeleteFunc(settings, func(name, _ string) bool {
 			return !slices.ContainsFunc(params, func(p lux.ParamInfo) bool { return p.Name == name })
 		})
-		return settings.args(params)
+		return settings.args(params, nil)
 	}
 	finding, compared, err := c.Check(ctx)
 	if err != nil {

@@ -14,8 +14,13 @@ import (
 type Entry struct {
 	Name    string
 	Summary string
+	// Group is the heading under which it is listed, and may be empty.
+	Group string
 	// Program builds the pipeline. Each of its outputs must declare its size.
 	Program func() lux.Program
+	// Build takes the place of Program for a pipeline that depends on the input files'
+	// pixel type or rank, or on choices that are no parameters, such as a radius.
+	Build func(*Form) lux.Program
 	// Mosaic says that the inputs are Bayer mosaics. Such an entry refuses pictures,
 	// and any other refuses raw frames. Both take arrays.
 	Mosaic bool
@@ -27,6 +32,26 @@ type Entry struct {
 	// Bench says how to measure the pipeline. The zero value suits one that takes
 	// pictures and whose results are exact.
 	Bench bench.Workload
+}
+
+// A built program is an entry's, for some files and settings.
+type built struct {
+	lux.Program
+	choices []choice
+}
+
+func (e Entry) build(settings Settings, files ...*media.File) (built, error) {
+	if e.Build == nil {
+		return built{Program: e.Program()}, nil
+	}
+	f := Form{files: files, settings: settings}
+	program := e.Build(&f)
+	return built{program, f.choices}, f.err
+}
+
+// key is equal for two programs of one entry only if they are alike.
+func (b built) key() string {
+	return fmt.Sprintf("%q", namesOf(b.choices, func(c choice) string { return c.name + "=" + c.answer }))
 }
 
 // admit refuses a file that the pipeline would misread, and gives the parameters that it implies.

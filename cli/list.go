@@ -36,7 +36,10 @@ func listCommand(entries catalog) *cobra.Command {
 }
 
 func describe(w io.Writer, e Entry) error {
-	prog := e.Program()
+	prog, err := e.build(nil)
+	if err != nil {
+		return err
+	}
 	p, err := prog.Unscheduled().Compile(lux.Options{Target: "eval"}) // the one target that every machine has
 	if err != nil {
 		return err
@@ -48,6 +51,9 @@ func describe(w io.Writer, e Entry) error {
 	}
 	for _, out := range p.Outputs() {
 		fmt.Fprintf(w, "  output\t%s\t%v\t%d dimensions\n", out.Name, out.Type, out.Rank)
+	}
+	for _, c := range prog.choices {
+		fmt.Fprintf(w, "  choice\t%s\t%s\t%s: %s\n", c.name, c.kind, c.help, c.values)
 	}
 	params := prog.Params()
 	slices.SortFunc(params, func(a, b lux.ParamInfo) int { return strings.Compare(a.Name, b.Name) })

@@ -25,9 +25,9 @@ func parseSettings(words []string) (Settings, error) {
 	return s, nil
 }
 
-// args checks the settings against a pipeline's parameters.
-func (s Settings) args(params []lux.ParamInfo) (args []lux.Arg, err error) {
-	known := namesOf(params, func(p lux.ParamInfo) string { return p.Name })
+// args checks the settings against a pipeline's parameters, and passes over its choices.
+func (s Settings) args(params []lux.ParamInfo, choices []choice) (args []lux.Arg, err error) {
+	known := append(namesOf(params, func(p lux.ParamInfo) string { return p.Name }), namesOf(choices, func(c choice) string { return c.name })...)
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		i := slices.Index(known, name)
 		switch {
@@ -35,6 +35,8 @@ func (s Settings) args(params []lux.ParamInfo) (args []lux.Arg, err error) {
 			return nil, fmt.Errorf("there is no parameter %q; this pipeline has none", name)
 		case i < 0:
 			return nil, fmt.Errorf("there is no parameter %q; choose from %s", name, strings.Join(slices.Sorted(slices.Values(known)), ", "))
+		case i >= len(params):
+			continue
 		}
 		arg, err := params[i].Parse(s[name])
 		if err != nil {

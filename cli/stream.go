@@ -50,8 +50,12 @@ func streamCommand(c Command) *cobra.Command {
 		if err := r.check(); err != nil {
 			return usageError{err}
 		}
+		program, err := r.program()
+		if err != nil {
+			return err
+		}
 		v := View{Title: r.entry.Name, Mosaic: r.entry.Mosaic, Framing: r.entry.Framing}
-		if v.Program, v.Compile = r.schedule.Apply(r.entry.Program(), r.target); !r.show {
+		if v.Program, v.Compile = r.schedule.Apply(program, r.target); !r.show {
 			return r.do(cmd.Context(), cmd.ErrOrStderr(), v, nil)
 		}
 		w, err := c.window(v) // before a sink is opened, in case there is no display
@@ -135,7 +139,7 @@ func (r *streamRequest) configure(ctx context.Context, v View) (c stream.Config,
 	if len(inputs) != len(r.sources) {
 		return c, 0, usageError{fmt.Errorf("%s takes %d source(s) %v, not %d", r.entry.Name, len(inputs), namesOf(inputs, lux.Untyped.Name), len(r.sources))}
 	}
-	if _, err := r.settings.args(params); err != nil {
+	if _, err := r.settings.args(params, r.choices); err != nil {
 		return c, 0, err
 	}
 	r.sink.Spare = r.sources
@@ -149,7 +153,7 @@ func (r *streamRequest) configure(ctx context.Context, v View) (c stream.Config,
 	fed := feeding{implied: Settings{}}
 	if err = r.feed(ctx, inputs, &fed); err == nil {
 		maps.Copy(fed.implied, r.settings)
-		c.Args, err = fed.implied.args(params)
+		c.Args, err = fed.implied.args(params, r.choices)
 	}
 	if err != nil {
 		for _, source := range fed.sources {

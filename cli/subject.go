@@ -28,6 +28,9 @@ type subject struct {
 	settings Settings
 	read     media.Options
 	size     bench.Size
+
+	files   []*media.File // once they are read
+	choices []choice      // once the program is built
 }
 
 // command completes a verb whose words are NAME [INPUT...].
@@ -58,8 +61,26 @@ func (s *subject) command(entries catalog, cmd *cobra.Command, act func(*cobra.C
 	return cmd
 }
 
+// program builds the entry. It reads the input files first if they may have a say.
+func (s *subject) program() (lux.Program, error) {
+	l := loaded{}
+	if s.entry.Build != nil {
+		var err error
+		if l, err = s.readFiles(); err != nil {
+			return lux.Program{}, err
+		}
+	}
+	b, err := s.entry.build(s.allSettings(l), s.files...)
+	s.choices = b.choices
+	return b.Program, err
+}
+
 func (s *subject) compile() (*lux.Pipeline, error) {
-	return s.schedule.Compile(s.entry.Program(), s.target)
+	program, err := s.program()
+	if err != nil {
+		return nil, err
+	}
+	return s.schedule.Compile(program, s.target)
 }
 
 func (s *subject) checkCount(role string, buffers []lux.BufferInfo, paths []string) error {
@@ -77,32 +98,43 @@ type loaded struct {
 	source  *media.File // the first file, or nil
 }
 
-// load reads the files, once the words of the command have been found good.
-func (s *subject) load(p *lux.Pipeline) (loaded, error) {
+// readFiles reads those that are not read yet, and gives all but the buffers.
+func (s *subject) readFiles() (loaded, error) {
 	l := loaded{implied: Settings{}}
+	for i, path := range s.inputs {
+		if i == len(s.files) {
+			file, err := media.Read(path, s.read)
+			if err != nil {
+				return l, err
+			}
+			s.files = append(s.files, file)
+		}
+		implied, err := s.entry.admit(s.files[i])
+		if err != nil {
+			return l, fmt.Errorf("cannot use %s: %w", path, err)
+		}
+		maps.Copy(l.implied, implied)
+		l.source = s.files[0]
+	}
+	return l, nil
+}
+
+// load reads and converts the files, once the words of the command have been found good.
+func (s *subject) load(p *lux.Pipeline) (l loaded, err error) {
 	if err := s.checkCount("input", p.Inputs(), s.inputs); err != nil {
 		return l, err
 	}
-	if _, err := s.settings.args(p.Params()); err != nil {
+	if _, err := s.settings.args(p.Params(), s.choices); err != nil {
+		return l, err
+	}
+	if l, err = s.readFiles(); err != nil {
 		return l, err
 	}
 	for i, in := range p.Inputs() {
-		file, err := media.Read(s.inputs[i], s.read)
+		pixels, err := s.files[i].As(in.Type, in.Rank)
 		if err != nil {
 			return l, err
 		}
-		implied, err := s.entry.admit(file)
-		if err != nil {
-			return l, fmt.Errorf("cannot use %s: %w", file.Path, err)
-		}
-		pixels, err := file.As(in.Type, in.Rank)
-		if err != nil {
-			return l, err
-		}
-		if i == 0 {
-			l.source = file
-		}
-		maps.Copy(l.implied, implied)
 		l.buffers = append(l.buffers, pixels)
 	}
 	return l, nil
@@ -117,7 +149,7 @@ func (s *subject) allSettings(l loaded) Settings {
 }
 
 func (s *subject) args(p *lux.Pipeline, l loaded) ([]lux.Arg, error) {
-	args, err := s.allSettings(l).args(p.Params())
+	args, err := s.allSettings(l).args(p.Params(), s.choices)
 	for i, in := range p.Inputs() {
 		args = append(args, in.Bind(l.buffers[i]))
 	}

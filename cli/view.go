@@ -63,9 +63,13 @@ func viewCommand(c Command) *cobra.Command {
 	})
 }
 
-// describeView checks the words of the command, before any file is read.
+// describeView checks the words of the command, before the window opens.
 func (s *subject) describeView(v *View) error {
-	v.Title, v.Program, v.Compile = s.entry.Name, s.entry.Program(), lux.Options{Target: s.target}
+	program, err := s.program()
+	if err != nil {
+		return err
+	}
+	v.Title, v.Program, v.Compile = s.entry.Name, program, lux.Options{Target: s.target}
 	v.Mosaic, v.Framing, v.Read = s.entry.Mosaic, s.entry.Framing, s.read
 	v.Metadata = func(file *media.File) (map[string]string, error) { return s.entry.admit(file) }
 	p, err := v.Program.Unscheduled().Compile(lux.Options{Target: "eval"})
@@ -80,7 +84,7 @@ func (s *subject) describeView(v *View) error {
 		err = media.CheckOutput(v.SaveAs, s.inputs...)
 	}
 	if err == nil {
-		v.Args, err = s.settings.args(p.Params())
+		v.Args, err = s.settings.args(p.Params(), s.choices)
 	}
 	return err
 }
