@@ -87,8 +87,9 @@ func (h *Host) source(k *ir.Kernel) string {
 
 	const rest = "ptr noalias %scalars, ptr noalias %scratch, i64 %begin, i64 %end"
 	unaliased := join(buffers, func(v value) string { return "ptr noalias " + v.name })
+	convention, attributes := h.convention()
 	return fmt.Sprintf(moduleText, unaliased, rest, &f.entry, &f.code, symbol, &wrapper,
-		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes())
+		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes(), convention, attributes)
 }
 
 // moduleText forbids calls to the C library, as nothing would link them.
@@ -96,12 +97,12 @@ const moduleText = `define internal void @body(%[1]s, %[2]s) alwaysinline #0 {
 %[3]s%[4]s  ret void
 }
 
-define void @%[5]s(ptr %%buffers, %[2]s) #0 {
+define %[9]svoid @%[5]s(ptr %%buffers, %[2]s) #0 {
 %[6]s  call void @body(%[1]s, %[2]s)
   ret void
 }
 
 %[7]s
 
-attributes #0 = { nounwind "no-builtins" "no-stack-arg-probe" "prefer-vector-width"="%[8]d" }
+attributes #0 = { nounwind "no-builtins" %[10]s"prefer-vector-width"="%[8]d" }
 `

@@ -1,5 +1,5 @@
-// Package hostcodegen turns one lowered kernel into machine code for this
-// processor, through LLVM.
+// Package hostcodegen turns one lowered kernel into machine code, through LLVM,
+// for this processor or for a named [Target].
 //
 // A kernel becomes the C function
 //
@@ -10,34 +10,42 @@
 package hostcodegen
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"unsafe"
-
-	"github.com/ebitengine/purego"
 
 	"github.com/lux/lux/hostcodegen/internal/llvm"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/plan/native"
 )
 
-// A Host compiles for the processor that it runs on. Its methods may be called
+// A Host compiles for one processor and system. Its methods may be called
 // from many goroutines.
 type Host struct {
 	llvm      *llvm.LLVM
 	processor llvm.Processor
+	os, arch  string
 }
 
-// Open loads LLVM. If there is none, the error says what to install.
+// Open loads LLVM, to compile for this machine. If there is none, the error says what to install.
 func Open() (*Host, error) {
 	l, err := llvm.Load()
 	if err != nil {
 		return nil, err
 	}
-	return &Host{l, llvm.Processor{CPU: l.CPU, Features: l.Features}}, nil
+	if architectures[runtime.GOARCH] == "" {
+		return nil, errors.New("lux compiles for amd64 and arm64 processors, not " + runtime.GOARCH)
+	}
+	return &Host{l, llvm.Processor{CPU: l.CPU, Features: l.Features}, runtime.GOOS, runtime.GOARCH}, nil
+}
+
+// Identity holds all, besides lux itself, that decides what code a kernel becomes.
+func (h *Host) Identity() string {
+	features := slices.Sorted(strings.SplitSeq(h.processor.Features, ","))
+	return fmt.Sprintf("LLVM %v %s/%s %s %s", h.llvm.Version, h.os, h.arch, h.processor.CPU, strings.Join(features, ","))
 }
 
 // String names the processor and the library.
@@ -62,30 +70,60 @@ func (h *Host) VectorBytes() int {
 // subexpressions. LLVM's full pipeline takes half as long again, for code that is no faster.
 const passes = "always-inline,globaldce,function(sroa,early-cse,loop-mssa(licm))"
 
-// Compile makes a kernel callable. Its memory is freed when the Code is unreachable.
+// Compile makes a kernel callable, on a Host for this machine. Its memory is freed when the Code is unreachable.
 func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
-	object, err := h.llvm.Compile(h.source(k), passes, h.processor)
+	code, err := h.MachineCode(k)
+	if err != nil {
+		return nil, err
+	}
+	return native.Load(k.Name, code)
+}
+
+// MachineCode gives a kernel's instructions and constants. They start with the entry
+// point, and run at any address that is a multiple of 32. One release of LLVM always
+// gives the same bytes, and the same for Linux and macOS.
+func (h *Host) MachineCode(k *ir.Kernel) ([]byte, error) {
+	object, err := h.generate(k, llvm.Object)
+	if err == nil {
+		object, err = flatten(object)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("compiling %s: %w", k.Name, err)
 	}
-	f, err := h.llvm.Link(object, symbol)
-	if err != nil {
-		return nil, fmt.Errorf("loading %s: %w", k.Name, err)
-	}
-	return &plan.Code{Name: k.Name, Host: func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error {
-		// purego runs it on the system stack, where it neither overflows a goroutine's nor stalls the collector.
-		words, _ := argumentLists.Get().(*[5]uintptr)
-		*words = [5]uintptr{uintptr(unsafe.Pointer(&buffers[0])), uintptr(unsafe.Pointer(&args[0])), uintptr(scratch), uintptr(begin), uintptr(end)}
-		purego.SyscallN(f.Address, words[:]...)
-		argumentLists.Put(words)
-		runtime.KeepAlive(f)
-		runtime.KeepAlive(buffers)
-		runtime.KeepAlive(args)
-		runtime.KeepAlive(scratch)
-		return nil
-	}}, nil
+	return object, nil
 }
 
-// argumentLists spares each call an allocation. What they point to is on the heap, where nothing
-// moves, since it is passed to a function value.
-var argumentLists = sync.Pool{New: func() any { return new([5]uintptr) }}
+// Assembly gives a kernel's machine code as text.
+func (h *Host) Assembly(k *ir.Kernel) (string, error) {
+	text, err := h.generate(k, llvm.Assembly)
+	if err != nil {
+		return "", fmt.Errorf("compiling %s: %w", k.Name, err)
+	}
+	return string(text), nil
+}
+
+// generate always asks for ELF, the one format that flatten reads. A system's own
+// rules for calls are in the function's convention and attributes.
+func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
+	m := llvm.Machine{Triple: triple("linux", h.arch), Processor: h.processor}
+	if h.arch == "arm64" {
+		// macOS and Windows keep x18 for themselves.
+		m.Tiny, m.Features = true, strings.TrimPrefix(m.Features+",+reserve-x18", ",")
+	}
+	return h.llvm.Compile(h.source(k), passes, m, output)
+}
+
+// convention gives the calling convention of a kernel, and the attributes that its system needs.
+func (h *Host) convention() (name, attributes string) {
+	if h.arch == "arm64" {
+		attributes = `"frame-pointer"="all" `
+	}
+	if h.os != "windows" {
+		return "", attributes
+	}
+	if h.arch == "amd64" {
+		name = "win64cc "
+	}
+	// Windows grows a stack only when its pages are touched in order.
+	return name, attributes + `noredzone "probe-stack"="inline-asm" `
+}

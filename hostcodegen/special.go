@@ -1,7 +1,6 @@
 package hostcodegen
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (f *function) estimate(e *ir.Expr) value {
 func (f *function) convertHalf(e *ir.Expr) value {
 	x, t := e.Args[0], typeOf(e.Type)
 	half := strings.Replace(typeOf(ir.Uint16.WithLanes(int(e.Type.Lanes))), "i16", "half", 1)
-	switch native := f.host.has("f16c") || runtime.GOARCH == "arm64"; {
+	switch native := f.host.has("f16c") || f.host.arch == "arm64"; {
 	case native && e.Type.IsHalf():
 		return f.inst(t, "bitcast %v to %s", f.inst(half, "fptrunc %v to %s", f.expr(x), half), t)
 	case native:

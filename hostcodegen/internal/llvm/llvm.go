@@ -29,45 +29,36 @@ type LLVM struct {
 	Library string
 	// CPU and Features name the processor as LLVM does.
 	CPU, Features string
+	// Version is the release: major, minor and patch. Release 15 tells only the first.
+	Version [3]uint32
 
-	triple string
-	target ref
-	// linkerCreator, if not 0, is the callback that gives a JIT its linker.
-	linkerCreator uintptr
+	// backEnds says, by a triple's first word, why that code generator cannot be used.
+	backEnds map[string]error
 
-	contextCreate          func() ref
-	contextDispose         func(ref)
-	bufferCopy             func(data *byte, size uintptr, name string) ref
-	bufferStart            func(ref) *byte
-	bufferSize             func(ref) uintptr
-	disposeBuffer          func(ref)
-	parseIR                func(context, buffer ref, module *ref, msg *message) int32
-	verifyModule           func(module ref, action int32, msg *message) int32
-	disposeModule          func(ref)
-	setTarget              func(module ref, triple string)
-	setDataLayout          func(module, layout ref)
-	createDataLayout       func(machine ref) ref
-	disposeDataLayout      func(ref)
-	disposeMessage         func(message)
-	errorMessage           func(ref) message
-	disposeErrorMessage    func(message)
-	defaultTriple, hostCPU func() message
-	hostFeatures           func() message
-	targetFromTriple       func(triple string, target *ref, msg *message) int32
-	createMachine          func(target ref, triple, cpu, features string, level, reloc, model int32) ref
-	disposeMachine         func(ref)
-	createPassOptions      func() ref
-	disposePassOptions     func(ref)
-	runPasses              func(module ref, passes string, machine, options ref) ref
-	emitToBuffer           func(machine, module ref, kind int32, msg *message, buffer *ref) int32
-	createJIT              func(jit *ref, builder ref) ref
-	createJITBuilder       func() ref
-	setLinkerCreator       func(builder ref, creator, context uintptr)
-	createOlderLinker      func(session ref) ref
-	disposeJIT             func(ref) ref
-	mainDylib              func(jit ref) ref
-	addObject              func(jit, dylib, buffer ref) ref
-	lookup                 func(jit ref, address *uint64, name string) ref
+	contextCreate         func() ref
+	contextDispose        func(ref)
+	bufferCopy            func(data *byte, size uintptr, name string) ref
+	bufferStart           func(ref) *byte
+	bufferSize            func(ref) uintptr
+	disposeBuffer         func(ref)
+	parseIR               func(context, buffer ref, module *ref, msg *message) int32
+	verifyModule          func(module ref, action int32, msg *message) int32
+	disposeModule         func(ref)
+	setTarget             func(module ref, triple string)
+	setDataLayout         func(module, layout ref)
+	createDataLayout      func(machine ref) ref
+	disposeDataLayout     func(ref)
+	disposeMessage        func(message)
+	errorMessage          func(ref) message
+	disposeErrorMessage   func(message)
+	hostCPU, hostFeatures func() message
+	targetFromTriple      func(triple string, target *ref, msg *message) int32
+	createMachine         func(target ref, triple, cpu, features string, level, reloc, model int32) ref
+	disposeMachine        func(ref)
+	createPassOptions     func() ref
+	disposePassOptions    func(ref)
+	runPasses             func(module ref, passes string, machine, options ref) ref
+	emitToBuffer          func(machine, module ref, kind int32, msg *message, buffer *ref) int32
 }
 
 func (l *LLVM) functions() map[string]any {
@@ -79,14 +70,10 @@ func (l *LLVM) functions() map[string]any {
 		"LLVMSetTarget": &l.setTarget, "LLVMSetModuleDataLayout": &l.setDataLayout,
 		"LLVMCreateTargetDataLayout": &l.createDataLayout, "LLVMDisposeTargetData": &l.disposeDataLayout,
 		"LLVMDisposeMessage": &l.disposeMessage, "LLVMGetErrorMessage": &l.errorMessage, "LLVMDisposeErrorMessage": &l.disposeErrorMessage,
-		"LLVMGetDefaultTargetTriple": &l.defaultTriple, "LLVMGetHostCPUName": &l.hostCPU, "LLVMGetHostCPUFeatures": &l.hostFeatures,
+		"LLVMGetHostCPUName": &l.hostCPU, "LLVMGetHostCPUFeatures": &l.hostFeatures,
 		"LLVMGetTargetFromTriple": &l.targetFromTriple, "LLVMCreateTargetMachine": &l.createMachine, "LLVMDisposeTargetMachine": &l.disposeMachine,
 		"LLVMCreatePassBuilderOptions": &l.createPassOptions, "LLVMDisposePassBuilderOptions": &l.disposePassOptions,
 		"LLVMRunPasses": &l.runPasses, "LLVMTargetMachineEmitToMemoryBuffer": &l.emitToBuffer,
-		"LLVMOrcCreateLLJIT": &l.createJIT, "LLVMOrcDisposeLLJIT": &l.disposeJIT, "LLVMOrcLLJITGetMainJITDylib": &l.mainDylib,
-		"LLVMOrcCreateLLJITBuilder": &l.createJITBuilder, "LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator": &l.setLinkerCreator,
-		"LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager": &l.createOlderLinker,
-		"LLVMOrcLLJITAddObjectFile":                                     &l.addObject, "LLVMOrcLLJITLookup": &l.lookup,
 	}
 }
 
@@ -102,7 +89,8 @@ var Load = sync.OnceValues(func() (*LLVM, error) {
 			return nil, fmt.Errorf("%s is not LLVM %d or newer: %w", lib.Name(), oldest, err)
 		}
 	}
-	return l, l.initialize(lib)
+	l.initialize(lib)
+	return l, nil
 })
 
 func open() (*dynlib.Library, error) {
@@ -131,24 +119,25 @@ func open() (*dynlib.Library, error) {
 	return lib, nil
 }
 
-func (l *LLVM) initialize(lib *dynlib.Library) error {
-	arch, ok := map[string]string{"amd64": "X86", "arm64": "AArch64"}[runtime.GOARCH]
-	if !ok {
-		return errors.New("lux compiles for amd64 and arm64 processors, not " + runtime.GOARCH)
+func (l *LLVM) initialize(lib *dynlib.Library) {
+	l.CPU, l.Features, l.Version = l.take(l.hostCPU()), l.take(l.hostFeatures()), [3]uint32{oldest}
+	var version func(major, minor, patch *uint32)
+	if lib.Bind(&version, "LLVMGetVersion") == nil {
+		version(&l.Version[0], &l.Version[1], &l.Version[2])
 	}
-	for _, part := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter"} {
+	// LLVM's registry of targets has no lock, so all are entered before any is used.
+	l.backEnds = map[string]error{"x86_64": register(lib, "X86"), "aarch64": register(lib, "AArch64")}
+}
+
+func register(lib *dynlib.Library, backEnd string) error {
+	for _, part := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"} {
 		var initialize func()
-		if err := lib.Bind(&initialize, "LLVMInitialize"+arch+part); err != nil {
-			return err
+		if err := lib.Bind(&initialize, "LLVMInitialize"+backEnd+part); err != nil {
+			return fmt.Errorf("%s was built without its %s code generator: %w", lib.Name(), backEnd, err)
 		}
 		initialize()
 	}
-	l.triple, l.CPU, l.Features = l.take(l.defaultTriple()), l.take(l.hostCPU()), l.take(l.hostFeatures())
-	var msg message
-	if err := l.status(l.targetFromTriple(l.triple, &l.target, &msg), &msg); err != nil {
-		return err
-	}
-	return l.chooseLinker()
+	return nil
 }
 
 func goString(m message) string {
