@@ -69,16 +69,29 @@ func (s BufferSpec) Require(cond Value[bool], message string, shown ...Value[int
 	return s.add(ir.Constraint{Value: node(cond), Text: message, Shown: nodes(shown)})
 }
 
+// Require refuses a run in which cond is false, in any pipeline that uses f, and returns f.
+// It is [BufferSpec.Require] for a Func that need not be an output, such as a filter's result.
+func (f *Func[T]) Require(cond Value[bool], message string, shown ...Value[int32]) *Func[T] {
+	if g := f.IRFunc(); g != nil {
+		g.Preconditions = append(g.Preconditions, declared(ir.Constraint{Value: node(cond), Text: message, Shown: nodes(shown)}, g, g.Name))
+	}
+	return f
+}
+
 func (s BufferSpec) add(c ir.Constraint) BufferSpec {
-	if s.f == nil {
-		return s
+	if s.f != nil {
+		s.f.Spec.Constraints = append(s.f.Spec.Constraints, declared(c, s.f, s.f.Name+"'s buffer"))
 	}
-	if slices.ContainsFunc(append([]*ir.Expr{c.Value}, c.Shown...), ir.Varies()) {
-		return s.refuse("a requirement of %s's buffer may use only constants, parameters and shapes; check values with lux.Require", s.f.Name)
-	}
-	c.About, c.Pos = s.f.Name, ir.Caller()
-	s.f.Spec.Constraints = append(s.f.Spec.Constraints, c)
 	return s
+}
+
+// declared is c as the user's requirement of f, which a mistake's message calls subject.
+func declared(c ir.Constraint, f *ir.Func, subject string) ir.Constraint {
+	if slices.ContainsFunc(append([]*ir.Expr{c.Value}, c.Shown...), ir.Varies()) {
+		c = ir.Constraint{Value: mistake[bool]("a requirement of %s may use only constants, parameters and shapes; check values with lux.Require", subject).node}
+	}
+	c.About, c.Pos = f.Name, ir.Caller()
+	return c
 }
 
 func (s BufferSpec) refuse(format string, args ...any) BufferSpec {

@@ -12,6 +12,8 @@ type Func struct {
 	Dims []Dim
 	// Spec is what the user declared of that buffer.
 	Spec Spec
+	// Preconditions hold in every pipeline that uses the Func, whether or not it has a buffer.
+	Preconditions []Constraint
 	// Origin is where, in that buffer's device binding, its first element lies.
 	Origin *Var
 

@@ -16,7 +16,7 @@ type Graph struct {
 	Tables  []*Func
 	Outputs []*Func
 	Params  []*Var
-	// Constraints are those of the inputs and outputs.
+	// Constraints are those of the inputs and outputs, and every Func's preconditions.
 	Constraints []Constraint
 
 	units        map[*Func]*Unit

@@ -24,7 +24,7 @@ func Caller() Pos {
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	for {
 		f, more := frames.Next()
-		ours := slices.ContainsFunc([]string{".", "/schedule.", "/buffer.", "/media."},
+		ours := slices.ContainsFunc([]string{".", "/schedule.", "/buffer.", "/media.", "/filter."},
 			func(pkg string) bool { return strings.HasPrefix(f.Function, module+pkg) })
 		// The runtime's frames come first while a panic is being recovered.
 		if !ours && !strings.HasPrefix(f.Function, "runtime.") || !more {

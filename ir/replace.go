@@ -58,12 +58,18 @@ func (g *Graph) Replaced(f *Func) func(*Expr) *Expr {
 
 // SpecOf is the Spec of an input or an output, after g's replacements.
 func (g *Graph) SpecOf(f *Func) Spec {
-	spec, replaced := f.Spec, g.Replaced(f)
-	spec.Constraints = slices.Clone(spec.Constraints)
-	for i, c := range spec.Constraints {
-		spec.Constraints[i].Value, spec.Constraints[i].Shown = replaced(c.Value), MapExprs(c.Shown, replaced)
-	}
+	spec := f.Spec
+	spec.Constraints = g.replacedIn(f, spec.Constraints)
 	return spec
+}
+
+// replacedIn gives constraints that were declared for f, after g's replacements.
+func (g *Graph) replacedIn(f *Func, list []Constraint) []Constraint {
+	list, replaced := slices.Clone(list), g.Replaced(f)
+	for i, c := range list {
+		list[i].Value, list[i].Shown = replaced(c.Value), MapExprs(c.Shown, replaced)
+	}
+	return list
 }
 
 // inherited gives what was required of an input as conditions on the region that takes its place.

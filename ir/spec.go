@@ -41,12 +41,17 @@ func (c Constraint) Wanted() string {
 	}).Expr(c.Value).String()
 }
 
-// constraints collects those of the outputs, and of every input that anything mentions.
+// constraints collects those of the Funcs, of the outputs, and of every input that anything mentions.
 func (b *graphBuilder) constraints() {
 	add := func(list []Constraint) {
 		for _, c := range list {
 			b.g.Constraints = append(b.g.Constraints, c)
 			b.collect(append([]*Expr{c.Value}, c.Shown...))
+		}
+	}
+	for _, u := range b.g.Units {
+		for _, f := range u.Funcs {
+			add(b.g.replacedIn(f, f.Preconditions))
 		}
 	}
 	for _, f := range b.g.Outputs {
