@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/lux/lux"
 	"github.com/lux/lux/cli/device"
 )
 
@@ -19,10 +20,7 @@ func (r *Report) Measure(ctx context.Context, s Subject, opts Options) error {
 		if ctx.Err() != nil {
 			break
 		}
-		row := row{s, d, opts, &ref, Result{
-			Workload: s.Name, Size: [2]int{size.Width, size.Height}, Target: d.Kind, Device: d.Name,
-			Schedule: opts.Schedule, Peers: []PeerResult{},
-		}}
+		row := newRow(s, d, opts, &ref)
 		if unusable != nil {
 			row.result.Error = unusable.Error()
 		} else {
@@ -43,30 +41,57 @@ type row struct {
 	result  Result
 }
 
+func newRow(s Subject, d device.Device, opts Options, ref *reference) row {
+	size := s.size(opts.Size)
+	return row{s, d, opts, ref, Result{
+		Workload: s.Name, Size: [2]int{size.Width, size.Height}, Target: d.Kind, Device: d.Name,
+		Schedule: opts.Schedule, Peers: []PeerResult{},
+	}}
+}
+
+func (r *row) task() Task { return Task{Workload: r.subject.Name, Device: r.device, Log: r.opts.Log} }
+
 func (r *row) measure(ctx context.Context) {
-	var own runner
+	own := runner{workload: r.subject.Workload, schedule: r.opts.Schedule}
 	defer own.close()
 	program := r.subject.Program()
-	own.schedule = r.opts.Schedule
 	if own.err = own.start(ctx, program, r.device, r.ref); own.err == nil {
-		r.race(ctx, &own)
+		rivals := r.startRivals(ctx)
+		defer closeRivals(rivals)
+		r.race(ctx, &own, rivals)
 	}
-	r.result.Schedule, r.result.OutputSize = own.followed(program, r.device), r.ref.outputs[0].Extents()
+	r.record(&own, program)
+}
+
+func (r *row) record(own *runner, program lux.Program) {
+	if r.result.Schedule = own.followed(program, r.device); len(r.ref.outputs) > 0 {
+		r.result.OutputSize = r.ref.outputs[0].Extents()
+	}
 	r.result.Outcome = own.outcome()
 	r.result.CompileMS, r.result.FirstRunMS, r.result.DeviceMS = milliseconds(own.compile), own.firstRun, own.deviceMS()
 }
 
-// race times lux and the device's peers, then checks what lux's last run wrote.
-func (r *row) race(ctx context.Context, own *runner) {
-	sides := []*side{&own.side}
-	var rivals []*rival
+// startRivals starts the device's peers, and checks their results.
+func (r *row) startRivals(ctx context.Context) (rivals []*rival) {
 	for _, peer := range r.subject.Peers {
 		if r.opts.Peers && !r.device.StandsIn() && peer.RunsOn(r.device) {
 			other := &rival{name: peer.Name()}
-			defer other.close()
-			other.err = other.start(ctx, peer, Task{Workload: r.subject.Name, Device: r.device, Log: r.opts.Log}, r.ref)
-			sides, rivals = append(sides, &other.side), append(rivals, other)
+			outputs, err := other.start(ctx, peer, r.task(), r.subject.Workload, r.ref.inputs, len(r.ref.outputs))
+			if other.err = err; err == nil {
+				other.err = r.ref.check(outputs)
+			}
+			closeAll(outputs)
+			rivals = append(rivals, other)
 		}
+	}
+	return rivals
+}
+
+// race times lux and its rivals, then checks what lux's last run wrote.
+func (r *row) race(ctx context.Context, own *runner, rivals []*rival) {
+	sides := []*side{&own.side}
+	for _, other := range rivals {
+		sides = append(sides, &other.side)
 	}
 	runtime.GC() // so that the compiler's garbage is not collected during a round
 	r.result.Rounds, r.result.Runs = alternate(ctx, sides, r.opts.Budget)

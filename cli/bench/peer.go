@@ -48,36 +48,59 @@ type rival struct {
 	session Session // nil if it did not start
 }
 
-// start runs the peer once and checks its result.
-func (r *rival) start(ctx context.Context, peer Peer, task Task, ref *reference) error {
+// start runs the peer once, and gives its count outputs. The caller closes them, even after an error.
+func (r *rival) start(ctx context.Context, peer Peer, task Task, w Workload, inputs []*buffer.Untyped, count int) (outputs []*buffer.Untyped, err error) {
 	dir, err := os.MkdirTemp("", "lux-bench-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	for i, in := range ref.inputs {
+	for i, in := range inputs {
 		task.Inputs = append(task.Inputs, filepath.Join(dir, fmt.Sprintf("in%d.npy", i)))
-		if err := media.Write(task.Inputs[i], in, media.WriteOptions{}); err != nil {
-			return err
+		if err := w.write(task.Inputs[i], in); err != nil {
+			return nil, err
 		}
 	}
-	for i := range ref.outputs {
+	for i := range count {
 		task.Outputs = append(task.Outputs, filepath.Join(dir, fmt.Sprintf("out%d.npy", i)))
 	}
 	session, err := peer.Start(ctx, task)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.session, r.time = session, session.Time
-	var outputs []*buffer.Untyped
 	for _, path := range task.Outputs {
-		file, err := media.Read(path, media.Options{})
+		out, err := w.read(path)
 		if err != nil {
+			return outputs, err
+		}
+		outputs = append(outputs, out)
+	}
+	return outputs, nil
+}
+
+// write saves an input for a peer, in the workload's layout.
+func (w Workload) write(path string, in *buffer.Untyped) (err error) {
+	if w.interleaves(in) {
+		if in, err = in.Permute(2, 0, 1); err != nil {
 			return err
 		}
-		outputs = append(outputs, file.Buffer)
+		defer in.Close()
 	}
-	return ref.check(outputs)
+	return media.Write(path, in, media.WriteOptions{})
+}
+
+// read is the reverse of write.
+func (w Workload) read(path string) (*buffer.Untyped, error) {
+	file, err := media.Read(path, media.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if !w.interleaves(file.Buffer) {
+		return file.Buffer, nil
+	}
+	defer file.Buffer.Close()
+	return file.Buffer.Permute(1, 2, 0)
 }
 
 func (r *rival) result() PeerResult {
@@ -88,8 +111,10 @@ func (r *rival) result() PeerResult {
 	return result
 }
 
-func (r *rival) close() {
-	if r.session != nil {
-		r.session.Close()
+func closeRivals(rivals []*rival) {
+	for _, r := range rivals {
+		if r.session != nil {
+			r.session.Close()
+		}
 	}
 }

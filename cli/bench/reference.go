@@ -16,7 +16,7 @@ const (
 	seededPatches = 4
 )
 
-// A reference is a subject's inputs, and what the evaluator makes of them.
+// A reference is a subject's inputs, and what the evaluator, or a peer, makes of them.
 type reference struct {
 	inputs []*buffer.Untyped
 	// outputs hold values only within patches, each of which is a box on every output.
@@ -27,9 +27,13 @@ type reference struct {
 
 type box = []buffer.Range
 
+func (s Subject) evaluator() (*lux.Pipeline, error) {
+	return s.Program().Unscheduled().Compile(lux.Options{Target: device.Eval, Dynamic: true})
+}
+
 // build fills in r, which must be closed even if it fails.
 func (r *reference) build(ctx context.Context, s Subject, size Size) error {
-	p, err := s.Program().Unscheduled().Compile(lux.Options{Target: device.Eval, Dynamic: true})
+	p, err := s.evaluator()
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 // A runner is lux in one row.
 type runner struct {
 	side
+	workload Workload
 	schedule Schedule
 	pipeline *lux.Pipeline // nil if it did not compile
 	outputs  []*buffer.Untyped
@@ -33,7 +34,7 @@ func (r *runner) followed(program lux.Program, d device.Device) Schedule {
 	switch {
 	case r.schedule == Manual && own != nil:
 		return Manual
-	case r.pipeline.Stats().Tuned > 0:
+	case r.pipeline != nil && r.pipeline.Stats().Tuned > 0:
 		return Tuned
 	}
 	return Auto
@@ -58,7 +59,7 @@ func (r *runner) prepare(program lux.Program, d device.Device, inputs []*buffer.
 	}
 	r.args = bind(r.pipeline.Inputs(), inputs)
 	// This allocates no memory yet, so it adds nothing to the time.
-	if r.outputs, err = r.pipeline.NewOutputs(r.args...); err != nil {
+	if r.outputs, err = r.workload.outputs(r.pipeline, r.args); err != nil {
 		return err
 	}
 	r.args = append(r.args, bind(r.pipeline.Outputs(), r.outputs)...)

@@ -22,7 +22,7 @@ func Schedules(ctx context.Context, s Subject, d device.Device, opts Options, sc
 	}
 	var sides []*side
 	for _, schedule := range schedules {
-		r := &runner{schedule: schedule}
+		r := &runner{workload: s.Workload, schedule: schedule}
 		defer r.close()
 		r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
 		r.err, sides = r.prepare(s.Program(), d, inputs), append(sides, &r.side)

@@ -25,6 +25,9 @@ type Workload struct {
 	Fixed bool
 	// Input makes each input. Nil means [Photo].
 	Input InputFunc
+	// Interleaved says that inputs and outputs of three dimensions have the third densest in
+	// memory. A peer's files then have that order too.
+	Interleaved bool
 	// Patch gives the sides of the boxes that are checked; further dimensions are
 	// checked whole. Nil means 24×24. See also [Whole].
 	Patch     []int
@@ -64,13 +67,38 @@ func (w Workload) Inputs(p *lux.Pipeline, asked Size) (inputs []*buffer.Untyped,
 			return inputs, err
 		}
 		// Only memory that lux allocated stays on a device between runs.
-		resident, err := values.Copy()
+		resident, err := w.resident(values)
 		if values.Close(); err != nil {
 			return inputs, err
 		}
 		inputs = append(inputs, resident)
 	}
 	return inputs, nil
+}
+
+// resident copies values into new memory, in the workload's layout.
+func (w Workload) resident(values *buffer.Untyped) (*buffer.Untyped, error) {
+	if w.interleaves(values) {
+		return values.ToInterleaved()
+	}
+	return values.Copy()
+}
+
+func (w Workload) interleaves(b *buffer.Untyped) bool { return w.Interleaved && b.Rank() == 3 }
+
+// outputs allocates those of p, in the workload's layout. The caller closes them, even after an error.
+func (w Workload) outputs(p *lux.Pipeline, inputs []lux.Arg) ([]*buffer.Untyped, error) {
+	outputs, err := p.NewOutputs(inputs...)
+	for i, planar := range outputs {
+		if err == nil && w.interleaves(planar) {
+			mins := []int{planar.Min(0), planar.Min(1), planar.Min(2)}
+			var mixed *buffer.Untyped
+			if mixed, err = buffer.NewUntyped(planar.Type(), buffer.Options{Order: []int{2, 0, 1}, Mins: mins}, planar.Extents()...); err == nil {
+				outputs[i], err = mixed, planar.Close()
+			}
+		}
+	}
+	return outputs, err
 }
 
 // A Subject is a pipeline to measure.
@@ -91,6 +119,8 @@ type Options struct {
 	Budget time.Duration
 	// Log is told of progress. It must not be nil.
 	Log io.Writer
+	// Prepared, if not nil, is given each pipeline and its arguments before [Report.Compare] times them.
+	Prepared func(*lux.Pipeline, []lux.Arg) error
 }
 
 // Size is a width and a height. As text it is WxH.

@@ -22,6 +22,7 @@ import (
 	"github.com/lux/lux/samples/stencilchain"
 	"github.com/lux/lux/samples/temporaldenoise"
 	"github.com/lux/lux/samples/unsharp"
+	"github.com/lux/lux/tools/peers"
 )
 
 // The only sensor that isp is written for.
@@ -30,7 +31,7 @@ var ispPattern = media.Pattern{RedX: 1}
 const ispBits = 10
 
 func entries() []cli.Entry {
-	halide := halidePeers()
+	halide := peers.Halide()
 	return slices.Concat(scheduledEntries(halide), unscheduledEntries(halide), []cli.Entry{{
 		Name: "temporal_denoise", Summary: "remove noise from a stream by averaging what does not move",
 		Program: func() lux.Program { return temporaldenoise.New().Program },

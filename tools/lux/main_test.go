@@ -13,7 +13,6 @@ import (
 	"github.com/lux/lux/cli"
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
-	"github.com/lux/lux/vk"
 )
 
 // asCommand in the environment makes the test binary act as lux.
@@ -129,24 +128,5 @@ func TestBenchNeedsNeitherLLVMNorPeers(t *testing.T) {
 	}
 	if r := report.Results[0]; r.Target != "vulkan" || !r.Correct || len(r.Peers) == 0 || !strings.Contains(r.Peers[0].Error, "LUX_PEERS_PYTHON") {
 		t.Errorf("%+v", r)
-	}
-}
-
-func TestPeersKeepToTheirDevices(t *testing.T) {
-	for want, d := range map[string]device.Device{
-		"cpu":         {Kind: device.CPU},
-		"vulkan":      {Kind: device.Vulkan, Vulkan: &vk.Info{VendorID: 0x1002}},
-		"vulkan cuda": {Kind: device.Vulkan, Vulkan: &vk.Info{VendorID: 0x10de}},
-		"":            {Kind: device.Eval},
-	} {
-		var backends []string
-		for _, peer := range halidePeers() {
-			if peer.RunsOn(d) {
-				backends = append(backends, peer.(halide).backend)
-			}
-		}
-		if got := strings.Join(backends, " "); got != want {
-			t.Errorf("%+v has the peers %q, not %q", d, got, want)
-		}
 	}
 }

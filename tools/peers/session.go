@@ -11,6 +11,8 @@ var ErrUnavailable = errors.New("peer unavailable")
 
 // Request names one row of a benchmark.
 type Request struct {
+	Peer       string   `json:"peer,omitempty"`    // "halide", the default, or "opencv"
+	Threads    int      `json:"threads,omitempty"` // how many OpenCV is to use
 	Workload   string   `json:"workload"`
 	Backend    string   `json:"backend"`     // "cpu", "vulkan" or "cuda"
 	DeviceName string   `json:"device_name"` // the Vulkan device that lux uses; the peer uses the same one
@@ -22,7 +24,7 @@ type Request struct {
 // Session is a peer that has run once and holds its inputs resident. It uses no
 // processor time between calls. It is not safe for concurrent use.
 type Session struct {
-	Name      string  // "halide" or "halide-cuda"
+	Name      string  // "halide", "halide-cuda" or "opencv"
 	Schedule  string  // the quickest of its schedules, or the autoscheduler that wrote it
 	CompileMS float64 // measured when the peer's library was built
 

@@ -29,6 +29,7 @@ class Request:
     device_name: str = ""
     software: bool = False
     peer: str = "halide"
+    threads: int = 1  # for a peer that does not find the number for itself
 
 
 class Runner(Protocol):
@@ -51,13 +52,13 @@ def load(request: Request, inputs: list[Image]) -> Runner:
     return runner
 
 
-def fastest(runner: Runner) -> str:
+def fastest(runner: Runner, seconds: float = TRIAL_SECONDS) -> str:
     """Lets the device choose among the variants. They take turns, so that noise hits all alike."""
     best = dict.fromkeys(runner.contenders, math.inf)
     for _ in range(TRIAL_ROUNDS if len(best) > 1 else 0):
         for variant in best:
             with suppress(UnavailableError):  # such as an image smaller than this variant's tile
-                best[variant] = min(best[variant], *timings(runner, variant, TRIAL_SECONDS, TRIAL_RUNS))
+                best[variant] = min(best[variant], *timings(runner, variant, seconds, TRIAL_RUNS))
     return min(best, key=best.__getitem__)
 
 

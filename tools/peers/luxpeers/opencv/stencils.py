@@ -1,0 +1,1 @@
+"""The neighbourhood filters and the chains."""

@@ -1,0 +1,50 @@
+"""OpenCV, on the filters and chains of luxpeers/opencv."""
+
+import importlib
+import pkgutil
+import time
+
+import cv2
+
+from luxpeers import opencv, peer
+from luxpeers.opencv import Calls, aligned
+from luxpeers.peer import Image, Request, Runner, UnavailableError
+
+TRIAL_SECONDS = 0.005  # for each turn of a variant
+
+
+class OpenCV:
+    """Intel's IPP, which the package includes, is quicker for some calls and slower for others."""
+
+    name = "opencv"
+
+    def __init__(self, case: opencv.Case, inputs: list[Image]) -> None:
+        self.variants = {"ipp": 0.0, "no-ipp": 0.0}
+        self.passed_over: dict[str, str] = {}
+        self.calls = Calls()
+        self.output = case(self.calls, *map(aligned, inputs))
+        self.contenders = list(self.variants)
+        self.contenders = [peer.fastest(self, TRIAL_SECONDS)]
+
+    def time(self, variant: str, runs: int) -> list[float]:
+        cv2.ipp.setUseIPP(variant == "ipp")
+        ms = []
+        for _ in range(runs):
+            start = time.perf_counter()
+            self.calls.repeat()
+            ms.append((time.perf_counter() - start) * 1000)
+        return ms
+
+    def result(self, variant: str) -> Image:
+        self.time(variant, 1)
+        return self.output
+
+
+def load(request: Request, inputs: list[Image]) -> Runner:
+    for module in pkgutil.iter_modules(opencv.__path__):
+        importlib.import_module(f"{opencv.__name__}.{module.name}")
+    if request.workload not in opencv.CASES:
+        raise UnavailableError(f"no OpenCV case for {request.workload}")
+    cv2.setNumThreads(request.threads)
+    cv2.ocl.setUseOpenCL(False)
+    return OpenCV(opencv.CASES[request.workload], inputs)
