@@ -91,6 +91,8 @@ type generator struct {
 	offers    []string
 	// turn picks the last of those formulas, so that a few seeds have every kind.
 	turn uint64
+	// interpreted says that the case is for the checking interpreter.
+	interpreted bool
 }
 
 // varNames are the Vars of every Func, as far as its rank goes.
@@ -269,6 +271,9 @@ func (g *generator) addOutput() {
 	case kind < 8:
 		s := valueOf(g.pickType([]ir.Type{ir.Float32, ir.Float64}))
 		a := pick(g.dice, filter(approximations, func(a approximation) bool { return a.tolerance(s.typ) > 0 }))
+		if g.interpreted {
+			a.ulps += a.spare
+		}
 		g.makeOutput(g.define(s, g.rank, func(sc *scope) *term { return sc.slot(s, 2).approximate(a) }), a.tolerance(s.typ))
 	case kind < 10:
 		// Only here is it certain at which points a condition is tested.

@@ -3,6 +3,8 @@ package fuzz
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/lux/lux/internal/luxtest"
 )
 
 // Nearly all of a case's time goes on generating code, so cases are drawn until one
@@ -55,7 +57,7 @@ func (d dice) brief(target string, seed uint64) brief {
 func draw(target string, seed uint64, attempt int) testCase {
 	d := dice{rand.New(rand.NewPCG(seed, hash(target)+uint64(attempt)))}
 	for b := d.brief(target, seed); ; b.budget++ {
-		g := &generator{dice: d, algebraic: b.algebraic, turn: seed}
+		g := &generator{dice: d, algebraic: b.algebraic, turn: seed, interpreted: slices.Contains(luxtest.Interpreted(), target)}
 		g.algorithm(b.inner)
 		p := &planner{generator: g, name: scheduleName, device: !onHost(target), open: b.open}
 		p.channels = []int{0, 0, d.between(1, maxChannels), d.between(1, 2)}

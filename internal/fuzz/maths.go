@@ -15,13 +15,15 @@ type approximation struct {
 	form string
 	// ulps is its documented bound for those operands, and one for the evaluator's own rounding.
 	ulps int
+	// spare is how many more the interpreter may take, as it errs by all that Vulkan allows.
+	spare int
 	// relative is a bound that is a share of the result. A form with neither is drawn only under Strict.
 	relative float64
 }
 
 var approximations = []approximation{
 	{form: "lux.ClampK(<T>, -1e6, 1e6).Div(lux.ClampK(<T>, 0.5, 1e6))", ulps: 5},
-	{form: "lux.Sqrt(<T>)", ulps: 10},
+	{form: "lux.Sqrt(<T>)", ulps: 5, spare: 5},
 	{form: "lux.Hypot(<T>, <T>)", ulps: 7},
 	{form: "lux.Exp(<T>)", ulps: 5},
 	{form: "lux.Log(<T>)", ulps: 7},

@@ -127,8 +127,8 @@ func (k kernel) checkRegisters(t *testing.T) {
 	report("%s, on %s: %v registers, %v subgroups on a SIMD, %v instructions", k.name, k.family, registers, occupancy, k.statistic(t, "Instructions"))
 }
 
-// loadInstruction gives the number of words, as GCN and RDNA 2 write it.
-var loadInstruction = regexp.MustCompile(`(?m)^\s*(?:buffer|global)_load_(?:dwordx(\d)|\w+)`)
+// loadInstruction gives the number of words, as GCN and RDNA 2 write it, or of bits, as RDNA 3 does.
+var loadInstruction = regexp.MustCompile(`(?m)^\s*(?:buffer|global)_load_(?:dwordx(\d)|b(\d+)|\w+)`)
 
 // bytesPerLoad is the mean over all the kernels' instructions.
 func bytesPerLoad(kernels []kernel) float64 {
@@ -136,7 +136,8 @@ func bytesPerLoad(kernels []kernel) float64 {
 	for _, k := range kernels {
 		for _, match := range loadInstruction.FindAllStringSubmatch(k.Listings["Assembly"], -1) {
 			n, _ := strconv.Atoi(match[1])
-			loads, words = loads+1, words+float64(max(n, 1))
+			bits, _ := strconv.Atoi(match[2])
+			loads, words = loads+1, words+float64(max(n, bits/32, 1))
 		}
 	}
 	return 4 * words / loads
@@ -164,7 +165,7 @@ func TestSamplesCompileWellForAMD(t *testing.T) {
 						k.checkRegisters(t)
 					}
 					if slices.Contains(stencils, e.Name) || slices.Contains(stencils, name) {
-						checkLoads(t, (&compileOnly{inspectors: inspectors[:1], interiors: true}).prepare(t, e, schedule))
+						checkLoads(t, (&compileOnly{inspectors: inspectors, interiors: true}).prepare(t, e, schedule))
 					}
 				})
 			}
@@ -175,9 +176,15 @@ func TestSamplesCompileWellForAMD(t *testing.T) {
 // checkLoads allows each 16-byte load a single word on either side, as a 3×3 stencil takes.
 func checkLoads(t *testing.T, interiors []kernel) {
 	const least = (16 + 4 + 4) / 3
-	mean, report := bytesPerLoad(interiors), t.Logf
-	if !(mean >= least) {
-		report = t.Errorf
+	byFamily := map[string][]kernel{}
+	for _, k := range interiors {
+		byFamily[k.family] = append(byFamily[k.family], k)
 	}
-	report("a load in an interior takes %.1f bytes on average; the least allowed is %v", mean, least)
+	for family, kernels := range byFamily {
+		mean, report := bytesPerLoad(kernels), t.Logf
+		if !(mean >= least) {
+			report = t.Errorf
+		}
+		report("on %s, a load in an interior takes %.1f bytes on average; the least allowed is %v", family, mean, least)
+	}
 }
