@@ -42,6 +42,18 @@ type Routine struct {
 	Pos  Pos
 	// Run takes an Array for each view. The memory is valid only until it returns.
 	Run func(ctx context.Context, arrays []Array, scalars []uint64) error
+	// Log is nil unless the Routine is lux's own. It says, as data, what Run does.
+	Log *LogDuty
+}
+
+// A LogDuty is what a Routine does with the log of a program's reports, which is its last view.
+// One that neither clears nor guards decodes the log.
+type LogDuty struct {
+	// Reports has an OpReport for each site. Only the types of their operands count.
+	Reports []*Expr
+	Clears  bool
+	// Guards is an extern stage, which is called unless a requirement has failed.
+	Guards *Routine
 }
 
 // An Array is a view of host memory. Data points at the element whose coordinates are the minima.

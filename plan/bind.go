@@ -185,7 +185,7 @@ func (b *binder) call(l *ir.Launch) error {
 	t.ArgOffset, t.ArgBytes = b.args.add(l.Scalars, b.env)
 	b.setOrigins(func(s Shape) int64 { return s.Origin })
 	var err error
-	if t.Code, err = b.code(k, k.Buffers); err != nil {
+	if t.Code, err = b.Code(k, k.Buffers); err != nil {
 		return err
 	}
 	return b.add(t)

@@ -40,7 +40,7 @@ func (b *binder) deviceTask(l *ir.Launch) (t Task, err error) {
 		return t, err
 	}
 	t.ArgOffset, t.ArgBytes = b.args.add(l.Scalars, b.env)
-	t.Code, err = b.code(k, buffers)
+	t.Code, err = b.Code(k, buffers)
 	return t, err
 }
 

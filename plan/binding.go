@@ -109,6 +109,8 @@ type Code struct {
 	// unsigned integers. The others are storage buffers.
 	Texels uint64
 	Host   HostFunc
+	// Object is the object file that Host was loaded from, if there is one.
+	Object []byte
 	// Routine is called once, with the run's context.
 	Routine func(ctx context.Context, buffers []unsafe.Pointer, args []byte) error
 	// Chore marks Go code that is no stage of the algorithm.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/lux/lux/ir"
 )
@@ -32,7 +33,7 @@ func NewLog(reports []*ir.Expr) *Log {
 		if l.numbers[e.Var] != 0 {
 			continue
 		}
-		l.sites = append(l.sites, e)
+		l.sites = append(l.sites, outline(e))
 		l.numbers[e.Var] = uint32(len(l.sites))
 		if e.Bits == 1 {
 			// Only the first failure is wanted, whichever that is.
@@ -43,6 +44,32 @@ func NewLog(reports []*ir.Expr) *Log {
 	}
 	l.prints.Start = 1 + l.failures.Capacity
 	return l
+}
+
+// outline is a report without the formulas of its operands.
+func outline(report *ir.Expr) *ir.Expr {
+	return report.With(ir.MapExprs(report.Args, func(e *ir.Expr) *ir.Expr { return ir.Const(e.Type, 0) })...)
+}
+
+// Reports gives what NewLog needs to make the same layout again.
+func (l *Log) Reports() []*ir.Expr { return l.sites }
+
+// Tend gives a Routine that has a LogDuty its Run, and returns it.
+func Tend(r *ir.Routine) *ir.Routine {
+	duty, l := r.Log, NewLog(r.Log.Reports)
+	r.Run = func(ctx context.Context, arrays []ir.Array, scalars []uint64) error {
+		last := len(arrays) - 1
+		memory := unsafe.Slice((*uint32)(arrays[last].Data), arrays[last].Dims[0].Extent)
+		switch {
+		case duty.Clears:
+			clear(memory)
+			return nil
+		case duty.Guards != nil:
+			return l.Guard(ctx, memory, func() error { return duty.Guards.Run(ctx, arrays[:last], scalars) })
+		}
+		return l.Decode(ctx, memory)
+	}
+	return r
 }
 
 // WordsOf is the number of words that a value of type t takes in a record.

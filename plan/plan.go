@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -22,46 +20,8 @@ type Plan struct {
 	// Compile makes a kernel's code. It may be called from several goroutines.
 	Compile func(*ir.Kernel) (*Code, error)
 
-	mu    sync.Mutex
-	codes map[codeKey]func() (*Code, error)
-}
-
-// A codeKey tells apart the versions of a kernel whose buffers take different
-// numbers of bindings.
-type codeKey struct {
-	kernel *ir.Kernel
-	parts  string
-}
-
-// Precompile compiles all the kernels side by side, so that Bind need not.
-func (p *Plan) Precompile() error {
-	launches := ir.All[*ir.Launch](p.Body)
-	errs := make([]error, len(launches))
-	var wg sync.WaitGroup
-	for i, l := range launches {
-		wg.Go(func() { _, errs[i] = p.code(l.Kernel, l.Kernel.Buffers) })
-	}
-	wg.Wait()
-	return errors.Join(errs...)
-}
-
-func (p *Plan) code(k *ir.Kernel, buffers []ir.KernelBuffer) (*Code, error) {
-	key := codeKey{kernel: k}
-	for _, b := range buffers {
-		key.parts += fmt.Sprint(b.Parts, b.Texture, " ")
-	}
-	p.mu.Lock()
-	if p.codes == nil {
-		p.codes = map[codeKey]func() (*Code, error){}
-	}
-	if p.codes[key] == nil {
-		version := *k
-		version.Buffers = buffers
-		p.codes[key] = sync.OnceValues(func() (*Code, error) { return p.Compile(&version) })
-	}
-	compile := p.codes[key]
-	p.mu.Unlock()
-	return compile()
+	mu       sync.Mutex
+	versions map[*ir.Kernel]map[string]Version
 }
 
 // Shaping lists the parameters on which a Binding depends. The others may change

@@ -1,9 +1,7 @@
 package lower
 
 import (
-	"context"
 	"slices"
-	"unsafe"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
@@ -30,36 +28,23 @@ func extractReports(_ *lowering, program ir.Stmt) ir.Stmt {
 			}
 			return e
 		})}
-	body := ir.Seq(
-		r.chore("clear the log", true, func(_ context.Context, words []uint32) error {
-			clear(words)
-			return nil
-		}),
-		r.stmt(program),
-		r.chore("decode the log", false, r.log.Decode))
+	body := ir.Seq(r.chore("clear the log", true), r.stmt(program), r.chore("decode the log", false))
 	return &ir.Realize{Func: r.memory, Box: r.box(), Extents: []*ir.Expr{ir.Coord(r.log.Words())}, Folded: []bool{false}, Memory: ir.Heap, Body: body}
 }
 
 func (r reporter) box() ir.Box { return ir.Box{{Min: ir.Coord(0), Max: ir.Coord(r.log.Words() - 1)}} }
 
-func (r reporter) chore(name string, write bool, do func(context.Context, []uint32) error) ir.Stmt {
+func (r reporter) chore(name string, clears bool) ir.Stmt {
 	return &ir.Evaluate{
-		Views: []ir.View{{Func: r.memory, Box: r.box(), Write: write}},
-		Routine: &ir.Routine{Name: name, Run: func(ctx context.Context, arrays []ir.Array, _ []uint64) error {
-			return do(ctx, wordsIn(arrays[0]))
-		}},
+		Views:   []ir.View{{Func: r.memory, Box: r.box(), Write: clears}},
+		Routine: plan.Tend(&ir.Routine{Name: name, Log: &ir.LogDuty{Reports: r.log.Reports(), Clears: clears}}),
 	}
 }
 
-func wordsIn(log ir.Array) []uint32 { return unsafe.Slice((*uint32)(log.Data), log.Dims[0].Extent) }
-
 // guarded has an extern stage read the log too, so that it waits for the reports before it.
 func (r reporter) guarded(s *ir.Evaluate) ir.Stmt {
-	routine, n := *s.Routine, len(s.Views)
-	routine.Run = func(ctx context.Context, arrays []ir.Array, scalars []uint64) error {
-		return r.log.Guard(ctx, wordsIn(arrays[n]), func() error { return s.Routine.Run(ctx, arrays[:n], scalars) })
-	}
-	return &ir.Evaluate{Routine: &routine, Views: append(s.Views[:n:n], ir.View{Func: r.memory, Box: r.box()}), Scalars: s.Scalars}
+	routine := &ir.Routine{Name: s.Routine.Name, Pos: s.Routine.Pos, Log: &ir.LogDuty{Reports: r.log.Reports(), Guards: s.Routine}}
+	return &ir.Evaluate{Routine: plan.Tend(routine), Views: append(slices.Clip(s.Views), ir.View{Func: r.memory, Box: r.box()}), Scalars: s.Scalars}
 }
 
 func (r reporter) stmt(s ir.Stmt) ir.Stmt {
