@@ -109,7 +109,7 @@ type Code struct {
 	// unsigned integers. The others are storage buffers.
 	Texels uint64
 	Host   HostFunc
-	// Object is the object file that Host was loaded from, if there is one.
+	// Object is the machine code that Host was loaded from, if it was.
 	Object []byte
 	// Routine is called once, with the run's context.
 	Routine func(ctx context.Context, buffers []unsafe.Pointer, args []byte) error

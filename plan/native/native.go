@@ -28,7 +28,7 @@ func Load(name string, code []byte) (*plan.Code, error) {
 	}
 	f := &function{address: address}
 	runtime.AddCleanup(f, func(free func()) { free() }, free)
-	return &plan.Code{Name: name, Host: f.call}, nil
+	return &plan.Code{Name: name, Host: f.call, Object: code}, nil
 }
 
 // Levels names the sets of instructions that this processor runs, best first.
