@@ -66,6 +66,9 @@ const (
 	maxThreads = 1 << 20
 	// MaxCopies is the most points that one stage may vectorize and unroll together.
 	MaxCopies = 1024
+	// MaxWrittenTerms is the longest inlined reduction that is written out with no loop,
+	// and MaxNestedTerms the most terms that it may have with those inside it.
+	MaxWrittenTerms, MaxNestedTerms = 64, 256
 )
 
 func newNest(s *ir.Stage) *Nest {

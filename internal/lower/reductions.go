@@ -4,13 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
-)
-
-const (
-	// maxExpandedTerms is the largest reduction that is written out with no loop,
-	// and maxNestedTerms the most terms that it may have with those inside it.
-	maxExpandedTerms = 64
-	maxNestedTerms   = 256
+	"github.com/lux/lux/schedule"
 )
 
 // isShort reports whether an inlined reduction's update is written out.
@@ -18,11 +12,11 @@ func (in *inliner) isShort(update *ir.Stage) bool {
 	n := int64(1)
 	for _, r := range update.Ranges {
 		extent, ok := in.constant(r.Extent)
-		if n *= max(extent, 0); !ok || n > maxExpandedTerms {
+		if n *= max(extent, 0); !ok || n > schedule.MaxWrittenTerms {
 			return false
 		}
 	}
-	return n*in.expansion(update) <= maxNestedTerms
+	return n*in.expansion(update) <= schedule.MaxNestedTerms
 }
 
 // expansion is the most terms that one of the calls in s is written out as.

@@ -69,7 +69,7 @@ func (a *algebraist) inBlocks(st *schedule.Stage, s *ir.Stage) {
 	}
 	n := a.likely(s.Ranges[0].Extent)
 	// A GPU's tile shares the taps of a window that is written out along both its sides.
-	shared := a.GPU && n <= shortTerms && simplify.New().Expr(s.Ranges[0].Extent).Op == ir.OpConst
+	shared := a.GPU && n <= schedule.MaxWrittenTerms && simplify.New().Expr(s.Ranges[0].Extent).Op == ir.OpConst
 	if n >= minBlocked && n <= plainTerms && !shared {
 		st.InBlocks(blockFor(n))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 // inline evaluates the last definition of u, whose result is called s if it is a reduction.
@@ -20,7 +21,7 @@ func (tr *trial) inline(u *ir.Unit, args []symbol, s symbol) symbol {
 		return run(nil)
 	}
 	held := tr.heldBy(tr.plan, tr.tile, u) != nil
-	if !held && tr.isWrittenOut(stage) {
+	if !held && tr.isWrittenOut(stage) && volume(ranges)*tr.expansion(stage) <= schedule.MaxNestedTerms {
 		for offsets := range product(ranges, func(r axis) int64 { return r.extent }) {
 			var point []symbol
 			for i, r := range ranges {
@@ -44,7 +45,29 @@ func (tr *trial) inline(u *ir.Unit, args []symbol, s symbol) symbol {
 // isWrittenOut reports whether an inlined reduction has no loop.
 func (m *model) isWrittenOut(update *ir.Stage) bool {
 	ranges := m.rangesOf(update)
-	return volume(ranges) <= shortTerms && !slices.ContainsFunc(ranges, func(r axis) bool { return !r.exact })
+	return volume(ranges) <= schedule.MaxWrittenTerms && !slices.ContainsFunc(ranges, func(r axis) bool { return !r.exact })
+}
+
+// expansion is the most terms that one of the calls in s is written out as.
+func (tr *trial) expansion(s *ir.Stage) float64 {
+	if most, known := tr.expansions[s]; known {
+		return most
+	}
+	most := 1.0
+	for _, n := range tr.formulaOf(s).nodes {
+		if n.Op != ir.OpCall || n.own || !tr.inlined[tr.g.Unit(n.Func)] {
+			continue
+		}
+		stages := tr.g.Unit(n.Func).Stages
+		last := stages[len(stages)-1]
+		terms := tr.expansion(last)
+		if all := terms * volume(tr.rangesOf(last)); tr.isWrittenOut(last) && all <= schedule.MaxNestedTerms {
+			terms = all
+		}
+		most = max(most, terms)
+	}
+	tr.expansions[s] = most
+	return most
 }
 
 // loop runs one iteration, which takes so many steps, of the loops over some ranges.

@@ -46,7 +46,7 @@ func (m *model) foldsAway(u *ir.Unit) bool {
 		axes = append(axes, axis{side: side})
 	}
 	lookedUp := slices.ContainsFunc(m.reads[u], func(r read) bool { return slices.ContainsFunc(r.Args, ir.ReadsMemory()) })
-	return !lookedUp && volume(axes) <= shortTerms && !slices.ContainsFunc(axes, func(a axis) bool { return !a.exact })
+	return !lookedUp && volume(axes) <= schedule.MaxWrittenTerms && !slices.ContainsFunc(axes, func(a axis) bool { return !a.exact })
 }
 
 // mostBytesOf bounds the size of f, whatever the parameters are.

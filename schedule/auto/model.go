@@ -50,6 +50,7 @@ type model struct {
 	lastTiles map[*ir.Stage]tile
 	// These are lent to each trial.
 	done         *table
+	expansions   map[*ir.Stage]float64
 	cells, stack []symbol
 	// tooLarge says that the last trial was not stopped by its budget, so that a smaller tile might do.
 	tooLarge bool
@@ -59,7 +60,7 @@ func (p *planner) newModel() *model {
 	m := &model{
 		planner: p, class: classOf(p.Machine), env: guess(p.g), callers: map[*ir.Func]*ir.Func{},
 		formulas: map[*ir.Stage]*formula{}, ranges: map[*ir.Stage][]axis{}, layouts: map[*ir.Func][]side{},
-		numbers: map[name]uint64{}, done: new(table), lastTiles: map[*ir.Stage]tile{},
+		numbers: map[name]uint64{}, done: new(table), expansions: map[*ir.Stage]float64{}, lastTiles: map[*ir.Stage]tile{},
 		weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
 		inlinable: map[*ir.Unit]bool{}, movable: map[*ir.Unit]bool{}, blocks: map[*ir.Stage][]*block{}, densest: map[*ir.Func]int{}, works: map[*ir.Stage][2]float64{},
 	}

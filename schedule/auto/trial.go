@@ -10,8 +10,6 @@ import (
 const (
 	// maxVisits bounds the time of one trial, and so the size of a kernel's code.
 	maxVisits = 1 << 15
-	// shortTerms is the longest reduction that is taken to be written out.
-	shortTerms = 64
 	// reportNodes is the size of the code of one Print or Require.
 	reportNodes = 30
 )
@@ -54,6 +52,7 @@ type tally struct {
 // try counts the cost of a tile. It gives nil if the tile is too large to consider, or past the budget.
 func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 	m.done.clear()
+	clear(m.expansions)
 	m.cells, m.stack, m.tooLarge = m.cells[:0], m.stack[:0], true
 	if !m.holdsAll(p, t) || m.class.maxGuards > 0 && p.heldGuards(t) > m.class.maxGuards {
 		return nil

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebitengine/purego"
+
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/schedule"
@@ -34,6 +36,7 @@ var gauges = []gauge{
 		return int(stats.HeapAlloc >> 10)
 	}, 512},
 	{"KiB resident", func() int {
+		trimCHeap()
 		return buffer.Must(strconv.Atoi(strings.Fields(procFile("statm"))[1])) * os.Getpagesize() >> 10
 	}, 8 << 10},
 	{"KiB on the device", func() int { return vulkan.bytesHeld() >> 10 }, 0},
@@ -46,6 +49,13 @@ var gauges = []gauge{
 	{"KiB of generated code", generatedCode, 64},
 	{"open files", func() int { return len(buffer.Must(os.ReadDir("/proc/self/fd"))) }, 0},
 	{"goroutines", runtime.NumGoroutine, runtime.GOMAXPROCS(0)}, // the crew starts on first need
+}
+
+// trimCHeap returns what C code has freed, of which each thread that happens to run it keeps some.
+func trimCHeap() {
+	var trim func(pad uintptr) int32
+	purego.RegisterLibFunc(&trim, purego.RTLD_DEFAULT, "malloc_trim")
+	trim(0)
 }
 
 func procFile(name string) string { return string(buffer.Must(os.ReadFile("/proc/self/" + name))) }
