@@ -4,16 +4,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
-	"github.com/lux/lux/ir/eval"
-	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule"
 	"github.com/lux/lux/schedule/auto"
 )
@@ -69,36 +66,16 @@ func Compile(opts Options, outputs ...Output) (*Pipeline, error) {
 // target unless the options give one.
 func (prog Program) Compile(opts Options) (*Pipeline, error) {
 	target, noTarget := openTarget(opts)
-	given := prog.scheduleFor(target.machine(), opts)
-	funcs, badList := outputFuncs(prog.Outputs)
-	replacements, badPairs := prog.replacements()
-	g, mistakes := ir.NewGraphWith(replacements, funcs...)
-	if badList = errors.Join(badList, badPairs); badList != nil {
-		return nil, errors.Join(badList, mistakes, noTarget)
-	}
-	if len(g.Outputs) == 0 { // it is past a limit
-		return nil, errors.Join(mistakes, noTarget)
-	}
-	if mistakes != nil {
-		return nil, errors.Join(mistakes, auto.Check(g, given), noTarget)
-	}
-	p := &Pipeline{target: target, dynamic: opts.Dynamic}
-	if err := p.snapshot(g, replacements); err != nil {
+	s, takes, err := prog.snapshot(target, opts)
+	if err = errors.Join(err, noTarget); err != nil {
 		return nil, err
 	}
-	if len(p.graph.Reports()) > 0 {
-		p.printer = printerTo(opts.Print)
-	}
-	p.scheduled = scheduled{graph: p.graph, given: given.Clone(), target: target, observe: opts.Observe}
-	if err := errors.Join(p.scheduled.check(), noTarget); err != nil {
-		return nil, errors.Join(err, p.closeTables())
+	p := &Pipeline{takes: takes, graph: s.graph, scheduled: s, target: target, dynamic: opts.Dynamic}
+	if p.core, err = engine.New(takes, target.chosen(), opts.Print, engine.Source{Bind: p.binding, Needs: s.inputRegions}); err != nil {
+		return nil, err
 	}
 	p.tunings.open(opts, target)
-	p.executor, p.memory = plan.NewExecutor(target.device), math.MaxInt64
-	if device := p.Device(); device != nil {
-		p.memory, p.tiles.turn = device.Info().MemoryBytes, make(chan struct{}, 1)
-	}
-	p.useSharedDevice()
+	p.tiles.turn = make(chan struct{}, 1)
 	return p, nil
 }
 
@@ -119,38 +96,27 @@ func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Sche
 	return manual(m)
 }
 
-// snapshot fills in the graph, and what it takes, from a graph with no mistakes.
-func (p *Pipeline) snapshot(written *ir.Graph, replacements []ir.Replacement) error {
-	funcs := written.Outputs
+// snapshot checks the program for a target, and gives its graph and schedule, and what it takes.
+func (prog Program) snapshot(on target, opts Options) (s scheduled, takes *engine.Interface, err error) {
+	given := prog.scheduleFor(on.machine(), opts)
+	funcs, badList := outputFuncs(prog.Outputs)
+	replacements, badPairs := prog.replacements()
+	written, mistakes := ir.NewGraphWith(replacements, funcs...)
+	if badList = errors.Join(badList, badPairs); badList != nil {
+		return s, nil, errors.Join(badList, mistakes)
+	}
+	if len(written.Outputs) == 0 { // it is past a limit
+		return s, nil, mistakes
+	}
+	if mistakes != nil {
+		return s, nil, errors.Join(mistakes, auto.Check(written, given))
+	}
 	g, err := ir.NewGraphWith(replacements, withCopies(written)...)
 	if err != nil {
-		return err
+		return s, nil, err
 	}
-	p.graph = bounds.Normalize(g)
-	p.takes = signature{buffers: slices.Concat(g.Inputs, funcs, g.Tables), inputs: len(g.Inputs), outputs: len(funcs), params: g.Params}
-	for _, f := range slices.Concat(g.Inputs, funcs) {
-		p.takes.specs = append(p.takes.specs, spec{g.SpecOf(f), f.Texture})
-	}
-	for _, v := range g.Params {
-		p.takes.estimates = append(p.takes.estimates, v.Estimate)
-	}
-	p.idle = plan.Idle(p.planBuffers())
-	for _, f := range funcs {
-		p.declared = append(p.declared, declaredRegion(f).Map(g.Replaced(f)))
-	}
-	for _, f := range g.Tables {
-		memory := unsafe.Slice((*byte)(eval.TableArray(f).Data), len(f.Table)*f.Type.Bytes())
-		table, err := buffer.WrapBytes(f.Type, memory, 0, buffer.Dim{Extent: len(f.Table), Stride: 1})
-		if err == nil {
-			// A copy is lux's own, so it is uploaded once rather than for every run.
-			table, err = table.Copy()
-		}
-		if err != nil {
-			return err
-		}
-		p.takes.tables = append(p.takes.tables, table)
-	}
-	return nil
+	s = scheduled{graph: bounds.Normalize(g), given: given.Clone(), target: on, observe: opts.Observe}
+	return s, interfaceOf(g, s.graph, written.Outputs), s.check()
 }
 
 // outputFuncs gives the outputs that can be compiled, and what is wrong with the others.

@@ -22,12 +22,12 @@ func (p *Pipeline) addEvaluation(b *plan.Binding, shapes []plan.Shape) {
 // addRoutine gives a binding that has no tasks one that does all of a run in Go, on the host's memory.
 func (p *Pipeline) addRoutine(b *plan.Binding, code plan.Code, run func(context.Context, []unsafe.Pointer, []uint64) error) {
 	const align = 16
-	task := plan.Task{Code: &code, Count: 1, ArgBytes: (len(p.takes.params)*ir.ScalarBytes/align + 1) * align}
+	task := plan.Task{Code: &code, Count: 1, ArgBytes: (len(p.takes.Params)*ir.ScalarBytes/align + 1) * align}
 	for i, slot := range b.Slots {
 		task.Uses = append(task.Uses, plan.Use{Slot: i, Read: slot.Role == plan.Input, Write: slot.Role == plan.Output})
 	}
 	code.Routine = func(ctx context.Context, memory []unsafe.Pointer, args []byte) error {
-		return run(ctx, memory, plan.Scalars(args, len(p.takes.params)))
+		return run(ctx, memory, plan.Scalars(args, len(p.takes.Params)))
 	}
 	b.Tasks, b.ArgBytes = []plan.Task{task}, task.ArgBytes
 	b.WriteArgs = func(block []byte, scalars []uint64) {
@@ -38,7 +38,7 @@ func (p *Pipeline) addRoutine(b *plan.Binding, code plan.Code, run func(context.
 }
 
 func (p *Pipeline) evaluate(ctx context.Context, memory []unsafe.Pointer, shapes []plan.Shape, scalars []uint64) error {
-	funcs, arrays := p.planBuffers(), map[*ir.Func]eval.Array{}
+	funcs, arrays := p.takes.Planned, map[*ir.Func]eval.Array{}
 	for i, f := range funcs {
 		a := eval.Array{Type: f.Type, Data: memory[i]}
 		for _, dim := range shapes[i].Dims {
@@ -50,7 +50,7 @@ func (p *Pipeline) evaluate(ctx context.Context, memory []unsafe.Pointer, shapes
 	if err != nil {
 		return err
 	}
-	env := p.takes.env(funcs, shapes, scalars)
+	env := p.takes.Env(funcs, shapes, scalars)
 	if err := checkStorable(g, regions, env); err != nil {
 		return err
 	}

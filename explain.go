@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tuning"
 )
 
@@ -23,9 +24,9 @@ var errNoSchedule = errors.New("the evaluator follows no schedule; compile for c
 // Explain says how lux completes the pipeline's schedule for the shapes of args, which are
 // as for [Pipeline.Prepare]. It compiles nothing, and neither reads nor writes the buffers.
 func (p *Pipeline) Explain(args ...Arg) (Explanation, error) {
-	k, err := p.newSketch(args)
+	k, err := p.engine().Sketch(args)
 	if err == nil {
-		err = k.complete()
+		err = k.Complete()
 	}
 	switch {
 	case err != nil:
@@ -33,17 +34,17 @@ func (p *Pipeline) Explain(args ...Arg) (Explanation, error) {
 	case p.target.isEvaluator():
 		return Explanation{}, errNoSchedule
 	}
-	for _, file := range p.tunings.files(p.tuningKey(k.call)) {
-		e, err := p.explain(k.call, file)
+	for _, file := range p.tunings.files(p.tuningKey(k.Call)) {
+		e, err := p.explain(k.Call, file)
 		if err == nil {
 			return e, nil
 		}
 		file.Ignore(err)
 	}
-	return p.explain(k.call, tuning.File{})
+	return p.explain(k.Call, tuning.File{})
 }
 
-func (p *Pipeline) explain(c *call, file tuning.File) (Explanation, error) {
+func (p *Pipeline) explain(c *engine.Call, file tuning.File) (Explanation, error) {
 	r, err := p.scheduled.choosing(file.Choices).complete(p.signatureFor(c, nil, p.dynamic).Known(), false)
 	if err != nil {
 		return Explanation{}, err

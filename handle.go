@@ -1,9 +1,9 @@
 package lux
 
 import (
-	"context"
 	"reflect"
 
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 )
 
@@ -21,16 +21,7 @@ func NewHandle[T any](name string, fallback T) Handle[T] {
 }
 
 // Bind sets the handle for one run.
-func (h Handle[T]) Bind(value T) Arg { return Arg{param: h.v, bits: 1, handle: &value} }
-
-func withHandles(ctx context.Context, args []Arg) context.Context {
-	for _, arg := range args {
-		if arg.handle != nil {
-			ctx = context.WithValue(ctx, arg.param, arg.handle)
-		}
-	}
-	return ctx
-}
+func (h Handle[T]) Bind(value T) Arg { return engine.HandleArg(h.v, &value) }
 
 // In gives the handle's value, in an extern stage that lists it.
 func (h Handle[T]) In(call *Call) T {

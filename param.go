@@ -3,6 +3,7 @@ package lux
 import (
 	"fmt"
 
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 )
 
@@ -48,7 +49,7 @@ func inRange(v *ir.Var, what string, value *ir.Expr) *ir.Expr {
 	if value == nil || value.Op != ir.OpConst {
 		return value
 	}
-	if err := checkRange(v, value.Bits); err != nil {
+	if err := engine.CheckRange(v, value.Bits); err != nil {
 		return ir.Mistake(v.Type, ir.Caller(), fmt.Sprintf("the %s of %s: %v", what, v.Name, err))
 	}
 	return value
@@ -63,24 +64,7 @@ func (p Param[T]) Estimate(value T) Param[T] {
 }
 
 // Bind sets the parameter for one run.
-func (p Param[T]) Bind(value T) Arg { return Arg{param: paramOf(p.node), bits: bitsOf(value)} }
-
-func checkRange(v *ir.Var, bits uint64) error {
-	if v.Min == nil || lessOrEqual(v.Type, v.Min.Bits, bits) && lessOrEqual(v.Type, bits, v.Max.Bits) {
-		return nil
-	}
-	return fmt.Errorf("%s is outside its range, %v to %v", v.Type.Format(bits), v.Min, v.Max)
-}
-
-func lessOrEqual(t ir.Type, a, b uint64) bool {
-	switch {
-	case t.IsFloat():
-		return t.FloatOf(a) <= t.FloatOf(b)
-	case t.IsSigned():
-		return int64(a) <= int64(b)
-	}
-	return a <= b
-}
+func (p Param[T]) Bind(value T) Arg { return engine.ScalarArg(paramOf(p.node), bitsOf(value)) }
 
 // maxParamArray is the most elements of a ParamArray. Longer arrays are inputs.
 const maxParamArray = 256
@@ -115,9 +99,9 @@ func (a ParamArray[T]) Bind(values ...T) Arg {
 	if len(a.elements) == 0 {
 		return Arg{}
 	}
-	arg := Arg{param: paramOf(node(a.elements[0])), array: make([]uint64, len(values))}
+	bits := make([]uint64, len(values))
 	for i, v := range values {
-		arg.array[i] = bitsOf(v)
+		bits[i] = bitsOf(v)
 	}
-	return arg
+	return engine.ArrayArg(paramOf(node(a.elements[0])), bits)
 }

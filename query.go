@@ -35,27 +35,13 @@ func (needs Needs) Of(input interface{ Buffer() BufferSpec }) []buffer.Range {
 // The arguments are a run's, but [BufferSpec.Region] may stand in for any buffer. An input
 // may be left out unless the answer depends on its shape, and so may an output that has a declared size.
 func (p *Pipeline) Bounds(args ...Arg) (Needs, error) {
-	k, err := p.newSketch(args)
-	if err == nil {
-		err = k.sizeOutputs(noOutputSize)
-	}
-	if err != nil {
-		return nil, err
-	}
-	regions, err := k.inputRegions()
+	regions, err := p.engine().Bounds(args...)
 	if err != nil {
 		return nil, err
 	}
 	var needs Needs
 	for i, in := range p.Inputs() {
-		region, unknown := k.evaluate(regions[i])
-		if unknown != nil {
-			return nil, argErrorf(unknown.Name, "what is needed of %s depends on this input's shape; give it with Bind, or with Buffer().Sized", in.Name)
-		}
-		if slices.ContainsFunc(region, func(r buffer.Range) bool { return r.Extent <= 0 }) {
-			clear(region)
-		}
-		needs = append(needs, Need{in, region})
+		needs = append(needs, Need{in, regions[i]})
 	}
 	return needs, nil
 }
@@ -68,17 +54,16 @@ func inferRegions(g *ir.Graph, funcs []*ir.Func, shapes []plan.Shape) (*ir.Graph
 	return g, analysis, regions, err
 }
 
-// inputRegions gives what the outputs, whose shapes are known, need of each input.
-func (k *sketch) inputRegions() (boxes []ir.Box, err error) {
-	funcs, shapes := k.known()
-	_, _, regions, err := inferRegions(k.p.graph, funcs, shapes)
+// inputRegions gives what the outputs need of each input, given the shapes of some buffers. It is nil for one that is not read.
+func (s scheduled) inputRegions(funcs []*ir.Func, shapes []plan.Shape) (boxes []ir.Box, err error) {
+	_, _, regions, err := inferRegions(s.graph, funcs, shapes)
 	if err != nil {
 		return nil, err
 	}
 	// A schedule's Bound can raise what is needed.
 	bounded := regions
-	if given := k.p.scheduled.given; given.Rewrites() {
-		g, _, err := given.Rewrite(k.p.graph)
+	if given := s.given; given.Rewrites() {
+		g, _, err := given.Rewrite(s.graph)
 		if err == nil {
 			_, _, bounded, err = inferRegions(g, funcs, shapes)
 		}
@@ -86,13 +71,10 @@ func (k *sketch) inputRegions() (boxes []ir.Box, err error) {
 			return nil, err
 		}
 	}
-	for _, f := range k.p.graph.Inputs {
+	for _, f := range s.graph.Inputs {
 		box := slices.Clone(regions.Funcs[f])
 		for d, span := range bounded.Funcs[f] {
 			box[d] = bounds.Union(box[d], span)
-		}
-		if box == nil || k.p.takes.wantsNothing(k.call) {
-			box = slices.Repeat(ir.Box{ir.Sized(ir.Coord(0), ir.Coord(0))}, f.Rank())
 		}
 		boxes = append(boxes, box)
 	}

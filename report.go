@@ -1,10 +1,6 @@
 package lux
 
 import (
-	"io"
-	"os"
-	"sync"
-
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 )
@@ -54,18 +50,4 @@ func PromiseClamped[T Number | Half](v, lo, hi Value[T]) Expr[T] {
 	value, least, most := Expr[T]{node(v)}, Expr[T]{node(lo)}, Expr[T]{node(hi)}
 	within := least.Le(value).And(value.Le(most))
 	return Clamp(Require(within, value, "a value is outside its promised range (value, min, max)", value, least, most), least, most)
-}
-
-// printerTo lets runs that overlap share a writer.
-func printerTo(w io.Writer) plan.Printer {
-	if isNil(w) {
-		w = os.Stderr
-	}
-	var mu sync.Mutex
-	return func(lines string) error {
-		mu.Lock()
-		defer mu.Unlock()
-		_, err := io.WriteString(w, lines)
-		return err
-	}
 }

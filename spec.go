@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 )
 
@@ -129,7 +130,7 @@ func (s BufferSpec) EstimateRegion(region ...buffer.Range) BufferSpec {
 	if s.f == nil {
 		return s
 	}
-	if err := checkRegion(s.f, region); err != nil {
+	if err := engine.CheckRegion(s.f, region); err != nil {
 		return s.refuse("the estimate of %s: %v", s.f.Name, err)
 	}
 	s.f.Spec.Estimate = make([]ir.ArrayDim, len(region))
@@ -144,7 +145,7 @@ func (s BufferSpec) Sized(extents ...int) Arg { return s.Region(fromZero(extents
 
 // Region is Sized with the first coordinate of each dimension given too.
 func (s BufferSpec) Region(region ...buffer.Range) Arg {
-	return Arg{f: s.f, region: append([]buffer.Range{}, region...)}
+	return engine.RegionArg(s.f, region)
 }
 
 func fromZero(extents []int) (region []buffer.Range) {
@@ -152,20 +153,4 @@ func fromZero(extents []int) (region []buffer.Range) {
 		region = append(region, buffer.Range{Extent: n})
 	}
 	return region
-}
-
-func checkRegion(f *ir.Func, region []buffer.Range) error {
-	if len(region) != f.Rank() {
-		return fmt.Errorf("it has %d dimensions, but the region has %d: %w", f.Rank(), len(region), buffer.ErrRank)
-	}
-	mins, extents := unzip(region)
-	_, err := buffer.Layout(f.Type, buffer.Options{Mins: mins}, extents...)
-	return err
-}
-
-func unzip(region []buffer.Range) (mins, extents []int) {
-	for _, r := range region {
-		mins, extents = append(mins, r.Min), append(extents, r.Extent)
-	}
-	return mins, extents
 }

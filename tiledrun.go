@@ -68,11 +68,11 @@ func (r *tiledRun) all(ctx context.Context, memory []unsafe.Pointer, scalars []u
 }
 
 func (r *tiledRun) newFerry(i int, memory unsafe.Pointer) (f ferry, err error) {
-	whole := ir.Array{Type: r.p.takes.buffers[i].Type, Data: memory}
+	whole := ir.Array{Type: r.p.takes.Buffers[i].Type, Data: memory}
 	for _, dim := range r.whole[i].Dims {
 		whole.Dims = append(whole.Dims, ir.ArrayDim(dim))
 	}
-	if f.whole, err = buffer.WrapLent(whole, i < r.p.takes.inputs); err != nil {
+	if f.whole, err = buffer.WrapLent(whole, i < r.p.takes.Inputs); err != nil {
 		return f, err
 	}
 	err = buffer.Allocate(func() (err error) {
@@ -83,7 +83,7 @@ func (r *tiledRun) newFerry(i int, memory unsafe.Pointer) (f ferry, err error) {
 }
 
 func (r *tiledRun) one(ctx context.Context, executor *plan.Executor, ferries []ferry, n int, scalars []uint64, stats *Stats) error {
-	inputs, shapes := r.p.takes.inputs, r.tiles[n]
+	inputs, shapes := r.p.takes.Inputs, r.tiles[n]
 	var buffers []*buffer.Untyped
 	for i := range ferries {
 		f := &ferries[i]
@@ -100,10 +100,8 @@ func (r *tiledRun) one(ctx context.Context, executor *plan.Executor, ferries []f
 		defer b.Close()
 		buffers = append(buffers, b)
 	}
-	if r.p.printer != nil {
-		ctx = plan.WithPrinter(ctx, r.p.printer) // each prints only once
-	}
-	if err := executor.Run(ctx, r.bindings[n], append(buffers, r.p.takes.tables...), scalars); err != nil {
+	ctx = r.p.core.Context(ctx, nil) // each prints only once
+	if err := executor.Run(ctx, r.bindings[n], append(buffers, r.p.core.Tables()...), scalars); err != nil {
 		return err
 	}
 	stats.Tiles++

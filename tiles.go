@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tiling"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
@@ -24,7 +25,7 @@ type tiles struct {
 	shapes, whole string
 	binding       *plan.Binding
 	job           *tiling.Job
-	variant       *variant
+	variant       *engine.Variant
 
 	// turn is held by the run that has tiles on the device, as a tile may take half of it.
 	turn chan struct{}
@@ -33,34 +34,20 @@ type tiles struct {
 	stats Stats
 }
 
-func spannedBytes(shapes []plan.Shape) (bytes int64) {
-	for _, s := range shapes {
-		bytes += s.Bytes
-	}
-	return bytes
-}
-
-func mebibytes(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
-
-func (p *Pipeline) tooLarge(need int64) error {
-	_, name := p.Target()
-	return fmt.Errorf("%w: the run needs %s, but %s has %s", buffer.ErrOutOfMemory, mebibytes(need), name, mebibytes(p.memory))
-}
-
 // frugal is the way out for a run that would fit the device, if nothing else were on it.
 func (p *Pipeline) frugal(shapes []plan.Shape) func([]uint64) (*plan.Binding, error) {
 	return func(scalars []uint64) (*plan.Binding, error) {
-		return p.bindTiles(&call{shapes: shapes, scalars: scalars}, buffer.ErrOutOfMemory)
+		return p.bindTiles(&engine.Call{Shapes: shapes, Scalars: scalars}, buffer.ErrOutOfMemory)
 	}
 }
 
 // bindTiles gives the binding that makes a call in tiles. Why is the reason that it cannot be made whole.
-func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
+func (p *Pipeline) bindTiles(c *engine.Call, why error) (*plan.Binding, error) {
 	t := &p.tiles
 	t.planning.Lock()
 	defer t.planning.Unlock()
-	shapes := string(appendShapes(nil, c.shapes))
-	whole := fmt.Sprint(shapes, c.scalars)
+	shapes := string(engine.AppendShapes(nil, c.Shapes))
+	whole := fmt.Sprint(shapes, c.Scalars)
 	if t.binding != nil && t.whole == whole {
 		return t.binding, nil
 	}
@@ -74,8 +61,8 @@ func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; and it cannot run in tiles: %w", why, err)
 	}
-	p.executor.Forget(t.binding)
-	b := plan.Idle(p.planBuffers())
+	p.core.Executor().Forget(t.binding)
+	b := plan.Idle(p.takes.Planned)
 	p.addRoutine(b, plan.Code{Name: "the tiles", Chore: true}, run.inTurn)
 	// It is worth a second try once the executor has freed what earlier runs left on the device.
 	b.Frugal = func([]uint64) (*plan.Binding, error) { return b, nil }
@@ -84,7 +71,7 @@ func (p *Pipeline) bindTiles(c *call, why error) (*plan.Binding, error) {
 }
 
 // planTiles cuts until a tile, with its intermediates, takes a modest share of the device.
-func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
+func (p *Pipeline) planTiles(c *engine.Call) (*tiledRun, error) {
 	for _, u := range p.graph.Units {
 		if u.Stages[0].Routine != nil {
 			return nil, fmt.Errorf("the extern stage %s is called once for all its region", u.Name())
@@ -93,14 +80,14 @@ func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
 	// The algorithm sees the shapes of the whole, which have been checked.
 	g, _ := p.graph.Specialize(p.exactSignature(c).Known())
 	g.Constraints = nil
-	job, err := tiling.NewJob(g, c.shapes, p.takes.env(nil, nil, c.scalars))
+	job, err := tiling.NewJob(g, c.Shapes, p.takes.Env(nil, nil, c.Scalars))
 	if err != nil {
 		return nil, err
 	}
 	if last := p.tiles.job; last != nil {
 		job.Resume(last) // so that its code serves
 	}
-	job.Cut(min(p.memory/4, tileBytes, spannedBytes(c.shapes)/8))
+	job.Cut(min(p.core.Memory()/4, tileBytes, engine.SpannedBytes(c.Shapes)/8))
 	run, err := p.refine(g, job, c)
 	if err == nil {
 		p.tiles.job = job
@@ -109,7 +96,7 @@ func (p *Pipeline) planTiles(c *call) (*tiledRun, error) {
 }
 
 // refine goes on cutting for the sake of the intermediates, whose size only a schedule tells.
-func (p *Pipeline) refine(g *ir.Graph, job *tiling.Job, c *call) (*tiledRun, error) {
+func (p *Pipeline) refine(g *ir.Graph, job *tiling.Job, c *engine.Call) (*tiledRun, error) {
 	for before := int64(math.MaxInt64); ; {
 		run, need, err := p.bindEach(g, job, c)
 		if _, ofSize := errors.AsType[plan.SizeError](err); err != nil && !ofSize {
@@ -117,21 +104,21 @@ func (p *Pipeline) refine(g *ir.Graph, job *tiling.Job, c *call) (*tiledRun, err
 		}
 		// What every tile needs, such as a table, is no smaller in finer ones. The cuts of an earlier run stay if they fit.
 		stalled := need > before-before/4 || p.tiles.job != nil
-		if err == nil && (need <= min(p.memory/2, 2*tileBytes) || stalled && need <= p.memory) {
+		if err == nil && (need <= min(p.core.Memory()/2, 2*tileBytes) || stalled && need <= p.core.Memory()) {
 			return run, nil
 		}
 		if err == nil {
 			before = need
 		}
-		times := max(need/max(p.memory/4, 1), 4)
+		times := max(need/max(p.core.Memory()/4, 1), 4)
 		if job.Cut(job.Bytes() / times) {
 			continue
 		}
 		// An input that every tile needs whole can hide what finer cuts would save.
-		if (err != nil || need > p.memory) && job.Bytes() < p.memory && job.Shrink(times) {
+		if (err != nil || need > p.core.Memory()) && job.Bytes() < p.core.Memory() && job.Shrink(times) {
 			continue
 		}
-		if err == nil && need > p.memory {
+		if err == nil && need > p.core.Memory() {
 			err = p.unbounded(run, need)
 		}
 		return run, err
@@ -146,26 +133,26 @@ func (p *Pipeline) unbounded(run *tiledRun, need int64) error {
 		}
 	}
 	return fmt.Errorf("even one of %d needs %s, with %s of %s; use a smaller input, or the target cpu",
-		len(run.tiles), mebibytes(need), mebibytes(shapes[largest].Bytes), p.takes.buffers[largest].Name)
+		len(run.tiles), engine.Mebibytes(need), engine.Mebibytes(shapes[largest].Bytes), p.takes.Buffers[largest].Name)
 }
 
 // bindEach compiles for a job's tiles, if the last code does not serve, and gives the most memory that one needs.
 // The schedule is the automatic one, as the user's may speak of the shapes of the whole.
-func (p *Pipeline) bindEach(g *ir.Graph, job *tiling.Job, c *call) (run *tiledRun, need int64, err error) {
-	run = &tiledRun{p: p, whole: slices.Clone(c.shapes)}
+func (p *Pipeline) bindEach(g *ir.Graph, job *tiling.Job, c *engine.Call) (run *tiledRun, need int64, err error) {
+	run = &tiledRun{p: p, whole: slices.Clone(c.Shapes)}
 	if run.tiles, err = job.Tiles(); err != nil {
 		return nil, 0, err
 	}
-	if need = spannedBytes(run.tiles[0]); need > p.memory {
+	if need = engine.SpannedBytes(run.tiles[0]); need > p.core.Memory() {
 		return run, need, nil
 	}
 	var sets [][]plan.Shape
 	for _, shapes := range run.tiles {
-		sets = append(sets, slices.Concat(shapes, c.shapes[len(shapes):]))
+		sets = append(sets, slices.Concat(shapes, c.Shapes[len(shapes):]))
 	}
 	t := &p.tiles
-	if t.variant == nil || slices.ContainsFunc(sets, func(s []plan.Shape) bool { return !t.variant.signature.Accepts(s) }) {
-		v, err := p.generate(scheduled{graph: g, given: schedule.New(), target: p.target, observe: p.scheduled.observe}, plan.Covering(p.planBuffers(), sets))
+	if t.variant == nil || slices.ContainsFunc(sets, func(s []plan.Shape) bool { return !t.variant.Signature.Accepts(s) }) {
+		v, err := p.generate(scheduled{graph: g, given: schedule.New(), target: p.target, observe: p.scheduled.observe}, plan.Covering(p.takes.Planned, sets))
 		if err != nil {
 			return nil, 0, err
 		}
@@ -173,7 +160,7 @@ func (p *Pipeline) bindEach(g *ir.Graph, job *tiling.Job, c *call) (run *tiledRu
 		p.compiles.Add(1)
 	}
 	for _, shapes := range sets {
-		b, err := t.variant.plan.Bind(shapes, c.scalars)
+		b, err := t.variant.Plan.Bind(shapes, c.Scalars)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tuning"
-	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule/auto"
 )
@@ -17,7 +17,7 @@ import (
 // trials builds the candidates of one Tune. All write the same outputs, which are not the user's.
 type trials struct {
 	p *Pipeline
-	*call
+	*engine.Call
 	args    []Arg
 	outputs []*buffer.Untyped
 	// right has the bytes of each output of the untuned schedule.
@@ -25,41 +25,17 @@ type trials struct {
 	rounding bool
 }
 
-func (p *Pipeline) newTrials(k *sketch, args []Arg) (*trials, error) {
-	t := &trials{p: p, call: k.call, args: args, rounding: tuning.Rounds(p.graph)}
-	for i := p.takes.inputs; i < p.takes.inputs+p.takes.outputs; i++ {
-		b, err := standIn(p.takes.buffers[i].Type, k.shapes[i].Dims, max(p.takes.specs[i].Alignment, usualAlignment))
+func (p *Pipeline) newTrials(k *engine.Sketch, args []Arg) (*trials, error) {
+	t := &trials{p: p, Call: k.Call, args: args, rounding: tuning.Rounds(p.graph)}
+	for i := p.takes.Inputs; i < p.takes.Inputs+p.takes.Outputs; i++ {
+		b, err := engine.StandIn(p.takes.Buffers[i].Type, k.Shapes[i].Dims, p.takes.Specs[i].Alignment)
 		if err != nil {
 			t.close()
-			return nil, &ArgError{p.takes.buffers[i].Name, err}
+			return nil, &ArgError{Name: p.takes.Buffers[i].Name, Err: err}
 		}
-		t.outputs, t.buffers[i], t.shapes[i] = append(t.outputs, b), b, plan.ShapeOf(b)
+		t.outputs, t.Buffers[i], t.Shapes[i] = append(t.outputs, b), b, plan.ShapeOf(b)
 	}
 	return t, nil
-}
-
-// standIn makes a buffer with the given dimensions: if it can, one that lux owns, as only that stays on a device.
-func standIn(t ir.Type, dims []buffer.Dim, alignment int) (*buffer.Untyped, error) {
-	options, extents := buffer.Options{Order: plan.StorageOrder(dims)}, []int{}
-	for _, d := range dims {
-		options.Mins, options.Strides, extents = append(options.Mins, d.Min), append(options.Strides, d.Stride), append(extents, d.Extent)
-	}
-	if alignment > usualAlignment {
-		options.Allocator = alignedHeap(alignment)
-	}
-	if b, err := buffer.NewUntyped(t, options, extents...); err == nil {
-		if slices.Equal(b.Dims(), dims) {
-			return b, nil
-		}
-		b.Close()
-	}
-	low, high := buffer.Reach(dims)
-	first := (-low*t.Bytes() + alignment - 1) / alignment * alignment / t.Bytes()
-	memory, err := alignedHeap(alignment).Alloc((first + high) * t.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	return buffer.WrapBytes(t, memory, first, dims...)
 }
 
 func (t *trials) close() {
@@ -71,15 +47,15 @@ func (t *trials) close() {
 // Settle implements tuning.Subject.
 func (t *trials) Settle(choices []auto.Choice) (point tuning.Point, err error) {
 	defer refuseOnPanic(&err)
-	return t.p.scheduled.choosing(choices).complete(t.p.exactSignature(t.call).Known(), false)
+	return t.p.scheduled.choosing(choices).complete(t.p.exactSignature(t.Call).Known(), false)
 }
 
 // Build implements tuning.Subject.
 func (t *trials) Build(ctx context.Context, choices []auto.Choice) (tuning.Runner, error) {
-	if err := t.p.usable(); err != nil {
+	if err := t.p.core.Usable(); err != nil {
 		return nil, err
 	}
-	_, b, err := t.p.withChoices(t.call, choices)
+	_, b, err := t.p.withChoices(t.Call, choices)
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +74,13 @@ type trial struct {
 	executor *plan.Executor
 }
 
-var discardLines = printerTo(io.Discard)
+var discardLines = engine.PrinterTo(io.Discard)
 
 // Time implements tuning.Runner.
 func (t *trial) Time(ctx context.Context) (time.Duration, error) {
-	ctx = withHandles(plan.WithPrinter(ctx, discardLines), t.args)
+	ctx = engine.WithHandles(plan.WithPrinter(ctx, discardLines), t.args)
 	start := time.Now()
-	err := t.executor.Run(ctx, t.binding, t.buffers, t.scalars)
+	err := t.executor.Run(ctx, t.binding, t.Buffers, t.Scalars)
 	return time.Since(start), errors.Join(err, ctx.Err())
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tuning"
 	"github.com/lux/lux/schedule/auto"
 )
@@ -58,20 +59,20 @@ func (p *Pipeline) Tune(ctx context.Context, opts TuneOptions, args ...Arg) (Tun
 	}
 	trials, err := p.newTrials(k, args)
 	if err != nil {
-		return Tuning{}, p.report(err)
+		return Tuning{}, p.core.Report(err)
 	}
 	defer trials.close()
-	t.best.Key = p.tuningKey(k.call)
+	t.best.Key = p.tuningKey(k.Call)
 	search := &tuning.Search{Subject: trials, Earlier: t.earlier(p), Next: t.next, Keep: t.keep}
 	err = search.Run(cmp.Or(ctx, context.Background()))
 	if t.kept {
 		p.adopt(t.best)
 	}
-	return t.report(search.Standing), p.report(err)
+	return t.report(search.Standing), p.core.Report(err)
 }
 
-func (p *Pipeline) sketchToTune(args []Arg) (*sketch, error) {
-	k, err := p.newSketch(args)
+func (p *Pipeline) sketchToTune(args []Arg) (*engine.Sketch, error) {
+	k, err := p.engine().Sketch(args)
 	switch {
 	case err != nil:
 		return nil, err
@@ -80,16 +81,16 @@ func (p *Pipeline) sketchToTune(args []Arg) (*sketch, error) {
 	case p.dynamic:
 		return nil, errors.New("a schedule is tuned for exact shapes, but this pipeline is Dynamic; compile it without that option")
 	}
-	if i := slices.Index(k.buffers[:p.takes.inputs], nil); i >= 0 {
-		return nil, argErrorf(p.takes.buffers[i].Name, noInput)
+	if i := slices.Index(k.Buffers[:p.takes.Inputs], nil); i >= 0 {
+		return nil, argErrorf(p.takes.Buffers[i].Name, engine.NoInput)
 	}
-	if err := k.complete(); err != nil {
+	if err := k.Complete(); err != nil {
 		return nil, err
 	}
-	if p.takes.wantsNothing(k.call) {
+	if p.takes.WantsNothing(k.Call) {
 		return nil, errors.New("the outputs are empty, so there is nothing to tune")
 	}
-	return k, p.report(p.checkCall(k.call, p.exactSignature(k.call)))
+	return k, p.core.Report(p.checkCall(k.Call, p.exactSignature(k.Call)))
 }
 
 // adopt makes a winner the schedule for its key.
@@ -102,7 +103,7 @@ func (p *Pipeline) adopt(winner tuning.File) {
 	winners[prefix], t.placements[prefix] = winner, 0
 	t.winners.Store(&winners)
 	for _, v := range p.loadVariants() {
-		v.forgetAll(p.executor) // or runs would go on finding them
+		v.Forget(p.core.Executor()) // or runs would go on finding them
 	}
 }
 

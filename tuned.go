@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tuning"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
@@ -37,7 +38,7 @@ type tunings struct {
 
 // A tunedVariant is compiled for exact shapes, with the choices in a file.
 type tunedVariant struct {
-	*variant
+	*engine.Variant
 	file tuning.File
 }
 
@@ -62,9 +63,9 @@ func (t *tunings) load() []*tunedVariant {
 	return nil
 }
 
-func (t *tunings) find(c *call) *tunedVariant {
+func (t *tunings) find(c *engine.Call) *tunedVariant {
 	for _, v := range t.load() {
-		if v.signature.Accepts(c.shapes) {
+		if v.Signature.Accepts(c.Shapes) {
 			return v
 		}
 	}
@@ -76,7 +77,7 @@ func (p *Pipeline) dropTuned(match func(*tunedVariant) bool) {
 	var kept []*tunedVariant
 	for _, v := range p.tunings.load() {
 		if match(v) {
-			v.forgetAll(p.executor)
+			v.Forget(p.core.Executor())
 		} else {
 			kept = append(kept, v)
 		}
@@ -104,7 +105,7 @@ func (t *tunings) files(key tuning.Key) []tuning.File {
 }
 
 // bindTuned gives nil if a call has no tuned schedule that works.
-func (p *Pipeline) bindTuned(c *call) *plan.Binding {
+func (p *Pipeline) bindTuned(c *engine.Call) *plan.Binding {
 	v := p.tunings.find(c)
 	if v == nil && p.tunings.has(func() string { return p.outlineKey(c).Prefix() }) {
 		v = p.addTuned(c)
@@ -112,8 +113,8 @@ func (p *Pipeline) bindTuned(c *call) *plan.Binding {
 	if v == nil {
 		return nil
 	}
-	b, err := p.bind(v.variant, c)
-	if err != nil && p.checkCall(c, v.signature) == nil {
+	b, err := p.bind(v.Variant, c)
+	if err != nil && p.checkCall(c, v.Signature) == nil {
 		v.file.Ignore(err)
 		p.compiling.Lock()
 		defer p.compiling.Unlock()
@@ -123,7 +124,7 @@ func (p *Pipeline) bindTuned(c *call) *plan.Binding {
 	return b
 }
 
-func (p *Pipeline) addTuned(c *call) *tunedVariant {
+func (p *Pipeline) addTuned(c *engine.Call) *tunedVariant {
 	p.compiling.Lock()
 	defer p.compiling.Unlock()
 	t, prefix, signature := &p.tunings, p.outlineKey(c).Prefix(), p.exactSignature(c)
@@ -133,10 +134,10 @@ func (p *Pipeline) addTuned(c *call) *tunedVariant {
 	for _, file := range t.files(p.tuningKey(c)) {
 		v, b, err := p.withChoices(c, file.Choices)
 		if err == nil {
-			err = p.executor.Prepare(b) // as a driver may refuse a shader
+			err = p.core.Executor().Prepare(b) // as a driver may refuse a shader
 		}
 		if err == nil {
-			v.remember(string(v.appendKey(nil, c)), b, p.executor)
+			v.Remember(c, b, p.core.Executor())
 			return p.follow(v, file)
 		}
 		if errors.Is(err, ErrClosed) || errors.Is(err, ErrDeviceLost) {
@@ -149,7 +150,7 @@ func (p *Pipeline) addTuned(c *call) *tunedVariant {
 }
 
 // follow makes runs use a variant. The caller holds compiling.
-func (p *Pipeline) follow(v *variant, file tuning.File) *tunedVariant {
+func (p *Pipeline) follow(v *engine.Variant, file tuning.File) *tunedVariant {
 	t, tuned := &p.tunings, &tunedVariant{v, file}
 	t.placements[file.Prefix()]++
 	t.versions.Store(new(append(slices.Clone(t.load()), tuned)))
@@ -159,7 +160,7 @@ func (p *Pipeline) follow(v *variant, file tuning.File) *tunedVariant {
 }
 
 // outlineKey has the parts of a call's key that name its files.
-func (p *Pipeline) outlineKey(c *call) tuning.Key {
+func (p *Pipeline) outlineKey(c *engine.Call) tuning.Key {
 	names := []string{fmt.Sprint(p.scheduled.given.Empty())}
 	for _, u := range p.graph.Units {
 		names = append(names, u.Name())
@@ -168,13 +169,13 @@ func (p *Pipeline) outlineKey(c *call) tuning.Key {
 	if key.Target, _ = p.target.names(); p.target.device != nil {
 		key.Target += p.target.device.Info().Guise() // so that a stand-in's files and the device's own do not meet
 	}
-	for i, f := range p.takes.buffers[:p.takes.inputs+p.takes.outputs] {
-		key.Shapes = append(key.Shapes, describeShape(f, c.shapes[i].Dims))
+	for i, f := range p.takes.Buffers[:p.takes.Inputs+p.takes.Outputs] {
+		key.Shapes = append(key.Shapes, describeShape(f, c.Shapes[i].Dims))
 	}
 	return key
 }
 
-func (p *Pipeline) tuningKey(c *call) tuning.Key {
+func (p *Pipeline) tuningKey(c *engine.Call) tuning.Key {
 	key, digest := p.outlineKey(c), ir.NewDigest(p.graph)
 	p.scheduled.given.AddTo(digest)
 	key.Fingerprint = digest.Sum()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 )
 
@@ -23,6 +24,12 @@ func (in *Input[T]) Untyped() Untyped { return Untyped(arrayOf(in)) }
 
 // Untyped gives the input or output that b describes.
 func (b BufferInfo) Untyped() Untyped { return Untyped{b.f} }
+
+// UntypedOf gives the input or output that an argument is for. It is the zero Untyped for a parameter.
+func UntypedOf(arg Arg) Untyped {
+	f, _ := arg.Buffer()
+	return Untyped{f}
+}
 
 // Untyped gives u.
 func (u Untyped) Untyped() Untyped { return u }
@@ -63,7 +70,7 @@ func (u Untyped) Extent(dim int) Expr[int32] { return array(u).extent(dim) }
 func (u Untyped) IsSized() bool { return u.f != nil && len(declaredRegion(u.f)) == u.Rank() }
 
 // Bind gives the input or output a buffer for one run, which checks its type.
-func (u Untyped) Bind(b *buffer.Untyped) Arg { return Arg{f: u.f, buffer: b} }
+func (u Untyped) Bind(b *buffer.Untyped) Arg { return engine.BufferArg(u.f, b) }
 
 // Buffer describes the buffer, so that a size can stand in for it.
 func (u Untyped) Buffer() BufferSpec { return BufferSpec(u) }

@@ -1,60 +1,36 @@
 package lux
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
+	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/schedule/auto"
 )
 
-// maxBindings is the most that a variant keeps. The oldest makes way for a new one.
-const maxBindings = 32
-
-// A variant is the pipeline compiled for some shapes.
-type variant struct {
-	signature plan.Signature
-	plan      *plan.Plan
-	// shaping lists the scalars that are part of a binding's key.
-	shaping []int
-
-	mu       sync.Mutex
-	bindings map[string]*plan.Binding
-	keys     []string // oldest first
-}
-
-func (p *Pipeline) loadVariants() []*variant {
+func (p *Pipeline) loadVariants() []*engine.Variant {
 	if list := p.variants.Load(); list != nil {
 		return *list
 	}
 	return nil
 }
 
-func (p *Pipeline) findVariant(c *call, exact bool) *variant {
+func (p *Pipeline) findVariant(c *engine.Call, exact bool) *engine.Variant {
 	for _, v := range p.loadVariants() {
-		if v.signature.Accepts(c.shapes) && (!exact || v.signature.IsExact()) {
+		if v.Signature.Accepts(c.Shapes) && (!exact || v.Signature.IsExact()) {
 			return v
 		}
 	}
 	return nil
 }
 
-// planBuffers lists the buffers of a call as the graph knows them.
-func (p *Pipeline) planBuffers() []*ir.Func {
-	return slices.Concat(p.graph.Inputs, p.graph.Outputs, p.graph.Tables)
-}
-
 // binding finds or makes the tasks for a call.
-func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
-	if p.takes.wantsNothing(c) {
-		return p.idle, nil
-	}
-	if need := spannedBytes(c.shapes); need > p.memory {
-		return p.bindTiles(c, p.tooLarge(need))
+func (p *Pipeline) binding(c *engine.Call) (*plan.Binding, error) {
+	if need := engine.SpannedBytes(c.Shapes); need > p.core.Memory() {
+		return p.bindTiles(c, p.core.TooLarge(need))
 	}
 	b, err := p.bindWhole(c)
 	if _, ofSize := errors.AsType[plan.SizeError](err); ofSize && p.Device() != nil {
@@ -63,9 +39,9 @@ func (p *Pipeline) binding(c *call) (*plan.Binding, error) {
 	return b, err
 }
 
-func (p *Pipeline) bindWhole(c *call) (*plan.Binding, error) {
+func (p *Pipeline) bindWhole(c *engine.Call) (*plan.Binding, error) {
 	if p.tunings.find(c) == nil {
-		if b := p.findVariant(c, false).remembered(c); b != nil {
+		if b := p.findVariant(c, false).Remembered(c); b != nil {
 			return b, nil
 		}
 	}
@@ -81,7 +57,7 @@ func (p *Pipeline) bindWhole(c *call) (*plan.Binding, error) {
 	return b, err
 }
 
-func (p *Pipeline) bindVariant(c *call, exact bool) (*plan.Binding, error) {
+func (p *Pipeline) bindVariant(c *engine.Call, exact bool) (*plan.Binding, error) {
 	v := p.findVariant(c, exact)
 	if v == nil {
 		var err error
@@ -92,87 +68,26 @@ func (p *Pipeline) bindVariant(c *call, exact bool) (*plan.Binding, error) {
 	return p.bind(v, c)
 }
 
-func (p *Pipeline) bind(v *variant, c *call) (*plan.Binding, error) {
-	if b := v.remembered(c); b != nil {
-		return b, nil
-	}
-	b, err := v.plan.Bind(c.shapes, c.scalars)
-	if err != nil {
-		return nil, err
-	}
-	if p.target.isEvaluator() {
-		p.addEvaluation(b, slices.Clone(c.shapes))
-	}
-	if p.Device() != nil {
-		if need := b.DeviceBytes(); need > p.memory {
-			return nil, plan.SizeError{Err: p.tooLarge(need)}
+func (p *Pipeline) bind(v *engine.Variant, c *engine.Call) (*plan.Binding, error) {
+	return p.core.Bind(v, c, func(b *plan.Binding) {
+		if p.target.isEvaluator() {
+			p.addEvaluation(b, slices.Clone(c.Shapes))
 		}
-		b.Frugal = p.frugal(slices.Clone(c.shapes))
-	}
-	return v.remember(string(v.appendKey(nil, c)), b, p.executor), nil
-}
-
-// remembered gives nil if v, which may be nil, has no binding for a call.
-func (v *variant) remembered(c *call) *plan.Binding {
-	if v == nil {
-		return nil
-	}
-	key := v.appendKey(make([]byte, 0, 256), c)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.bindings[string(key)]
-}
-
-func appendShapes(key []byte, shapes []plan.Shape) []byte {
-	for _, shape := range shapes {
-		key = binary.AppendVarint(key, shape.Origin)
-		for _, dim := range shape.Dims {
-			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(dim.Min)), int64(dim.Extent)), int64(dim.Stride))
+		if p.Device() != nil {
+			b.Frugal = p.frugal(slices.Clone(c.Shapes))
 		}
-	}
-	return key
+	})
 }
 
-func (v *variant) appendKey(key []byte, c *call) []byte {
-	key = appendShapes(key, c.shapes)
-	for _, i := range v.shaping {
-		key = binary.AppendUvarint(key, c.scalars[i])
-	}
-	return key
+func (p *Pipeline) signatureFor(c *engine.Call, earlier []plan.Signature, dynamic bool) plan.Signature {
+	return plan.Specialize(p.takes.Planned, c.Shapes, earlier, p.target.device != nil, dynamic)
 }
 
-func (v *variant) remember(key string, b *plan.Binding, e *plan.Executor) *plan.Binding {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if raced := v.bindings[key]; raced != nil {
-		return raced
-	}
-	if len(v.keys) == maxBindings {
-		e.Forget(v.bindings[v.keys[0]])
-		delete(v.bindings, v.keys[0])
-		v.keys = v.keys[1:]
-	}
-	v.bindings[key], v.keys = b, append(v.keys, key)
-	return b
+func (p *Pipeline) exactSignature(c *engine.Call) plan.Signature {
+	return p.signatureFor(c, nil, false)
 }
 
-func (v *variant) forgetAll(e *plan.Executor) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, b := range v.bindings {
-		e.Forget(b)
-	}
-	clear(v.bindings)
-	v.keys = nil
-}
-
-func (p *Pipeline) signatureFor(c *call, earlier []plan.Signature, dynamic bool) plan.Signature {
-	return plan.Specialize(p.planBuffers(), c.shapes, earlier, p.target.device != nil, dynamic)
-}
-
-func (p *Pipeline) exactSignature(c *call) plan.Signature { return p.signatureFor(c, nil, false) }
-
-func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
+func (p *Pipeline) addVariant(c *engine.Call, exact bool) (*engine.Variant, error) {
 	p.compiling.Lock()
 	defer p.compiling.Unlock()
 	if v := p.findVariant(c, exact); v != nil {
@@ -181,7 +96,7 @@ func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 	variants := p.loadVariants()
 	var earlier []plan.Signature
 	for _, v := range variants {
-		earlier = append(earlier, v.signature)
+		earlier = append(earlier, v.Signature)
 	}
 	narrowest := p.exactSignature(c)
 	signature := narrowest
@@ -207,7 +122,7 @@ func (p *Pipeline) addVariant(c *call, exact bool) (*variant, error) {
 	return v, nil
 }
 
-func (p *Pipeline) compileVariant(c *call, signature plan.Signature) (*variant, error) {
+func (p *Pipeline) compileVariant(c *engine.Call, signature plan.Signature) (*engine.Variant, error) {
 	// The checks come first, alone, so that a run that is refused costs no code.
 	if err := p.checkCall(c, signature); err != nil {
 		return nil, err
@@ -216,32 +131,32 @@ func (p *Pipeline) compileVariant(c *call, signature plan.Signature) (*variant, 
 }
 
 // checkCall refuses a call that no schedule could run.
-func (p *Pipeline) checkCall(c *call, signature plan.Signature) error {
+func (p *Pipeline) checkCall(c *engine.Call, signature plan.Signature) error {
 	pl, err := p.lower(p.scheduled, signature, true)
 	if err == nil {
-		_, err = pl.Bind(c.shapes, c.scalars)
+		_, err = pl.Bind(c.Shapes, c.Scalars)
 	}
 	return err
 }
 
 func (p *Pipeline) lower(s scheduled, signature plan.Signature, checksOnly bool) (*plan.Plan, error) {
 	body, err := s.lower(signature.Known(), checksOnly)
-	return &plan.Plan{Buffers: p.planBuffers(), Params: p.graph.Params, Body: body, Device: p.target.capabilities(), Compile: p.target.compile}, err
+	return &plan.Plan{Buffers: p.takes.Planned, Params: p.graph.Params, Body: body, Device: p.target.capabilities(), Compile: p.target.compile}, err
 }
 
-func (p *Pipeline) generate(s scheduled, signature plan.Signature) (*variant, error) {
+func (p *Pipeline) generate(s scheduled, signature plan.Signature) (*engine.Variant, error) {
 	pl, err := p.lower(s, signature, p.target.isEvaluator())
 	if err != nil {
 		return nil, err
 	}
-	return &variant{signature: signature, plan: pl, shaping: pl.Shaping(), bindings: map[string]*plan.Binding{}}, pl.Precompile()
+	return engine.NewVariant(signature, pl), pl.Precompile()
 }
 
 // withChoices compiles for a call's exact shapes with choices in the place of the model's, and binds it.
-func (p *Pipeline) withChoices(c *call, choices []auto.Choice) (v *variant, b *plan.Binding, err error) {
+func (p *Pipeline) withChoices(c *engine.Call, choices []auto.Choice) (v *engine.Variant, b *plan.Binding, err error) {
 	defer refuseOnPanic(&err)
 	if v, err = p.generate(p.scheduled.choosing(choices), p.exactSignature(c)); err == nil {
-		b, err = v.plan.Bind(c.shapes, c.scalars)
+		b, err = v.Plan.Bind(c.Shapes, c.Scalars)
 	}
 	return v, b, err
 }

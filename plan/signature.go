@@ -53,9 +53,7 @@ const MaxSignatures = 12
 func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevice, dynamic bool) Signature {
 	s := exactSignature(buffers, shapes)
 	if len(earlier) >= MaxSignatures-1 {
-		for i, f := range s.fields {
-			s.fields[i] = field{1, false, f.kind}
-		}
+		s.openAll()
 		return s
 	}
 	// A kernel need test only the bindings that each access can reach, if it knows where that starts.
@@ -84,6 +82,12 @@ func Specialize(buffers []*ir.Func, shapes []Shape, earlier []Signature, onDevic
 		}
 	}
 	return s
+}
+
+func (s Signature) openAll() {
+	for i, f := range s.fields {
+		s.fields[i] = field{1, false, f.kind}
+	}
 }
 
 // Covering gives the narrowest signature that accepts each of some sets of shapes.

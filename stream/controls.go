@@ -69,9 +69,9 @@ func withCopies(args []lux.Arg) (copies []lux.Arg, err error) {
 	for _, arg := range args {
 		if input, b := arg.Buffer(); b != nil {
 			if b, err = b.Copy(); err != nil {
-				return copies, &lux.ArgError{Name: input.Name(), Err: err}
+				return copies, &lux.ArgError{Name: input.Name, Err: err}
 			}
-			arg = input.Bind(b)
+			arg = lux.UntypedOf(arg).Bind(b)
 		}
 		copies = append(copies, arg)
 	}

@@ -17,8 +17,7 @@ func (a *assembly) freeInputs() []lux.Untyped {
 		taken = append(taken, in.inputs...)
 	}
 	for _, arg := range a.Args {
-		input, _ := arg.Buffer()
-		taken = append(taken, input)
+		taken = append(taken, lux.UntypedOf(arg))
 	}
 	all := lux.Program{Outputs: a.wanted(), Replace: a.Program.Replace}.Inputs()
 	return slices.DeleteFunc(all, func(u lux.Untyped) bool { return slices.Contains(taken, u) })

@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"schedule/auto"},
 	{"internal/lower"},
 	{"spirv", "hostcodegen"},
+	{"engine"},
 	{"vk"},
 	{"plan"},
 	{"schedule", "buffer"},

@@ -1,4 +1,4 @@
-package lux
+package engine
 
 import (
 	"cmp"
@@ -7,23 +7,12 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/plan"
 )
 
-// required is what a spec fixes a shape variable to, or nil.
-func required(spec ir.Spec, field *ir.Var) *ir.Expr {
-	for _, c := range spec.Constraints {
-		if c.Field == field {
-			return bounds.Coordinate(c.Value)
-		}
-	}
-	return nil
-}
-
 // required gives the value that a field of a buffer must have, if there is one and the shapes so far settle it.
-func (k *sketch) required(i int, field *ir.Var) (int, bool) {
-	value := required(k.p.takes.specs[i].Spec, field)
+func (k *Sketch) required(i int, field *ir.Var) (int, bool) {
+	value := k.p.takes.Specs[i].Required(field)
 	if value == nil {
 		return 0, false
 	}
@@ -35,14 +24,14 @@ func (k *sketch) required(i int, field *ir.Var) (int, bool) {
 }
 
 // conform is set, but with the minimums and extents that are required. Those may refer to the region itself.
-func (k *sketch) conform(i int, region []buffer.Range) error {
+func (k *Sketch) conform(i int, region []buffer.Range) error {
 	if err := k.set(i, region); err != nil {
 		return err
 	}
-	for d, dim := range k.p.takes.buffers[i].Dims {
+	for d, dim := range k.p.takes.Buffers[i].Dims {
 		r := &region[d]
 		if first, ok := k.required(i, dim.Min); ok {
-			if i < k.p.takes.inputs {
+			if i < k.p.takes.Inputs {
 				r.Extent += max(r.Min-first, 0) // it still covers what is needed
 			}
 			r.Min = first
@@ -55,9 +44,9 @@ func (k *sketch) conform(i int, region []buffer.Range) error {
 }
 
 // requiredStrides maps dimensions to the strides that the shapes so far require of them.
-func (k *sketch) requiredStrides(i int) map[int]int {
+func (k *Sketch) requiredStrides(i int) map[int]int {
 	strides := map[int]int{}
-	for d, dim := range k.p.takes.buffers[i].Dims {
+	for d, dim := range k.p.takes.Buffers[i].Dims {
 		if stride, ok := k.required(i, dim.Stride); ok {
 			strides[d] = stride
 		}
@@ -66,19 +55,19 @@ func (k *sketch) requiredStrides(i int) map[int]int {
 }
 
 // layOut gives a buffer that is only a region the shape that the options would.
-func (k *sketch) layOut(i int, options buffer.Options) error {
-	t := k.p.takes.buffers[i].Type
+func (k *Sketch) layOut(i int, options buffer.Options) error {
+	t := k.p.takes.Buffers[i].Type
 	mins, extents := unzip(k.regions[i])
 	options.Mins = mins
 	dims, err := buffer.Layout(t, options, extents...)
 	if err == nil {
-		k.shapes[i] = plan.ShapeFor(t, dims)
+		k.Shapes[i] = plan.ShapeFor(t, dims)
 	}
 	return err
 }
 
 // arrange lays out a buffer that is only a region with the sizes of its required strides, and says how to allocate it.
-func (k *sketch) arrange(i int) (options buffer.Options, err error) {
+func (k *Sketch) arrange(i int) (options buffer.Options, err error) {
 	options.Mins, _ = unzip(k.regions[i])
 	for _, options.Order = range k.storageOrders(i) {
 		options.Strides = make([]int, len(options.Order))
@@ -99,7 +88,7 @@ func (k *sketch) arrange(i int) (options buffer.Options, err error) {
 
 // storageOrders gives two ways to list a buffer's dimensions, densest first: as they are, but for one
 // that must be dense; and by their required strides, with the others last.
-func (k *sketch) storageOrders(i int) [2][]int {
+func (k *Sketch) storageOrders(i int) [2][]int {
 	strides := k.requiredStrides(i)
 	by := func(most int) (order []int) {
 		step := func(d int) int {
@@ -118,13 +107,13 @@ func (k *sketch) storageOrders(i int) [2][]int {
 }
 
 // assumeStrides gives a buffer that is only a region its required strides, even those that no allocation has.
-func (k *sketch) assumeStrides(i int) {
+func (k *Sketch) assumeStrides(i int) {
 	if k.regions[i] == nil {
 		return
 	}
 	_, _ = k.arrange(i) // it may overlap itself, as an input can
 	for d, stride := range k.requiredStrides(i) {
-		k.shapes[i].Dims[d].Stride = stride
+		k.Shapes[i].Dims[d].Stride = stride
 	}
-	k.shapes[i] = plan.ShapeFor(k.p.takes.buffers[i].Type, k.shapes[i].Dims)
+	k.Shapes[i] = plan.ShapeFor(k.p.takes.Buffers[i].Type, k.Shapes[i].Dims)
 }

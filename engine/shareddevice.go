@@ -1,4 +1,4 @@
-package lux
+package engine
 
 import (
 	"errors"

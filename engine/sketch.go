@@ -1,4 +1,4 @@
-package lux
+package engine
 
 import (
 	"errors"
@@ -11,24 +11,25 @@ import (
 	"github.com/lux/lux/plan"
 )
 
-// A sketch is a call in which some buffers are only shapes, or are yet to be worked out.
-type sketch struct {
-	*call
+// A Sketch is a call in which some buffers are only shapes, or are yet to be worked out.
+type Sketch struct {
+	*Call
 	p *Pipeline
 	// regions has those of the buffers that are only shapes.
 	regions [][]buffer.Range
 }
 
-func (p *Pipeline) blankSketch() *sketch {
-	return &sketch{p.takes.newCall(), p, make([][]buffer.Range, len(p.takes.buffers))}
+func (p *Pipeline) blankSketch() *Sketch {
+	return &Sketch{p.takes.newCall(), p, make([][]buffer.Range, len(p.takes.Buffers))}
 }
 
-func (p *Pipeline) newSketch(args []Arg) (*sketch, error) {
-	if err := p.usable(); err != nil {
+// Sketch checks args, in which regions may stand in for buffers and anything may be left out.
+func (p *Pipeline) Sketch(args []Arg) (*Sketch, error) {
+	if err := p.Usable(); err != nil {
 		return nil, err
 	}
-	s, k := &p.takes, p.blankSketch()
-	if err := s.fill(k.call, slices.DeleteFunc(slices.Clone(args), Arg.isRegion), 0); err != nil {
+	s, k := p.takes, p.blankSketch()
+	if err := p.fill(k.Call, slices.DeleteFunc(slices.Clone(args), Arg.isRegion), 0); err != nil {
 		return nil, err
 	}
 	for _, arg := range args {
@@ -49,35 +50,35 @@ func (p *Pipeline) newSketch(args []Arg) (*sketch, error) {
 	return k, nil
 }
 
-func (k *sketch) has(i int) bool { return k.buffers[i] != nil || k.regions[i] != nil }
+func (k *Sketch) has(i int) bool { return k.Buffers[i] != nil || k.regions[i] != nil }
 
 // set gives a buffer the shape that buffer.New would.
-func (k *sketch) set(i int, region []buffer.Range) error {
-	f := k.p.takes.buffers[i]
-	if err := checkRegion(f, region); err != nil {
+func (k *Sketch) set(i int, region []buffer.Range) error {
+	f := k.p.takes.Buffers[i]
+	if err := CheckRegion(f, region); err != nil {
 		return &ArgError{f.Name, err}
 	}
 	k.regions[i] = append([]buffer.Range{}, region...)
 	return k.layOut(i, buffer.Options{})
 }
 
-// known lists the buffers that have shapes so far.
-func (k *sketch) known() (funcs []*ir.Func, shapes []plan.Shape) {
-	for i, f := range k.p.planBuffers() {
+// Known lists the buffers that have shapes so far.
+func (k *Sketch) Known() (funcs []*ir.Func, shapes []plan.Shape) {
+	for i, f := range k.p.takes.Planned {
 		if k.has(i) {
-			funcs, shapes = append(funcs, f), append(shapes, k.shapes[i])
+			funcs, shapes = append(funcs, f), append(shapes, k.Shapes[i])
 		}
 	}
 	return funcs, shapes
 }
 
-func (k *sketch) env() *eval.Env {
-	funcs, shapes := k.known()
-	return k.p.takes.env(funcs, shapes, k.scalars)
+func (k *Sketch) env() *eval.Env {
+	funcs, shapes := k.Known()
+	return k.p.takes.Env(funcs, shapes, k.Scalars)
 }
 
 // evaluate gives the coordinates of a box, or else a buffer whose shape they wait for.
-func (k *sketch) evaluate(box ir.Box) ([]buffer.Range, *ir.Func) {
+func (k *Sketch) evaluate(box ir.Box) ([]buffer.Range, *ir.Func) {
 	env, region := k.env(), []buffer.Range{}
 	for _, span := range box {
 		for _, e := range ir.Find(ir.OpVar, span.Min, span.Max) {
@@ -91,14 +92,14 @@ func (k *sketch) evaluate(box ir.Box) ([]buffer.Range, *ir.Func) {
 }
 
 // sizeOutputs gives the outputs that have no shape their declared sizes. NoSize says what to do about one that has none.
-func (k *sketch) sizeOutputs(noSize string) error {
-	s := &k.p.takes
+func (k *Sketch) sizeOutputs(noSize string) error {
+	s := k.p.takes
 	for {
 		// One output's size may wait for another's.
 		var waiting error
 		progress := false
-		for j, box := range k.p.declared {
-			i, f := s.inputs+j, s.buffers[s.inputs+j]
+		for i := s.Inputs; i < len(s.Specs); i++ {
+			f, box := s.Buffers[i], s.Specs[i].Region
 			if k.has(i) {
 				continue
 			}
@@ -125,8 +126,8 @@ func (k *sketch) sizeOutputs(noSize string) error {
 }
 
 // checkDeclared refuses the region of an output for which the inputs leave no room.
-func (k *sketch) checkDeclared(region []buffer.Range) error {
-	inputs := k.shapes[:k.p.takes.inputs]
+func (k *Sketch) checkDeclared(region []buffer.Range) error {
+	inputs := k.Shapes[:k.p.takes.Inputs]
 	for d, r := range region {
 		if r.Extent < 0 || r.Extent == 0 && !slices.ContainsFunc(inputs, plan.Shape.IsEmpty) {
 			return fmt.Errorf("the input is too small: from %s, this output would have an extent of %d in dimension %d", k.describeInputs(), r.Extent, d)
@@ -135,9 +136,9 @@ func (k *sketch) checkDeclared(region []buffer.Range) error {
 	return nil
 }
 
-func (k *sketch) describeInputs() string {
+func (k *Sketch) describeInputs() string {
 	var list []string
-	for i, b := range k.buffers[:k.p.takes.inputs] {
+	for i, b := range k.Buffers[:k.p.takes.Inputs] {
 		if b != nil {
 			list = append(list, b.String())
 		} else if k.has(i) {
@@ -149,17 +150,17 @@ func (k *sketch) describeInputs() string {
 
 const noOutputSize = noOutput + ", or a size with Buffer().Sized"
 
-// complete gives everything that was left out its estimate, or else the shape that follows from the rest.
-func (k *sketch) complete() error {
-	s := &k.p.takes
-	for i, estimate := range s.estimates {
-		if estimate != nil && !k.call.set[i] {
-			k.scalars[i] = estimate.Bits
+// Complete gives everything that was left out its estimate, or else the shape that follows from the rest.
+func (k *Sketch) Complete() error {
+	s := k.p.takes
+	for i, estimate := range s.Estimates {
+		if estimate != nil && !k.Call.set[i] {
+			k.Scalars[i] = estimate.Bits
 		}
 	}
-	for i, spec := range s.specs {
+	for i, spec := range s.Specs {
 		if spec.Estimate != nil && !k.has(i) {
-			if err := k.set(i, estimateOf(spec.Spec)); err != nil {
+			if err := k.set(i, spec.Estimate); err != nil {
 				return err
 			}
 		}
@@ -170,15 +171,15 @@ func (k *sketch) complete() error {
 	if err := k.sizeInputs(); err != nil {
 		return err
 	}
-	for i := range s.specs {
+	for i := range s.Specs {
 		k.assumeStrides(i)
 	}
 	return nil
 }
 
-func (k *sketch) sizeInputs() error {
+func (k *Sketch) sizeInputs() error {
 	var boxes []ir.Box
-	for i := range k.p.graph.Inputs {
+	for i := range k.p.takes.Inputs {
 		if k.has(i) {
 			continue
 		}
@@ -190,11 +191,28 @@ func (k *sketch) sizeInputs() error {
 		}
 		region, unknown := k.evaluate(boxes[i])
 		if unknown != nil {
-			return argErrorf(unknown.Name, noInput+", or a size with Buffer().Sized or Buffer().Estimate")
+			return argErrorf(unknown.Name, NoInput+", or a size with Buffer().Sized or Buffer().Estimate")
 		}
 		if err = k.conform(i, region); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// CheckRegion refuses a region that no buffer of f could have.
+func CheckRegion(f *ir.Func, region []buffer.Range) error {
+	if len(region) != f.Rank() {
+		return fmt.Errorf("it has %d dimensions, but the region has %d: %w", f.Rank(), len(region), buffer.ErrRank)
+	}
+	mins, extents := unzip(region)
+	_, err := buffer.Layout(f.Type, buffer.Options{Mins: mins}, extents...)
+	return err
+}
+
+func unzip(region []buffer.Range) (mins, extents []int) {
+	for _, r := range region {
+		mins, extents = append(mins, r.Min), append(extents, r.Extent)
+	}
+	return mins, extents
 }
