@@ -67,6 +67,18 @@ func (e Entry) admit(file *media.File) (Settings, error) {
 	return e.Metadata(file)
 }
 
+// admitAll is admit for the files of one run.
+func (e Entry) admitAll(files []*media.File) (all Settings, err error) {
+	for _, file := range files {
+		implied, err := e.admit(file)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use %s: %w", file.Path, err)
+		}
+		all = all.under(implied)
+	}
+	return all, nil
+}
+
 type catalog []Entry
 
 // pick gives the named entries, or all of them for no names.

@@ -25,6 +25,14 @@ func parseSettings(words []string) (Settings, error) {
 	return s, nil
 }
 
+// under gives the settings of both, with those of over counting.
+func (s Settings) under(over Settings) Settings {
+	both := Settings{}
+	maps.Copy(both, s)
+	maps.Copy(both, over)
+	return both
+}
+
 // args checks the settings against a pipeline's parameters, and passes over its choices.
 func (s Settings) args(params []lux.ParamInfo, choices []choice) (args []lux.Arg, err error) {
 	known := append(namesOf(params, func(p lux.ParamInfo) string { return p.Name }), namesOf(choices, func(c choice) string { return c.name })...)

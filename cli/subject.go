@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +46,7 @@ func (s *subject) command(entries catalog, cmd *cobra.Command, act func(*cobra.C
 		if err != nil {
 			return err
 		}
-		s.entry, s.inputs = picked[0], args[1:]
+		s.entry, s.inputs = picked[0], expandWildcards(args[1:])
 		if s.settings, err = parseSettings(set); err != nil {
 			return err
 		}
@@ -95,28 +94,19 @@ func (s *subject) checkCount(role string, buffers []lux.BufferInfo, paths []stri
 type loaded struct {
 	buffers []*buffer.Untyped
 	implied Settings
-	source  *media.File // the first file, or nil
 }
 
 // readFiles reads those that are not read yet, and gives all but the buffers.
-func (s *subject) readFiles() (loaded, error) {
-	l := loaded{implied: Settings{}}
-	for i, path := range s.inputs {
-		if i == len(s.files) {
-			file, err := media.Read(path, s.read)
-			if err != nil {
-				return l, err
-			}
-			s.files = append(s.files, file)
-		}
-		implied, err := s.entry.admit(s.files[i])
+func (s *subject) readFiles() (l loaded, err error) {
+	for _, path := range s.inputs[len(s.files):] {
+		file, err := media.Read(path, s.read)
 		if err != nil {
-			return l, fmt.Errorf("cannot use %s: %w", path, err)
+			return l, err
 		}
-		maps.Copy(l.implied, implied)
-		l.source = s.files[0]
+		s.files = append(s.files, file)
 	}
-	return l, nil
+	l.implied, err = s.entry.admitAll(s.files)
+	return l, err
 }
 
 // load reads and converts the files, once the words of the command have been found good.
@@ -127,26 +117,25 @@ func (s *subject) load(p *lux.Pipeline) (l loaded, err error) {
 	if _, err := s.settings.args(p.Params(), s.choices); err != nil {
 		return l, err
 	}
-	if l, err = s.readFiles(); err != nil {
-		return l, err
+	if l, err = s.readFiles(); err == nil {
+		l.buffers, err = convert(s.files, p.Inputs())
 	}
-	for i, in := range p.Inputs() {
-		pixels, err := s.files[i].As(in.Type, in.Rank)
+	return l, err
+}
+
+func convert(files []*media.File, inputs []lux.BufferInfo) (buffers []*buffer.Untyped, err error) {
+	for i, in := range inputs {
+		pixels, err := files[i].As(in.Type, in.Rank)
 		if err != nil {
-			return l, err
+			return nil, err
 		}
-		l.buffers = append(l.buffers, pixels)
+		buffers = append(buffers, pixels)
 	}
-	return l, nil
+	return buffers, nil
 }
 
 // allSettings gives what the files imply, and over that what the user set.
-func (s *subject) allSettings(l loaded) Settings {
-	settings := Settings{}
-	maps.Copy(settings, l.implied)
-	maps.Copy(settings, s.settings)
-	return settings
-}
+func (s *subject) allSettings(l loaded) Settings { return l.implied.under(s.settings) }
 
 func (s *subject) args(p *lux.Pipeline, l loaded) ([]lux.Arg, error) {
 	args, err := s.allSettings(l).args(p.Params(), s.choices)

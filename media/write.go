@@ -1,6 +1,7 @@
 package media
 
 import (
+	"context"
 	"fmt"
 	"image/png"
 	"io"
@@ -34,13 +35,28 @@ type WriteOptions struct {
 // A picture is (x, y), or (x, y, c) with 1, 3 or 4 channels, the fourth being straight alpha.
 // White is an integer type's largest value, or 1.0; values are rounded and saturated.
 func Write(path string, buf *buffer.Untyped, options WriteOptions) error {
-	if err := write(path, buf, options); err != nil {
-		return wholefile.Error("write", path, err)
-	}
-	return nil
+	return WriteContext(context.Background(), path, buf, options)
 }
 
-func write(path string, buf *buffer.Untyped, options WriteOptions) error {
+// WriteContext is [Write], but fails soon after ctx is cancelled.
+func WriteContext(ctx context.Context, path string, buf *buffer.Untyped, options WriteOptions) error {
+	return wholefile.Error("write", path, write(ctx, path, buf, options))
+}
+
+// A stoppable writer fails once it has been cancelled.
+type stoppable struct {
+	io.Writer
+	cancelled func() error
+}
+
+func (w stoppable) Write(data []byte) (int, error) {
+	if err := w.cancelled(); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(data)
+}
+
+func write(ctx context.Context, path string, buf *buffer.Untyped, options WriteOptions) error {
 	format, err := formatOf(path, buf)
 	if err != nil {
 		return err
@@ -49,7 +65,7 @@ func write(path string, buf *buffer.Untyped, options WriteOptions) error {
 	if err != nil {
 		return err
 	}
-	return wholefile.Write(path, func(w io.Writer) error { return format.write(w, a, options) })
+	return wholefile.Write(path, func(w io.Writer) error { return format.write(stoppable{w, ctx.Err}, a, options) })
 }
 
 type encoder interface {
@@ -65,6 +81,9 @@ var encoders = map[string]encoder{
 	".tif": formatTIFF, ".tiff": formatTIFF,
 	".pgm": formatPGM, ".ppm": formatPPM, ".pnm": formatPNM,
 }
+
+// Extensions lists those of the formats that can be written, such as ".png".
+func Extensions() []string { return slices.Sorted(maps.Keys(encoders)) }
 
 // formatOf is the format that path names, if that can hold buf.
 func formatOf(path string, buf *buffer.Untyped) (encoder, error) {
@@ -83,7 +102,7 @@ func formatFor(path string) (encoder, error) {
 	if format, ok := encoders[strings.ToLower(extension)]; ok {
 		return format, nil
 	}
-	known := strings.Join(slices.Sorted(maps.Keys(encoders)), " ")
+	known := strings.Join(Extensions(), " ")
 	if extension == "" {
 		return nil, fmt.Errorf("the name has no extension; use one of %s", known)
 	}
