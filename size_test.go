@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
@@ -39,6 +40,16 @@ func TestAlgorithmsJustWithinTheLimitsRun(t *testing.T) {
 	for _, f := range []*lux.Func[int32]{over(flipped(ir.MaxDepth - 4)), staged(ir.MaxStages - 1), ranked(ir.MaxLoops)} {
 		expect(t, realize(t, evaluator, f, blank[int32](3), line.Bind(noisy(blank[int32](3)))), noise)
 	}
+}
+
+func TestALongKernelIsCutIntoBlocksAndStillRight(t *testing.T) {
+	v := line.At(x)
+	for i := range int32(1500) {
+		v = v.MulK(69069).XorK(i)
+	}
+	in, f := line.Bind(noisy(blank[int32](40))), over(v)
+	want := realize(t, evaluator, f, blank[int32](40), in)
+	expect(t, realize(t, lux.Options{Target: "cpu"}, f, blank[int32](40), in), func(at ...int) int32 { return buffer.Must(want.At(at...)) })
 }
 
 func TestAlgorithmsPastALimitAreRefused(t *testing.T) {

@@ -23,6 +23,7 @@ type function struct {
 	entry, code  strings.Builder
 	declarations map[string]bool
 	next         int
+	straight     int // instructions since the last label
 	values       *ir.Values[value]
 	memory       map[*ir.Func]value
 }
@@ -34,10 +35,19 @@ func (f *function) name(prefix string) string {
 
 func (f *function) line(format string, args ...any) { fmt.Fprintf(&f.code, "  "+format+"\n", args...) }
 
-func (f *function) label(name string) { fmt.Fprintf(&f.code, "%s:\n", name) }
+func (f *function) label(name string) {
+	fmt.Fprintf(&f.code, "%s:\n", name)
+	f.straight = 0
+}
+
+// maxStraight is the most instructions in a basic block, as LLVM's time for one grows with the square of its length.
+const maxStraight = 2048
 
 // inst adds an instruction whose result has type t.
 func (f *function) inst(t, format string, args ...any) value {
+	if f.straight++; f.straight == maxStraight {
+		f.poll() // LLVM would undo a branch that is always taken
+	}
 	v := value{t, f.name("%v")}
 	f.line("%s = %s", v.name, fmt.Sprintf(format, args...))
 	return v

@@ -123,7 +123,7 @@ func locate(f *ir.Func, index *ir.Expr) (word, shift *ir.Expr) {
 // A wordLoader rewrites the loads of some straight-line code.
 type wordLoader struct {
 	*wordAccessor
-	// offsets lists what is loaded from each row.
+	// offsets lists, in order, what is loaded from each row.
 	offsets map[row][]int64
 	// speculative says that some indices are for points past the end.
 	speculative bool
@@ -134,6 +134,9 @@ func (sc *wordAccessor) newWordLoader(exprs []*ir.Expr, speculative bool) *ir.Re
 	for _, load := range ir.Find(ir.OpLoad, exprs...) {
 		r, offset := sc.rowOf(load.Func, load.Args[0])
 		w.offsets[r] = append(w.offsets[r], offset)
+	}
+	for _, offsets := range w.offsets {
+		slices.Sort(offsets)
 	}
 	return ir.NewRewriter(func(rw *ir.Rewriter, e *ir.Expr) *ir.Expr {
 		if e.Op != ir.OpLoad {
@@ -178,30 +181,28 @@ func (w *wordLoader) element(r row, offset int64, siblings []int64) *ir.Expr {
 		bits = w.straddling(r, word, siblings)
 	default:
 		// Elements that are whole words apart, as in a column, share the work of finding them.
-		start := eval.Div(slices.Min(siblings), per)
+		start := eval.Div(siblings[0], per)
 		at, shift := locate(r.f, r.base.AddK(start*per+within))
 		return w.load(ir.Uint32, r.f, at.AddK(word-start), per, w.speculative).Shr(shift)
 	}
 	return bits.Shr(bits.K(within * int64(r.f.Type.Bits)))
 }
 
+// countIn counts the offsets, which are in order, among the n that start at first.
+func countIn(offsets []int64, first, n int64) int {
+	begin, _ := slices.BinarySearch(offsets, first)
+	end, _ := slices.BinarySearch(offsets, first+n)
+	return end - begin
+}
+
 // sharesQuad reports whether another word of the same quad is loaded too.
 func sharesQuad(word int64, offsets []int64, per int64) bool {
-	return slices.ContainsFunc(offsets, func(offset int64) bool {
-		other := eval.Div(offset, per)
-		return other != word && eval.Div(other, quadWords) == eval.Div(word, quadWords)
-	})
+	return countIn(offsets, eval.Div(word, quadWords)*quadWords*per, quadWords*per) > countIn(offsets, word*per, per)
 }
 
 // hasNeighbours reports whether two more elements are loaded within two words. Those of other rows share nothing.
 func hasNeighbours(offset int64, offsets []int64, per int64) bool {
-	near := 0
-	for _, other := range offsets {
-		if max(other-offset, offset-other) <= 2*per {
-			near++
-		}
-	}
-	return near > 2
+	return countIn(offsets, offset-2*per, 4*per+1) > 2
 }
 
 // straddling gives a word of a row whose alignment is not known, from the two
@@ -209,7 +210,7 @@ func hasNeighbours(offset int64, offsets []int64, per int64) bool {
 // and lie outside the buffer.
 func (w *wordLoader) straddling(r row, word int64, siblings []int64) *ir.Expr {
 	per := perWord(r.f)
-	start := eval.Div(slices.Min(siblings), per)
+	start := eval.Div(siblings[0], per)
 	first, shift := locate(r.f, r.base.AddK(start*per))
 	low := w.load(ir.Uint32, r.f, first.AddK(word-start), per, true)
 	high := w.load(ir.Uint32, r.f, first.AddK(word-start+1), per, true)
@@ -220,9 +221,7 @@ func (w *wordLoader) straddling(r row, word int64, siblings []int64) *ir.Expr {
 // as texels, where a word costs as much as a quad. The neighbouring words share the quads around them.
 func (w *wordLoader) shifted(r row, word int64, siblings []int64) *ir.Expr {
 	per := perWord(r.f)
-	wanted := func(word int64) bool {
-		return slices.ContainsFunc(siblings, func(offset int64) bool { return eval.Div(offset, per) == word })
-	}
+	wanted := func(word int64) bool { return countIn(siblings, word*per, per) > 0 }
 	lo, hi := word, word
 	for wanted(lo - 1) {
 		lo--
