@@ -33,6 +33,8 @@ type Command struct {
 	// NewWindow is cliwindow.New, from package preview/cliwindow. If it is nil, the
 	// program needs no cgo, and the verbs that need a window say how to get one.
 	NewWindow func(View) (Window, error)
+	// Version is what --version prints. The default is that of the program's main module.
+	Version string
 }
 
 // Main runs the process's command line over the entries, with no window, and exits.
@@ -79,10 +81,13 @@ func newRoot(name string, c Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:           name,
 		Short:         "Run and measure image pipelines on GPUs and CPUs",
+		Version:       c.version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(c), viewCommand(c), camerasCommand(),
 		benchCommand(entries), tuneCommand(entries), explainCommand(entries), checkCommand(entries))
+	addHelp(root, entries)
+	addCompletion(root, entries)
 	return root
 }

@@ -89,7 +89,7 @@ func TestList(t *testing.T) {
   param   gain        uint8     default 1, from 1 to 4
   param   offsets     [2]uint8  default 0,0
 `
-	if diff := cmp.Diff(want, command(t.Context(), pair, "list").stdout); diff != "" {
+	if diff := cmp.Diff(want, command(t.Context(), pair, "list pair").stdout); diff != "" {
 		t.Error(diff)
 	}
 }

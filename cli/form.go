@@ -132,7 +132,7 @@ func (f *Form) Rank() int {
 	if len(f.files) > 0 && f.files[0].Buffer.Rank() == 2 {
 		def = "2"
 	}
-	c := choice{name: "rank", kind: "word", help: "grey or colour", values: "default the input's; 2, 3", options: []string{"2", "3"}}
+	c := choice{name: "rank", kind: "word", help: "grey or colour", values: "2 or 3; default the input's", options: []string{"2", "3"}}
 	if f.oneOf(c, def) == "2" {
 		return 2
 	}
@@ -159,7 +159,7 @@ func ByType(forUint8, forUint16, forFloat32 func(*Form) lux.Program) func(*Form)
 				def = cmp.Or(def, name)
 			}
 		}
-		c.values = "default the input's; " + strings.Join(c.options, ", ")
+		c.values = strings.Join(c.options, ", ") + "; default the input's"
 		return builds[f.oneOf(c, cmp.Or(def, c.options[len(c.options)-1]))](f)
 	}
 }

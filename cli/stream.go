@@ -34,10 +34,6 @@ func streamCommand(c Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stream NAME -i SOURCE [-i SOURCE]... [-o SINK]... [--show]",
 		Short: "Run a pipeline on every frame of a video or a camera",
-		Example: `  lux stream unsharp -i in.mp4 -o out.mp4
-  lux stream unsharp -i camera --size 1280x720 --rate 30 -o recording.mp4
-  lux stream camera -i sensor.raw --size 1920x1080 --format rggb10p -o frames/%04d.png
-  lux stream unsharp -i pattern --frames 300`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&r.sources, "input", "i", nil, "a `SOURCE` for each input: a file, -, frames/%04d.png, camera, camera:NAME, a URL or pattern")

@@ -3,6 +3,7 @@ package media
 import (
 	"bufio"
 	"image"
+	"io"
 	"os"
 )
 
@@ -21,7 +22,10 @@ func EstimatePixels(path string) (pixels int64) {
 	// Arrays and raw frames take about a byte or more for each. A raw file's header may be a thumbnail's.
 	pixels = info.Size()
 	defer func() { _ = recover() }() // as in Read, which will say that it is damaged
-	config, format, err := image.DecodeConfig(bufio.NewReader(file))
+	config, format, err := image.DecodeConfig(struct {
+		*bufio.Reader
+		io.ReaderAt // or TIFF's reader holds all that comes before its header
+	}{bufio.NewReader(file), file})
 	if err == nil && format != "tiff" {
 		pixels = 0
 	}

@@ -3,4 +3,7 @@ package main
 
 import "github.com/lux/lux/cli"
 
-func main() { cli.Command{Entries: entries(), NewWindow: newWindow}.Main() }
+// version is set by the linker, in a release.
+var version string
+
+func main() { cli.Command{Entries: entries(), NewWindow: newWindow, Version: version}.Main() }
