@@ -10,6 +10,15 @@ import (
 	"github.com/lux/lux/ir"
 )
 
+// Pixels is [File.As] for a Go type.
+func Pixels[T buffer.Element](f *File, rank int) (*buffer.Buffer[T], error) {
+	b, err := f.As(buffer.TypeOf[T](), rank)
+	if err != nil {
+		return nil, err
+	}
+	return buffer.As[T](b)
+}
+
 // As returns the file as the input of a pipeline that takes the given element type and rank.
 //
 // A picture becomes grey (x, y) for rank 2, or planar RGB (x, y, c) for rank 3. Black is 0, and white

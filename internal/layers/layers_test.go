@@ -24,7 +24,7 @@ const module = "github.com/lux/lux"
 // A folder under internal/ that is not listed is a helper: its imports count as its importer's.
 var layers = [][]string{
 	{"tools"},
-	{"samples", "shaders_test"},
+	{"samples", "shaders_test", "tutorial"},
 	{"cli", "aot", "preview", "stream"},
 	{"filter", "media"},
 	{"."},
