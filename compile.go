@@ -34,10 +34,13 @@ type Options struct {
 	Tuned fs.FS
 	// Untuned ignores all such files.
 	Untuned bool
+	// Cache is the folder in which compiled code is kept for later processes, or [NoCache]. If it is empty,
+	// LUX_CACHE is used, or else lux/plans under [os.UserCacheDir]; but a test or a benchmark then has none.
+	Cache string
 	// Print takes the lines of [Print] and [PrintWhen], in one Write for each run. The default is standard error.
 	Print io.Writer
 	// Observe, if not nil, sees the program after each pass of each compile. An
-	// error from it stops that compile.
+	// error from it stops that compile. The cache is then not used.
 	Observe func(pass string, program ir.Stmt) error
 }
 
@@ -75,6 +78,7 @@ func (prog Program) Compile(opts Options) (*Pipeline, error) {
 		return nil, err
 	}
 	p.tunings.open(opts, target)
+	p.cache = openCache(opts, target)
 	p.tiles.turn = make(chan struct{}, 1)
 	return p, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/engine"
+	"github.com/lux/lux/internal/plancache"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk"
@@ -37,6 +38,8 @@ type Pipeline struct {
 	compiling sync.Mutex
 	compiles  atomic.Int64
 	tunings   tunings
+	cache     *plancache.Cache
+	cached    atomic.Int64
 }
 
 // engine is nil, which it answers for, unless p came from a Compile that succeeded.
@@ -87,7 +90,7 @@ func (p *Pipeline) Stats() Stats {
 		return Stats{}
 	}
 	stats := p.core.Stats()
-	stats.Compiles, stats.Tuned = p.compiles.Load(), p.tunings.compiles.Load()
+	stats.Compiles, stats.Tuned, stats.Cached = p.compiles.Load(), p.tunings.compiles.Load(), p.cached.Load()
 	return p.tiles.addTo(stats)
 }
 

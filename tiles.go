@@ -152,7 +152,7 @@ func (p *Pipeline) bindEach(g *ir.Graph, job *tiling.Job, c *engine.Call) (run *
 	}
 	t := &p.tiles
 	if t.variant == nil || slices.ContainsFunc(sets, func(s []plan.Shape) bool { return !t.variant.Signature.Accepts(s) }) {
-		v, err := p.generate(scheduled{graph: g, given: schedule.New(), target: p.target, observe: p.scheduled.observe}, plan.Covering(p.takes.Planned, sets))
+		v, err := p.obtain(scheduled{graph: g, given: schedule.New(), target: p.target, observe: p.scheduled.observe}, plan.Covering(p.takes.Planned, sets))
 		if err != nil {
 			return nil, 0, err
 		}

@@ -55,7 +55,7 @@ func (t *trials) Build(ctx context.Context, choices []auto.Choice) (tuning.Runne
 	if err := t.p.core.Usable(); err != nil {
 		return nil, err
 	}
-	_, b, err := t.p.withChoices(t.Call, choices)
+	_, b, err := t.p.withChoices(t.Call, choices, t.p.generate)
 	if err != nil {
 		return nil, err
 	}

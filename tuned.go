@@ -132,7 +132,7 @@ func (p *Pipeline) addTuned(c *engine.Call) *tunedVariant {
 		return v
 	}
 	for _, file := range t.files(p.tuningKey(c)) {
-		v, b, err := p.withChoices(c, file.Choices)
+		v, b, err := p.withChoices(c, file.Choices, p.obtain)
 		if err == nil {
 			err = p.core.Executor().Prepare(b) // as a driver may refuse a shader
 		}

@@ -127,7 +127,7 @@ func (p *Pipeline) compileVariant(c *engine.Call, signature plan.Signature) (*en
 	if err := p.checkCall(c, signature); err != nil {
 		return nil, err
 	}
-	return p.generate(p.scheduled, signature)
+	return p.obtain(p.scheduled, signature)
 }
 
 // checkCall refuses a call that no schedule could run.
@@ -153,9 +153,9 @@ func (p *Pipeline) generate(s scheduled, signature plan.Signature) (*engine.Vari
 }
 
 // withChoices compiles for a call's exact shapes with choices in the place of the model's, and binds it.
-func (p *Pipeline) withChoices(c *engine.Call, choices []auto.Choice) (v *engine.Variant, b *plan.Binding, err error) {
+func (p *Pipeline) withChoices(c *engine.Call, choices []auto.Choice, generate generator) (v *engine.Variant, b *plan.Binding, err error) {
 	defer refuseOnPanic(&err)
-	if v, err = p.generate(p.scheduled.choosing(choices), p.exactSignature(c)); err == nil {
+	if v, err = generate(p.scheduled.choosing(choices), p.exactSignature(c)); err == nil {
 		b, err = v.Plan.Bind(c.Shapes, c.Scalars)
 	}
 	return v, b, err

@@ -236,6 +236,8 @@ type Stats struct {
 	Compiles int64
 	// Tuned is how many of those followed a tuned schedule.
 	Tuned int64
+	// Cached is how many of them found their code in the disk cache.
+	Cached int64
 	// Tiles is the number that were computed for runs too large for the device.
 	Tiles int64
 }

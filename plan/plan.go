@@ -19,6 +19,8 @@ type Plan struct {
 	Device *Capabilities
 	// Compile makes a kernel's code. It may be called from several goroutines.
 	Compile func(*ir.Kernel) (*Code, error)
+	// Recall, if not nil, gives Compile a whole copy of a kernel that was stored without its body.
+	Recall func(*ir.Kernel) (*ir.Kernel, error)
 
 	mu       sync.Mutex
 	versions map[*ir.Kernel]map[string]Version

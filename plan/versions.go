@@ -40,11 +40,21 @@ func (p *Plan) Precompile() error {
 
 // Code finds or compiles a version of one of p's kernels.
 func (p *Plan) Code(k *ir.Kernel, buffers []ir.KernelBuffer) (*Code, error) {
-	return p.Supply(k, buffers, func() (*Code, error) {
-		version := *k
-		version.Buffers = buffers
-		return p.Compile(&version)
-	}).Code()
+	return p.Supply(k, buffers, func() (*Code, error) { return p.compile(k, buffers) }).Code()
+}
+
+func (p *Plan) compile(k *ir.Kernel, buffers []ir.KernelBuffer) (_ *Code, err error) {
+	if p.Recall != nil {
+		if k, err = p.Recall(k); err != nil {
+			return nil, err
+		}
+	}
+	version := *k
+	version.Buffers = slices.Clone(buffers)
+	for i, own := range k.Buffers {
+		version.Buffers[i].Func = own.Func
+	}
+	return p.Compile(&version)
 }
 
 // Supply says where a version's code comes from, in the place of Compile, unless p has that version already.

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -55,8 +56,26 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.Slice:
 		e.uint(uint64(v.Len()) + 1)
 		e.elements(v)
+	case kind == reflect.Map:
+		e.entries(v)
 	default:
 		e.statement(v.Elem())
+	}
+}
+
+func (e *encoder) entries(v reflect.Value) {
+	rank := func(key reflect.Value) int64 {
+		if key.CanInt() {
+			return key.Int()
+		}
+		return int64(e.pointers[key.Type()][key.UnsafePointer()])
+	}
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(rank(a), rank(b)) })
+	e.uint(uint64(len(keys)) + 1)
+	for _, key := range keys {
+		e.value(key)
+		e.value(v.MapIndex(key))
 	}
 }
 

@@ -2,7 +2,7 @@
 //
 // It follows types by reflection, so it forgets no field, exported or not. What two pointers
 // share stays shared, and cycles are allowed. The same value always gives the same bytes.
-// A func is left out; maps and channels must be.
+// A func is left out. A map can be hashed, but not decoded.
 package flat
 
 import (
@@ -19,6 +19,9 @@ import (
 type Format struct {
 	// Omit names fields, as in "ir.Kernel.Body". Of a slice, only whether it is nil is kept.
 	Omit []string
+	// OneWay says that the bytes are only compared, which allows maps with integers or pointers for keys.
+	// Pointers that have not appeared before their map come in no fixed order.
+	OneWay bool
 
 	structs sync.Map // from reflect.Type to []field
 }
@@ -84,6 +87,8 @@ func (f *Format) Layout(t reflect.Type) (string, error) {
 			queue = append(queue, t.Elem())
 		case kind == reflect.Struct && t.NumField() <= 64:
 			queue = append(queue, f.describe(&text, t)...)
+		case kind == reflect.Map && f.OneWay && (t.Key().Kind() == reflect.Int || t.Key().Kind() == reflect.Pointer):
+			queue = append(queue, t.Key(), t.Elem())
 		case t == stmtType:
 			for _, s := range statements {
 				queue = append(queue, reflect.TypeOf(s))
