@@ -30,6 +30,7 @@ endif
 	@$(EXPAND_FILE); build/developer "$${FILE:-build/demo.dng}"
 
 test: export LUX_TUNED := $(CURDIR)/build/tuned
+test: export LUX_CACHE := off
 test:
 	@sh tools/setup/packages.sh test
 	go test ./...
@@ -77,6 +78,13 @@ soak-interpreter:
 	@set -e; for seeds in $(SOAK_SEEDS) 1000000:500 2000000:500 3000000:500; do \
 		go run ./internal/fuzz/luxfuzz -targets interpreter -seeds $$seeds; \
 	done
+
+.PHONY: soak-cache
+soak: soak-cache
+soak-cache:
+	@sh tools/setup/packages.sh test
+	go run ./internal/fuzz/luxfuzz -cached -targets cpu,vulkan,minimum -seeds $(SOAK_SEEDS)
+	go test ./internal/flat -run NONE -fuzz Decode -fuzztime $(FUZZTIME)
 
 .PHONY: soak-files
 soak: soak-files

@@ -167,12 +167,12 @@ func (s Schedule) Compile(program lux.Program, target string) (*lux.Pipeline, er
 	return program.Compile(options)
 }
 
-// Apply gives what is to be compiled, and how, for a schedule from s.
+// Apply gives what is to be compiled, and how, for a schedule from s. It is compiled anew, whatever the disk cache holds.
 func (s Schedule) Apply(program lux.Program, target string) (lux.Program, lux.Options) {
 	if s != Manual {
 		program = program.Unscheduled()
 	}
-	return program, lux.Options{Target: target, Untuned: s != Tuned}
+	return program, lux.Options{Target: target, Untuned: s != Tuned, Cache: lux.NoCache}
 }
 
 // MarshalText gives the name.

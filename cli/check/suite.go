@@ -96,7 +96,7 @@ func (s Suite) try(ctx context.Context, o order) (outcome Outcome) {
 
 // options asks for the device anew each time, and so gets another if it has been lost.
 func (s Suite) options() (lux.Options, error) {
-	opts := lux.Options{Target: s.Target, Untuned: true}
+	opts := lux.Options{Target: s.Target, Untuned: true, Cache: lux.NoCache}
 	p, err := lux.Compile(opts, lux.Define("probe", nil, lux.I(0)))
 	if err != nil {
 		return opts, err

@@ -23,6 +23,8 @@ type Campaign struct {
 	Shrinks int
 	// Patience is how long a case may take before it counts as stuck. The default is two minutes.
 	Patience time.Duration
+	// Cached also sends each case through the disk cache.
+	Cached bool
 	// Log, if not nil, is told of each failure at once, and of progress.
 	Log io.Writer
 }
@@ -50,8 +52,8 @@ const (
 	progressEvery = 1000
 )
 
-func rigourOf(seed uint64) rigour {
-	r := rigour{EveryPass: seed%thoroughEvery == 0}
+func (c Campaign) rigourOf(seed uint64) rigour {
+	r := rigour{EveryPass: seed%thoroughEvery == 0, Cached: c.Cached}
 	if seed < largeSeeds {
 		r.MaxNodes = maxNodes
 	}
@@ -98,7 +100,7 @@ func (s *Summary) try(seed uint64, w *worker) {
 	var took time.Duration
 	for attempt := range maxAttempts + 1 {
 		c := draw(s.Target, seed, attempt)
-		v := w.run(c, rigourOf(seed))
+		v := w.run(c, s.rigourOf(seed))
 		switch took += v.Took; {
 		case v.Message == "":
 			s.update(func() { s.pass(seed, v, took) })
@@ -115,7 +117,7 @@ func (s *Summary) try(seed uint64, w *worker) {
 func (s *Summary) fail(seed uint64, c testCase, v verdict, w *worker) {
 	s.logf("%s: seed %d: %s\n", s.Target, seed, v.cause())
 	if v.cause() != stuck {
-		c, v = shrink(c, v, s.Shrinks, func(c testCase) verdict { return w.run(c, rigourOf(seed)) })
+		c, v = shrink(c, v, s.Shrinks, func(c testCase) verdict { return w.run(c, s.rigourOf(seed)) })
 	}
 	f := Failure{seed, v.Message, c.goTest(testName(s.Target, seed))}
 	s.update(func() { s.Failures = append(s.Failures, f) })

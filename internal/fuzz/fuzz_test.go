@@ -75,7 +75,7 @@ func BenchmarkCases(b *testing.B) {
 		b.Run(target, func(b *testing.B) {
 			for seed := uint64(0); b.Loop(); seed++ {
 				c := draw(target, seed, 0)
-				judge(request{c.source(), c.outputs, c.setup, rigourOf(seed)})
+				judge(request{c.source(), c.outputs, c.setup, Campaign{}.rigourOf(seed)})
 			}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type rigour struct {
 	EveryPass bool
 	// MaxNodes, unless it is 0, is the largest program for which code is generated.
 	MaxNodes int
+	// Cached has a case that passes run twice more: into an empty disk cache, and out of it.
+	Cached bool
 }
 
 // A trial is one case being run.
@@ -46,6 +49,9 @@ type trial struct {
 	automatic bool
 	// explained says that the choices for one run have been noted, which is enough.
 	explained bool
+	// cache, if not empty, is the folder of the disk cache, and stats are those of the last pipeline.
+	cache string
+	stats lux.Stats
 }
 
 // A refusal is a schedule that is illegal, or needs more than the device has.
@@ -53,6 +59,9 @@ type refusal struct{ error }
 
 func (t *trial) options(s *schedule.Schedule) (opts lux.Options, err error) {
 	opts = lux.Options{Target: cmp.Or(t.Device, t.Target), Schedule: s, Dynamic: t.Dynamic, Observe: t.observe, Untuned: true, Print: io.Discard}
+	if t.cache != "" {
+		opts.Observe, opts.Cache = nil, t.cache
+	}
 	if open := devices[opts.Target]; open != nil {
 		opts.Target = ""
 		opts.Device, err = open()
@@ -90,6 +99,23 @@ func kernelNodes(program ir.Stmt) (n int) {
 }
 
 func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) {
+	if err := t.compareOnce(s, outputs); err != nil || !t.Cached {
+		return err
+	}
+	if t.cache, err = os.MkdirTemp("", "luxfuzz"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(t.cache)
+	if err := errors.Join(t.compareOnce(s, outputs), t.compareOnce(s, outputs)); err != nil {
+		return fmt.Errorf("it fails with the disk cache\n%s", err.Error()) // and so is no refusal
+	}
+	if t.stats.Cached < t.stats.Compiles {
+		return errors.New("the disk cache missed")
+	}
+	return nil
+}
+
+func (t *trial) compareOnce(s *schedule.Schedule, outputs []lux.Output) (err error) {
 	t.automatic = s.Empty()
 	opts, err := t.options(s)
 	if err != nil {
@@ -116,6 +142,7 @@ func (t *trial) compare(s *schedule.Schedule, outputs []lux.Output) (err error) 
 			return fmt.Errorf("%w\nin run %d", err, i)
 		}
 	}
+	t.stats = p.Stats()
 	return nil
 }
 

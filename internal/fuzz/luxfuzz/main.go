@@ -25,6 +25,7 @@ func main() {
 	flag.IntVar(&c.MaxFailures, "failures", 5, "the number of failures after which a target is given up")
 	flag.IntVar(&c.Shrinks, "shrinks", 600, "the most cases that are tried in shrinking one failure")
 	flag.DurationVar(&c.Patience, "patience", time.Minute, "how long a case may take before it counts as stuck")
+	flag.BoolVar(&c.Cached, "cached", false, "run each case from the disk cache too")
 	flag.Func("worker", "the `command` that starts a worker, such as an emulator and another build of this program", func(line string) error {
 		c.Worker = strings.Fields(line)
 		return nil
