@@ -79,7 +79,7 @@ func (picture Picture) grey(x, y coord) value {
 	case frame.ModelYUV:
 		return lux.ClampK(codingOf(picture.layout).luma.value(picture.codes[0](x, y)), 0, 1)
 	case frame.ModelRGB:
-		return grey.lumaOf(picture.rgb(x, y))
+		return grey.Grey(picture.rgb(x, y))
 	}
 	return picture.rgb(x, y)[0]
 }

@@ -88,7 +88,7 @@ func Encode(l frame.Layout, im Image) Picture {
 	case im.Channels() == 1:
 		picture.codes = append(picture.codes, im.channel(0, p.Bits))
 	default:
-		picture.codes = append(picture.codes, func(x, y coord) code { return fullScale(p.Bits).code(grey.lumaOf(im.rgb(x, y))) })
+		picture.codes = append(picture.codes, func(x, y coord) code { return fullScale(p.Bits).code(grey.Grey(im.rgb(x, y))) })
 	}
 	return picture
 }
@@ -96,7 +96,7 @@ func Encode(l frame.Layout, im Image) Picture {
 func encodeYUV(l frame.Layout, im Image) []func(x, y coord) code {
 	p, c := l.Format.Packing(), codingOf(l)
 	if im.Channels() == 1 {
-		neutral := func(_, _ coord) code { return lux.K(uint16(c.chroma.zero)) }
+		neutral := func(_, _ coord) code { return lux.K(uint16(c.chroma.Zero)) }
 		return []func(x, y coord) code{func(x, y coord) code { return c.luma.code(im.rgb(x, y)[0]) }, neutral, neutral}
 	}
 	// Every plane reads this one narrow Func, so the image itself need not be stored.
@@ -121,7 +121,7 @@ func FromComponents(l frame.Layout, components ...Image) Picture {
 		component := im.channel(0, bits)
 		if t := im.Func.Type(); !t.IsFloat() && t != ir.Uint8.WithBits(bits) {
 			codes := lux.As[float32](im.Func.Cast(ir.Float32))
-			component = func(x, y coord) code { return scale{0, 1, fullScale(bits).top}.code(sample(im, codes.At, x, y, 0)) }
+			component = func(x, y coord) code { return fullScale(bits).truncated(sample(im, codes.At, x, y, 0).AddK(0.5)) }
 		}
 		picture.codes = append(picture.codes, component)
 	}
