@@ -58,5 +58,5 @@ func mix[T Pixel](c *call, a, b lux.Source[T], share number) *lux.Func[T] {
 	if b = picture(c, "the second picture", b); !c.ok() || !c.check(a.Rank() == b.Rank(), "the pictures have %d and %d dimensions", a.Rank(), b.Rank()) {
 		return failed[T](c)
 	}
-	return result(c, "blended", rounded[T](lux.Lerp(float(a.At(c.here()...)), float(b.At(c.here()...)), share)))
+	return result(c, "blended", rounded[T](dot([]number{float(a.At(c.here()...)), float(b.At(c.here()...))}, []number{lux.F(1).Sub(share), share})))
 }

@@ -70,7 +70,8 @@ func sample[T Pixel](c *call, src lux.Source[T], x, y number) lux.Expr[T] {
 	across, down := placeIn(src, 0, x, how), placeIn(src, 1, y, how)
 	edge := extend(src, border)
 	inside := blend(how, across, down, func(i, j int32) lux.Expr[T] { return src.At(c.at(across.inner(i), down.inner(j))...) })
-	outside := blend(how, across, down, func(i, j int32) lux.Expr[T] { return edge.At(c.at(across.first.AddK(i), down.first.AddK(j))...) })
+	left, top := across.near(border), down.near(border)
+	outside := blend(how, across, down, func(i, j int32) lux.Expr[T] { return edge.At(c.at(left.AddK(i), top.AddK(j))...) })
 	if border.kind == constant {
 		outside = lux.If(across.touches().And(down.touches()), outside, rounded[T](lux.F(border.value)))
 	}
@@ -102,6 +103,15 @@ func (p place) inner(i int32) index {
 
 func (p place) start() index {
 	return lux.Clamp(p.first, p.min, p.min.Add(lux.Max(p.extent.SubK(p.count), lux.I(0))))
+}
+
+// near is a first pixel close to the picture, from which a border has the same values.
+func (p place) near(b Border) index {
+	period := map[borderKind]index{wrap: p.extent, mirror: p.extent.MulK(2), mirrorInterior: lux.Max(p.extent.SubK(1), lux.I(1)).MulK(2)}
+	if n, repeats := period[b.kind]; repeats {
+		return p.min.Add(p.first.Sub(p.min).Mod(n))
+	}
+	return lux.Clamp(p.first, p.min.SubK(p.count), p.min.Add(p.extent))
 }
 
 func (p place) fits() lux.Expr[bool] { return p.start().Eq(p.first).And(p.extent.GeK(p.count)) }
