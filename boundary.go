@@ -45,6 +45,7 @@ type condition struct {
 // A boundary is the condition that made a Func, with the region of its source.
 type boundary struct {
 	condition
+	// axes are by dimension. One that is not extended is the zero axis.
 	axes []axis
 }
 
@@ -56,7 +57,7 @@ func (b *boundary) bounded(coords []Value[int32]) []Value[int32] {
 	coords = slices.Clone(coords)
 	fromData, mistaken := ir.ReadsMemory(), ir.Mistaken()
 	for d, a := range b.axes {
-		if e := node(coords[d]); fromData(e) && !mistaken(e) {
+		if e := node(coords[d]); a.x != nil && fromData(e) && !mistaken(e) {
 			if !bounds.NewScope(simplify.New(), nil).Of(bounds.Coordinate(e)).Bounded() {
 				// In int32, like any coordinate of the user's, which Compile makes exact.
 				coords[d] = Expr[int32]{b.near(axis{e, ir.Cast(ir.Int32, a.min), ir.Cast(ir.Int32, a.extent)})}
@@ -66,21 +67,27 @@ func (b *boundary) bounded(coords []Value[int32]) []Value[int32] {
 	return coords
 }
 
-// extend defines src everywhere. Finish, if not nil, has the last word on each value.
-func extend[T Scalar](src Source[T], c condition, finish func(Expr[T], []axis) Expr[T]) *Func[T] {
+// extend defines src all along some dimensions, or with none, everywhere. Finish, if not nil, has the last word on each value.
+func extend[T Scalar](src Source[T], dims []int, c condition, finish func(Expr[T], []axis) Expr[T]) *Func[T] {
 	if isNil(src) {
 		return nil // which is reported where it is read
 	}
 	vars := newVars(src.Rank())
-	var axes []axis
-	var coords []Value[int32]
+	axes, coords := make([]axis, len(vars)), vars.coords()
 	for d, v := range vars {
-		a := axis{v.v.Expr(), bounds.Coordinate(node(src.Min(d))), bounds.Coordinate(node(src.Extent(d)))}
-		axes, coords = append(axes, a), append(coords, Expr[int32]{ir.Cast(ir.Int32, c.remap(a))})
+		if len(dims) == 0 || slices.Contains(dims, d) {
+			axes[d] = axis{v.v.Expr(), bounds.Coordinate(node(src.Min(d))), bounds.Coordinate(node(src.Extent(d)))}
+			coords[d] = Expr[int32]{ir.Cast(ir.Int32, c.remap(axes[d]))}
+		}
 	}
 	value := src.At(coords...)
 	if finish != nil {
-		value = finish(value, axes)
+		value = finish(value, slices.DeleteFunc(slices.Clone(axes), func(a axis) bool { return a.x == nil }))
+	}
+	for _, d := range dims {
+		if d < 0 || d >= len(vars) {
+			value = mistake[T]("the source has %d dimensions, counted from 0, so there is no dimension %d to extend", len(vars), d).around(value.node)
+		}
 	}
 	f := Define(c.name, vars, value).SizedLike(src)
 	f.boundary = &boundary{c, axes}
@@ -90,15 +97,15 @@ func extend[T Scalar](src Source[T], c condition, finish func(Expr[T], []axis) E
 // RepeatEdge extends src in every direction with the nearest value of its region.
 //
 // Like the other boundary conditions, it may be read at any coordinate that comes
-// from data, with no [Clamp], and it cannot be updated.
-func RepeatEdge[T Scalar](src Source[T]) *Func[T] {
-	return extend(src, condition{"repeat_edge", axis.clamped, axis.clamped}, nil)
+// from data, with no [Clamp], and it cannot be updated. If dims are given, only those are extended.
+func RepeatEdge[T Scalar](src Source[T], dims ...int) *Func[T] {
+	return extend(src, dims, condition{"repeat_edge", axis.clamped, axis.clamped}, nil)
 }
 
 // Constant extends src in every direction with one value.
-func Constant[T Scalar](src Source[T], outside Value[T]) *Func[T] {
+func Constant[T Scalar](src Source[T], outside Value[T], dims ...int) *Func[T] {
 	near := func(a axis) *ir.Expr { return a.x.Clamp(a.min.AddK(-1), a.max().AddK(1)) }
-	return extend(src, condition{"constant", axis.clamped, near}, func(value Expr[T], axes []axis) Expr[T] {
+	return extend(src, dims, condition{"constant", axis.clamped, near}, func(value Expr[T], axes []axis) Expr[T] {
 		inside := ir.True
 		for _, a := range axes {
 			inside = inside.And(a.inside())
@@ -108,20 +115,20 @@ func Constant[T Scalar](src Source[T], outside Value[T]) *Func[T] {
 }
 
 // Wrap extends src by tiling it: a b c | a b c | a b c.
-func Wrap[T Scalar](src Source[T]) *Func[T] {
+func Wrap[T Scalar](src Source[T], dims ...int) *Func[T] {
 	remap := func(a axis) *ir.Expr { return a.outside(a.x.Sub(a.min).Mod(a.extent)) }
-	return extend(src, condition{"wrap", remap, func(a axis) *ir.Expr { return a.within(a.extent) }}, nil)
+	return extend(src, dims, condition{"wrap", remap, func(a axis) *ir.Expr { return a.within(a.extent) }}, nil)
 }
 
 // Mirror extends src by reflecting it, edge included: c b a | a b c | c b a.
-func Mirror[T Scalar](src Source[T]) *Func[T] {
-	return extend(src, mirror("mirror", 1), nil)
+func Mirror[T Scalar](src Source[T], dims ...int) *Func[T] {
+	return extend(src, dims, mirror("mirror", 1), nil)
 }
 
 // MirrorInterior extends src by reflecting it about its edge: c b | a b c | b a.
 // It keeps the parity of coordinates, and so the colours of a Bayer mosaic.
-func MirrorInterior[T Scalar](src Source[T]) *Func[T] {
-	return extend(src, mirror("mirror_interior", 0), nil)
+func MirrorInterior[T Scalar](src Source[T], dims ...int) *Func[T] {
+	return extend(src, dims, mirror("mirror_interior", 0), nil)
 }
 
 // mirror is the reflection that repeats the edge the given number of times.

@@ -39,19 +39,22 @@ var (
 // Constant is the border that has one value in every channel, as BORDER_CONSTANT.
 func Constant(value float64) Border { return Border{constant, float32(value)} }
 
-// extend gives src a value everywhere.
-func extend[T lux.Number | lux.Half](src lux.Source[T], b Border) lux.Source[T] {
+// extend gives src a value all along some dimensions, or by default along x and y.
+func extend[T lux.Number | lux.Half](src lux.Source[T], b Border, dims ...int) lux.Source[T] {
+	if dims == nil {
+		dims = []int{0, 1}
+	}
 	switch b.kind {
 	case mirror:
-		return lux.Mirror(src)
+		return lux.Mirror(src, dims...)
 	case mirrorInterior:
-		return lux.MirrorInterior(src)
+		return lux.MirrorInterior(src, dims...)
 	case wrap:
-		return lux.Wrap(src)
+		return lux.Wrap(src, dims...)
 	case constant:
-		return lux.Constant(src, rounded[T](lux.F(b.value)))
+		return lux.Constant(src, rounded[T](lux.F(b.value)), dims...)
 	case noBorder:
 		return src
 	}
-	return lux.RepeatEdge(src)
+	return lux.RepeatEdge(src, dims...)
 }

@@ -6,46 +6,67 @@ import (
 	"github.com/lux/lux"
 )
 
-// maxRadius bounds every window, and with it the coordinates that a filter forms.
-const maxRadius = 4096
-
-// Radius is an [Option] that cuts off a window whose weights have no end of their own.
-type Radius int
-
-func (Radius) option() string { return "a Radius" }
+// maxFixedRadius is the widest Gaussian of bytes that 16-bit arithmetic keeps within 0.15 of a level.
+const maxFixedRadius = 12
 
 // Gaussian blurs src. Sigma is the standard deviation in pixels, from 0, which changes nothing, to 1024.
 // The window reaches 3·sigma, rounded up, unless a [Radius] is given. It also takes a [Border].
 func Gaussian[T Pixel, A Amount](src lux.Source[T], sigma A, options ...Option) *lux.Func[T] {
 	c, src := begin("Gaussian", src, options...)
 	spread := within(c, "sigma", amountOf(sigma), 0, maxRadius/4)
-	radius := reach(c, spread, 3)
-	edge := extend(src, option(c, RepeatEdge))
-	if !c.ok() {
+	radius, border := reach(c, spread, 3), option(c, RepeatEdge)
+	switch {
+	case !c.ok():
 		return failed[T](c)
+	case !spread.fixed:
+		k := around("k", radius)
+		weights := lux.Define("gaussian_weights", lux.Vars{c.x}, bell(c.x.Mul(c.x), spread).Div(lux.Sum(bell(k.Mul(k), spread), k)))
+		pass := func(tap line[float32]) number {
+			i := around("i", radius)
+			return lux.Sum(weights.At(i).Mul(tap(i)), i)
+		}
+		return result(c, "gaussian", rounded[T](twoPasses(c, "gaussian", src, border, floats[T](pass), pass)))
 	}
-	i, j, k := around("i", radius), around("j", radius), around("k", radius)
-	bell := func(d index) number {
-		return lux.Select(d.EqK(0), lux.F(1), lux.Exp(float(d.Mul(d)).Div(spread.Mul(spread).MulK(-2))))
+	weights := gaussianWeights(spread.k, int(radius.k))
+	if bytes, ok := any(src).(lux.Source[uint8]); ok && radius.k <= maxFixedRadius {
+		return result(c, "gaussian", lux.Cast[T](blurBytes(c, bytes, border, weights[int(radius.k):])))
 	}
-	weight := lux.Define("gaussian_weight", lux.Vars{c.x}, bell(c.x.Expr).Div(lux.Sum(bell(k.Expr), k)))
-	down := define(c, "gaussian_down", lux.Sum(weight.At(j).Mul(float(edge.At(c.at(c.x, c.y.Add(j))...))), j))
-	return result(c, "gaussian", rounded[T](lux.Sum(weight.At(i).Mul(down.At(c.at(c.x.Add(i), c.y)...)), i)))
+	return result(c, "gaussian", rounded[T](twoPasses(c, "gaussian", src, border, floats[T](weighted(weights)), weighted(weights))))
 }
 
-// reach is the caller's Radius, or else so many standard deviations.
-func reach(c *call, sigma quantity[float32], deviations float32) quantity[int32] {
-	const unset = math.MinInt
-	switch given := option(c, Radius(unset)); {
-	case given != unset:
-		return within(c, "the radius", countOf(int(given)), 0, maxRadius)
-	case sigma.fixed:
-		return countOf(int(math.Ceil(sigma.k * float64(deviations))))
-	}
-	return countOf(lux.ClampK(lux.Cast[int32](lux.Ceil(sigma.MulK(deviations))), 0, maxRadius))
+// bell is a Gaussian whose peak is 1, at a squared distance.
+func bell(squared index, sigma quantity[float32]) number {
+	return lux.Select(squared.EqK(0), lux.F(1), lux.Exp(float(squared).Div(sigma.Mul(sigma).MulK(-2))))
 }
 
-// around is the range from -radius to radius.
-func around(name string, radius quantity[int32]) lux.RVar {
-	return lux.Range(name, radius.Neg(), radius.MulK(2).AddK(1))
+// gaussianWeights add up to 1.
+func gaussianWeights(sigma float64, radius int) []float64 {
+	weights, total := make([]float64, 2*radius+1), 1.0
+	weights[radius] = 1
+	for i := 1; i <= radius; i++ {
+		w := math.Exp(-float64(i*i) / (2 * sigma * sigma))
+		weights[radius-i], weights[radius+i], total = w, w, total+2*w
+	}
+	for i := range weights {
+		weights[i] /= total
+	}
+	return weights
+}
+
+// blurBytes applies symmetric weights, given from the centre outwards, in lanes half as wide as floats.
+// Values have seven bits of fraction, which leaves room to add a pair before it is weighed.
+func blurBytes(c *call, src lux.Source[uint8], b Border, weights []float64) lux.Expr[uint8] {
+	const one, fraction = 1 << 16, 7
+	pass := func(tap line[uint16], shift uint16) lux.Expr[uint16] {
+		sum, rest := lux.K[uint16](0), float64(one)
+		for i := 1; i < len(weights); i++ {
+			w := math.Round(weights[i] * one)
+			sum, rest = sum.Add(lux.MulShr(tap(whole(-i)).Add(tap(whole(i))).ShlK(shift), lux.K(uint16(w)), 16)), rest-2*w
+		}
+		return sum.Add(lux.MulShr(tap(whole(0)).ShlK(shift), lux.K(uint16(min(rest, one-1))), 16))
+	}
+	down := func(tap line[uint8]) lux.Expr[uint16] { return pass(widened[uint16](tap), fraction) }
+	sum := twoPasses(c, "gaussian", src, b, down, func(tap line[uint16]) lux.Expr[uint16] { return pass(tap, 0) })
+	// Each product of the two passes was rounded down, by a half on average.
+	return lux.Cast[uint8](sum.AddK(1<<(fraction-1) + uint16(len(weights))).ShrK(fraction)) //nolint:gosec // They are few.
 }

@@ -2,7 +2,6 @@ package filter_test
 
 import (
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/lux/lux"
@@ -59,10 +58,5 @@ func TestParametersAreCheckedInTheMiddleOfAChain(t *testing.T) {
 	out := filter.Gaussian(filter.Gaussian(in, sigma), 1)
 	src, _ := noise[uint8](t, awkward[1], 1)
 	dst, _ := noise[uint8](t, awkward[1], 2)
-	luxtest.Each(t, []string{luxtest.Eval, luxtest.CPU}, func(t *testing.T, opts lux.Options) {
-		err := luxtest.Compile(t, lux.Program{Outputs: []lux.Output{out}}, opts).Run(t.Context(), in.Bind(src), sigma.Bind(-1), out.Into(dst))
-		if err == nil || !strings.Contains(err.Error(), "_test.go") || !strings.Contains(err.Error(), "sigma must be from 0 to 1024") {
-			t.Errorf("got %v", err)
-		}
-	})
+	runRefused(t, out, "sigma must be from 0 to 1024", in.Bind(src), sigma.Bind(-1), out.Into(dst))
 }

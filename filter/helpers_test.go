@@ -167,3 +167,14 @@ func refused(t *testing.T, f lux.Output, words ...string) {
 		t.Errorf("got %v, want one error with a test's line and %q", err, words)
 	}
 }
+
+// runRefused checks that a run is refused, with the words and a line of a test's.
+func runRefused(t *testing.T, f lux.Output, words string, args ...lux.Arg) {
+	t.Helper()
+	for _, target := range []string{luxtest.Eval, luxtest.CPU} {
+		err := luxtest.Compile(t, lux.Program{Outputs: []lux.Output{f}}, luxtest.Options(t, target)).Run(t.Context(), args...)
+		if err == nil || !strings.Contains(err.Error(), "_test.go:") || !strings.Contains(err.Error(), words) {
+			t.Errorf("%s: got %v, want a test's line and %q", target, err, words)
+		}
+	}
+}

@@ -74,9 +74,9 @@ func cross(name string, f lux.Source[uint16]) *lux.Func[uint16] {
 	return lux.Define(name, xy, f.At(x.SubK(1), y).Add(f.At(x.AddK(1), y), f.At(x, y.SubK(1)), f.At(x, y.AddK(1))))
 }
 
-var boundaries = map[string]func(lux.Source[uint16]) *lux.Func[uint16]{
+var boundaries = map[string]func(lux.Source[uint16], ...int) *lux.Func[uint16]{
 	"repeat": lux.RepeatEdge[uint16], "wrap": lux.Wrap[uint16], "mirror": lux.Mirror[uint16], "mirror interior": lux.MirrorInterior[uint16],
-	"constant": func(src lux.Source[uint16]) *lux.Func[uint16] { return lux.Constant(src, lux.K[uint16](0)) },
+	"constant": func(src lux.Source[uint16], _ ...int) *lux.Func[uint16] { return lux.Constant(src, lux.K[uint16](0)) },
 }
 
 func TestHostInteriorsLoadWholeVectors(t *testing.T) {
