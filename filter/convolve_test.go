@@ -9,7 +9,7 @@ import (
 	"github.com/lux/lux/internal/luxtest"
 )
 
-func kernelOf(w, h int, weight func(i, j int) float64) [][]float64 {
+func weightsOf(w, h int, weight func(i, j int) float64) [][]float64 {
 	kernel := make([][]float64, h)
 	for j := range kernel {
 		for i := range w {
@@ -20,7 +20,7 @@ func kernelOf(w, h int, weight func(i, j int) float64) [][]float64 {
 }
 
 func outer(row, column []float64) [][]float64 {
-	return kernelOf(len(row), len(column), func(i, j int) float64 { return row[i] * column[j] })
+	return weightsOf(len(row), len(column), func(i, j int) float64 { return row[i] * column[j] })
 }
 
 func convolveLoops(kernel [][]float64, b filter.Border) func(grid) grid {
@@ -42,9 +42,9 @@ func TestConvolve(t *testing.T) {
 	for i, kernel := range [][][]float64{
 		{{0}},
 		{{0.5, -0.25}, {0.125, 0.25}, {0, 0.3}},
-		kernelOf(9, 8, func(i, j int) float64 { return math.Sin(float64(i*j+i)) / 9 }),
-		kernelOf(8, 9, func(i, j int) float64 { return float64((i+1)*(j-2)) / 700 }),
-		kernelOf(8, 8, func(int, int) float64 { return 0 }),
+		weightsOf(9, 8, func(i, j int) float64 { return math.Sin(float64(i*j+i)) / 9 }),
+		weightsOf(8, 9, func(i, j int) float64 { return float64((i+1)*(j-2)) / 700 }),
+		weightsOf(8, 8, func(int, int) float64 { return 0 }),
 	} {
 		matches(t, func(in floatSource) floatFunc { return filter.Convolve(in, kernel, borders[i]) }, convolveLoops(kernel, borders[i]), 1e-5)
 		matches(t, func(in byteSource) byteFunc { return filter.Convolve(in, kernel) }, convolveLoops(kernel, filter.RepeatEdge), 0.501)
@@ -56,7 +56,7 @@ func TestConvolve(t *testing.T) {
 }
 
 func TestSeparable(t *testing.T) {
-	long := kernelOf(60, 1, func(i, _ int) float64 { return float64(i) / 2000 })[0]
+	long := weightsOf(60, 1, func(i, _ int) float64 { return float64(i) / 2000 })[0]
 	for _, pair := range [][2][]float64{{{1, -2}, {1, 0, 3}}, {{0.1, 0.5, 0.2}, {1}}, {long, {0.7, 0.2}}, {{1e5, -1e5}, {1e3, 1}}} {
 		matches(t, func(in byteSource) byteFunc { return filter.Separable(in, pair[0], pair[1], sevens) }, convolveLoops(outer(pair[0], pair[1]), sevens), 0.501)
 	}
@@ -82,7 +82,7 @@ func TestDerivatives(t *testing.T) {
 	matches(t, func(in byteSource) *lux.Func[int16] { return filter.Laplacian[int16](in) },
 		convolveLoops([][]float64{{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}, filter.RepeatEdge), 0)
 	matches(t, func(in byteSource) floatFunc { return filter.Laplacian[float32](in, filter.Radius(2)) },
-		convolveLoops(kernelOf(5, 5, func(i, j int) float64 { return bend[i]*smooth[j] + smooth[i]*bend[j] }), filter.RepeatEdge), 0)
+		convolveLoops(weightsOf(5, 5, func(i, j int) float64 { return bend[i]*smooth[j] + smooth[i]*bend[j] }), filter.RepeatEdge), 0)
 	refused(t, filter.Magnitude[uint8](filter.Sobel[int16](lux.NewInput[uint8]("in", 2), filter.Radius(0))), "the radius is 0")
 }
 
