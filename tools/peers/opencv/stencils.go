@@ -62,6 +62,3 @@ func stencilsOf[T, D filter.Pixel](suffix string, rank int, white, step float64)
 		same("threshold", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Threshold(in, white/2) }),
 	}
 }
-
-// chainCases are several filters each.
-func chainCases() []bench.Subject { return nil }
