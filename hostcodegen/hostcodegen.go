@@ -110,7 +110,7 @@ func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
 		// macOS and Windows keep x18 for themselves.
 		m.Tiny, m.Features = true, strings.TrimPrefix(m.Features+",+reserve-x18", ",")
 	}
-	return h.llvm.Compile(h.source(k), passes, m, output)
+	return h.llvm.Compile(m, passes, output, h.source(k))
 }
 
 // convention gives the calling convention of a kernel, and the attributes that its system needs.

@@ -3,7 +3,6 @@ package hostcodegen
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/lux/lux/hostcodegen/internal/llvm"
@@ -15,38 +14,39 @@ type Symbol struct {
 	Code []byte
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+// IsIdentifier reports whether a name can be a Symbol's.
+var IsIdentifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`).MatchString
 
 // Object wraps kernels, of any level, in an object file for the Host's system. It has
 // no imports and no relocations, so it suits a C linker and, as a .syso file, Go's own.
 func (h *Host) Object(symbols ...Symbol) ([]byte, error) {
 	var text strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintf(&text, "module asm \""+format+"\"\n", args...) }
-	line(".text")
 	for _, s := range symbols {
-		if !identifier.MatchString(s.Name) {
+		if !IsIdentifier(s.Name) {
 			return nil, fmt.Errorf("the symbol %q is not a C identifier", s.Name)
 		}
-		name := `\22` + s.Name + `\22`
-		switch h.os {
-		case "darwin":
-			name = `\22_` + s.Name + `\22`
-		case "windows":
-			line(".def %s; .scl 2; .type 32; .endef", name)
-		default:
-			line(".type %s, @function", name)
-			line(".size %s, %d", name, len(s.Code))
-		}
-		line(".globl %s", name)
-		line(".p2align 6")
-		line("%s:", name)
-		for row := range slices.Chunk(s.Code, 1024) {
-			line(".byte %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(row), "[]"), " ", ","))
-		}
+		text.WriteString(s.Definition("external"))
 	}
-	return h.llvm.Compile(text.String(), "verify", h.machine(), llvm.Object)
+	return h.Link(text.String())
 }
 
-func (h *Host) machine() llvm.Machine {
-	return llvm.Machine{Triple: triple(h.os, h.arch), Processor: h.processor}
+// Definition is the symbol as a function in LLVM's text form, with one of LLVM's kinds of linkage.
+func (s Symbol) Definition(linkage string) string {
+	return fmt.Sprintf("define %s void @%s() naked nounwind align 64 prologue %s {\n  unreachable\n}\n", linkage, s.Name, Bytes(s.Code))
+}
+
+// Bytes is a constant array, with its type, in LLVM's text form.
+func Bytes(data []byte) string {
+	const digits = "0123456789ABCDEF"
+	text := fmt.Appendf(nil, `[%d x i8] c"`, len(data))
+	for _, b := range data {
+		text = append(text, '\\', digits[b>>4], digits[b&15])
+	}
+	return string(append(text, '"'))
+}
+
+// Link makes one object file, which every processor of the Host's architecture runs, of modules
+// in LLVM's text form. It does not optimize them. Their hidden functions are local to it.
+func (h *Host) Link(modules ...string) ([]byte, error) {
+	return h.llvm.Compile(llvm.Machine{Triple: triple(h.os, h.arch)}, "globaldce", llvm.Object, modules...)
 }

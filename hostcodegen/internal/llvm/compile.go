@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 	"unsafe"
 )
@@ -12,6 +13,8 @@ const (
 	relocPIC        = 2
 	modelTiny       = 2
 	modelSmall      = 3
+	hidden          = 1
+	internalLinkage = 8
 	verifyReturns   = 2
 )
 
@@ -35,9 +38,9 @@ type Machine struct {
 	Tiny bool
 }
 
-// Compile optimizes a module in LLVM's text form with the given pass pipeline,
+// Compile links modules in LLVM's text form, optimizes them with the given pass pipeline,
 // and generates code for the given machine. It may be called from many goroutines.
-func (l *LLVM) Compile(source, passes string, m Machine, output Output) ([]byte, error) {
+func (l *LLVM) Compile(m Machine, passes string, output Output, sources ...string) ([]byte, error) {
 	machine, err := l.newMachine(m)
 	if err != nil {
 		return nil, err
@@ -45,12 +48,12 @@ func (l *LLVM) Compile(source, passes string, m Machine, output Output) ([]byte,
 	defer l.disposeMachine(machine)
 	context := l.contextCreate()
 	defer l.contextDispose(context)
-	var module, result ref
-	var msg message
-	if err := l.status(l.parseIR(context, l.bufferCopy(unsafe.StringData(source), uintptr(len(source)), "kernel"), &module, &msg), &msg); err != nil {
+	module, err := l.link(context, sources)
+	if err != nil {
 		return nil, err
 	}
-	defer l.disposeModule(module)
+	var result ref
+	var msg message
 	if err := l.status(l.verifyModule(module, verifyReturns, &msg), &msg); err != nil {
 		return nil, err
 	}
@@ -68,6 +71,28 @@ func (l *LLVM) Compile(source, passes string, m Machine, output Output) ([]byte,
 	}
 	defer l.disposeBuffer(result)
 	return bytes.Clone(unsafe.Slice(l.bufferStart(result), l.bufferSize(result))), nil
+}
+
+// link gives one module, which the context owns. Its hidden functions become local.
+func (l *LLVM) link(context ref, sources []string) (whole ref, err error) {
+	for _, source := range sources {
+		var module ref
+		var msg message
+		if err := l.status(l.parseIR(context, l.bufferCopy(unsafe.StringData(source), uintptr(len(source)), "kernel"), &module, &msg), &msg); err != nil {
+			return 0, err
+		}
+		if whole == 0 {
+			whole = module
+		} else if l.linkModules(whole, module) != 0 {
+			return 0, errors.New("LLVM could not link the modules")
+		}
+	}
+	for f := l.firstFunction(whole); f != 0; f = l.nextFunction(f) {
+		if l.visibility(f) == hidden && l.isDeclaration(f) == 0 {
+			l.setLinkage(f, internalLinkage)
+		}
+	}
+	return whole, nil
 }
 
 func (l *LLVM) newMachine(m Machine) (ref, error) {

@@ -35,30 +35,33 @@ type LLVM struct {
 	// backEnds says, by a triple's first word, why that code generator cannot be used.
 	backEnds map[string]error
 
-	contextCreate         func() ref
-	contextDispose        func(ref)
-	bufferCopy            func(data *byte, size uintptr, name string) ref
-	bufferStart           func(ref) *byte
-	bufferSize            func(ref) uintptr
-	disposeBuffer         func(ref)
-	parseIR               func(context, buffer ref, module *ref, msg *message) int32
-	verifyModule          func(module ref, action int32, msg *message) int32
-	disposeModule         func(ref)
-	setTarget             func(module ref, triple string)
-	setDataLayout         func(module, layout ref)
-	createDataLayout      func(machine ref) ref
-	disposeDataLayout     func(ref)
-	disposeMessage        func(message)
-	errorMessage          func(ref) message
-	disposeErrorMessage   func(message)
-	hostCPU, hostFeatures func() message
-	targetFromTriple      func(triple string, target *ref, msg *message) int32
-	createMachine         func(target ref, triple, cpu, features string, level, reloc, model int32) ref
-	disposeMachine        func(ref)
-	createPassOptions     func() ref
-	disposePassOptions    func(ref)
-	runPasses             func(module ref, passes string, machine, options ref) ref
-	emitToBuffer          func(machine, module ref, kind int32, msg *message, buffer *ref) int32
+	contextCreate               func() ref
+	contextDispose              func(ref)
+	bufferCopy                  func(data *byte, size uintptr, name string) ref
+	bufferStart                 func(ref) *byte
+	bufferSize                  func(ref) uintptr
+	disposeBuffer               func(ref)
+	parseIR                     func(context, buffer ref, module *ref, msg *message) int32
+	verifyModule                func(module ref, action int32, msg *message) int32
+	linkModules                 func(into, module ref) int32
+	firstFunction, nextFunction func(ref) ref
+	visibility, isDeclaration   func(ref) int32
+	setLinkage                  func(value ref, linkage int32)
+	setTarget                   func(module ref, triple string)
+	setDataLayout               func(module, layout ref)
+	createDataLayout            func(machine ref) ref
+	disposeDataLayout           func(ref)
+	disposeMessage              func(message)
+	errorMessage                func(ref) message
+	disposeErrorMessage         func(message)
+	hostCPU, hostFeatures       func() message
+	targetFromTriple            func(triple string, target *ref, msg *message) int32
+	createMachine               func(target ref, triple, cpu, features string, level, reloc, model int32) ref
+	disposeMachine              func(ref)
+	createPassOptions           func() ref
+	disposePassOptions          func(ref)
+	runPasses                   func(module ref, passes string, machine, options ref) ref
+	emitToBuffer                func(machine, module ref, kind int32, msg *message, buffer *ref) int32
 }
 
 func (l *LLVM) functions() map[string]any {
@@ -66,7 +69,9 @@ func (l *LLVM) functions() map[string]any {
 		"LLVMContextCreate": &l.contextCreate, "LLVMContextDispose": &l.contextDispose,
 		"LLVMCreateMemoryBufferWithMemoryRangeCopy": &l.bufferCopy, "LLVMDisposeMemoryBuffer": &l.disposeBuffer,
 		"LLVMGetBufferStart": &l.bufferStart, "LLVMGetBufferSize": &l.bufferSize,
-		"LLVMParseIRInContext": &l.parseIR, "LLVMVerifyModule": &l.verifyModule, "LLVMDisposeModule": &l.disposeModule,
+		"LLVMParseIRInContext": &l.parseIR, "LLVMVerifyModule": &l.verifyModule,
+		"LLVMLinkModules2": &l.linkModules, "LLVMGetFirstFunction": &l.firstFunction, "LLVMGetNextFunction": &l.nextFunction,
+		"LLVMGetVisibility": &l.visibility, "LLVMIsDeclaration": &l.isDeclaration, "LLVMSetLinkage": &l.setLinkage,
 		"LLVMSetTarget": &l.setTarget, "LLVMSetModuleDataLayout": &l.setDataLayout,
 		"LLVMCreateTargetDataLayout": &l.createDataLayout, "LLVMDisposeTargetData": &l.disposeDataLayout,
 		"LLVMDisposeMessage": &l.disposeMessage, "LLVMGetErrorMessage": &l.errorMessage, "LLVMDisposeErrorMessage": &l.disposeErrorMessage,
