@@ -6,6 +6,8 @@ import (
 
 	"github.com/lux/lux/engine"
 	"github.com/lux/lux/internal/tuning"
+	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule/auto"
 )
 
 // An Explanation is the part of a schedule that lux chose.
@@ -24,30 +26,44 @@ var errNoSchedule = errors.New("the evaluator follows no schedule; compile for c
 // Explain says how lux completes the pipeline's schedule for the shapes of args, which are
 // as for [Pipeline.Prepare]. It compiles nothing, and neither reads nor writes the buffers.
 func (p *Pipeline) Explain(args ...Arg) (Explanation, error) {
+	s, err := p.settle(args)
+	if err != nil {
+		return Explanation{}, err
+	}
+	return s.explanation(), nil
+}
+
+// A settled schedule is the one that a first run follows, with the tuning file that has a say in it, if any.
+type settled struct {
+	call   *engine.Call
+	known  map[*ir.Var]*ir.Expr
+	file   tuning.File
+	result *auto.Result
+}
+
+func (p *Pipeline) settle(args []Arg) (s settled, err error) {
 	k, err := p.engine().Sketch(args)
 	if err == nil {
 		err = k.Complete()
 	}
 	switch {
 	case err != nil:
-		return Explanation{}, err
+		return s, err
 	case p.target.isEvaluator():
-		return Explanation{}, errNoSchedule
+		return s, errNoSchedule
 	}
+	s.call, s.known = k.Call, p.signatureFor(k.Call, nil, p.dynamic).Known()
 	for _, file := range p.tunings.files(p.tuningKey(k.Call)) {
-		e, err := p.explain(k.Call, file)
-		if err == nil {
-			return e, nil
+		if s.result, err = p.scheduled.choosing(file.Choices).complete(s.known, false); err == nil {
+			s.file = file
+			return s, nil
 		}
 		file.Ignore(err)
 	}
-	return p.explain(k.Call, tuning.File{})
+	s.result, err = p.scheduled.choosing(nil).complete(s.known, false)
+	return s, err
 }
 
-func (p *Pipeline) explain(c *engine.Call, file tuning.File) (Explanation, error) {
-	r, err := p.scheduled.choosing(file.Choices).complete(p.signatureFor(c, nil, p.dynamic).Known(), false)
-	if err != nil {
-		return Explanation{}, err
-	}
-	return Explanation{r.Source(), r.Predicted(), time.Duration(file.TunedMS * float64(time.Millisecond)), file.Path}, nil
+func (s settled) explanation() Explanation {
+	return Explanation{s.result.Source(), s.result.Predicted(), time.Duration(s.file.TunedMS * float64(time.Millisecond)), s.file.Path}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/profile"
 	"github.com/lux/lux/vk"
 )
 
@@ -83,15 +84,17 @@ func (r *tiledRun) newFerry(i int, memory unsafe.Pointer) (f ferry, err error) {
 }
 
 func (r *tiledRun) one(ctx context.Context, executor *plan.Executor, ferries []ferry, n int, scalars []uint64, stats *Stats) error {
-	inputs, shapes := r.p.takes.Inputs, r.tiles[n]
+	inputs, shapes, record := r.p.takes.Inputs, r.tiles[n], profile.From(ctx)
 	var buffers []*buffer.Untyped
 	for i := range ferries {
 		f := &ferries[i]
 		if i < inputs && (n == 0 || !slices.Equal(f.aboard, shapes[i].Dims)) {
 			stats.Uploaded += shapes[i].Bytes
+			start := record.Now()
 			if err := f.load(shapes[i].Dims); err != nil {
 				return err
 			}
+			record.Since(start, profile.Upload, r.p.takes.Buffers[i].Name)
 		}
 		b, err := f.shuttle.Wrap(f.whole.Type(), 0, shapes[i].Dims...)
 		if err != nil {
@@ -107,9 +110,11 @@ func (r *tiledRun) one(ctx context.Context, executor *plan.Executor, ferries []f
 	stats.Tiles++
 	for i := inputs; i < len(ferries); i++ {
 		stats.Downloaded += shapes[i].Bytes
+		start := record.Now()
 		if err := ferries[i].unload(shapes[i].Dims); err != nil {
 			return err
 		}
+		record.Since(start, profile.Download, r.p.takes.Buffers[i].Name)
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
 		}
 	}
 	f.Log = cmd.ErrOrStderr()
-	devices, err := f.devices()
+	devices, err := devicesFor(f.target, "measure", f.Log)
 	if err != nil {
 		return err
 	}
@@ -109,17 +109,18 @@ func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
 	return errors.Join(f.write(cmd.OutOrStdout(), report), report.Err())
 }
 
-func (f *benchFlags) devices() ([]device.Device, error) {
-	if f.target != "" || os.Getenv("LUX_TARGET") != "" {
-		d, err := device.Open(f.target)
+// devicesFor gives the one that is named, or else both kinds as far as they exist.
+func devicesFor(target, purpose string, log io.Writer) ([]device.Device, error) {
+	if target != "" || os.Getenv("LUX_TARGET") != "" {
+		d, err := device.Open(target)
 		return []device.Device{d}, err
 	}
 	found, missing := device.OpenAll(device.Vulkan, device.CPU)
 	if len(found) == 0 {
-		return nil, fmt.Errorf("there is no device to measure: %s; %s", missing[0].Reason, missing[1].Reason)
+		return nil, fmt.Errorf("there is no device to %s: %s; %s", purpose, missing[0].Reason, missing[1].Reason)
 	}
 	for _, m := range missing {
-		fmt.Fprintf(f.Log, "leaving out %s: %s\n", m.Kind, m.Reason)
+		fmt.Fprintf(log, "leaving out %s: %s\n", m.Kind, m.Reason)
 	}
 	return found, nil
 }

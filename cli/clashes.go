@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +10,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/lux/lux/internal/wholefile"
 )
 
 // A claim is a use of a file: as an input, or as an output of the job that has a name.
@@ -55,6 +58,19 @@ func checkClashes(jobs []job, confuses func(folder, a, b string) bool) error {
 		}
 	}
 	return nil
+}
+
+// checkReport refuses a path that cannot be written or is one of the jobs' inputs.
+// It must have the extension, or forgetting it after the option would cost the first input.
+func checkReport(path, extension string, jobs []job) error {
+	if !strings.EqualFold(filepath.Ext(path), extension) {
+		return usageError{fmt.Errorf("the report's name must end in %s, and %s does not", extension, path)}
+	}
+	report := job{outputs: []string{path}}
+	for _, j := range jobs {
+		report.inputs = append(report.inputs, j.inputs...)
+	}
+	return cmp.Or(checkClashes([]job{report}, systemConfuses), wholefile.Error("write", path, wholefile.Check(path)))
 }
 
 // add gives the earlier claim to an output's file, or nil.

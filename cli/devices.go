@@ -17,10 +17,10 @@ import (
 type inventory struct {
 	Devices  []device.Device  `json:"devices"`
 	Missing  []device.Missing `json:"missing,omitempty"`
-	Profiles []profile        `json:"profiles,omitempty"`
+	Profiles []deviceProfile  `json:"profiles,omitempty"`
 }
 
-type profile struct {
+type deviceProfile struct {
 	Name   vk.Profile        `json:"name"`
 	Limits plan.Capabilities `json:"limits"`
 }
@@ -29,7 +29,7 @@ func takeInventory() (all inventory) {
 	all.Devices, all.Missing = device.List()
 	if slices.ContainsFunc(all.Devices, func(d device.Device) bool { return d.Kind == device.Vulkan }) {
 		for _, p := range vk.Profiles() {
-			all.Profiles = append(all.Profiles, profile{p, p.Capabilities()})
+			all.Profiles = append(all.Profiles, deviceProfile{p, p.Capabilities()})
 		}
 	}
 	return all
@@ -63,7 +63,7 @@ func (all inventory) print(out io.Writer) error {
 		fmt.Fprintln(w)
 	}
 	if len(all.Profiles) > 0 {
-		fmt.Fprintf(w, "vulkan@PROFILE\ta Vulkan device, held to another's limits: %s\n", strings.Join(namesOf(all.Profiles, func(p profile) string { return string(p.Name) }), ", "))
+		fmt.Fprintf(w, "vulkan@PROFILE\ta Vulkan device, held to another's limits: %s\n", strings.Join(namesOf(all.Profiles, func(p deviceProfile) string { return string(p.Name) }), ", "))
 	}
 	for _, m := range all.Missing {
 		fmt.Fprintf(w, "%s\tmissing: %s\n", m.Kind, m.Reason)

@@ -21,6 +21,8 @@ type request struct {
 	outputs, fixed []string
 	format         string
 	workers        int
+	table          bool
+	trace          string
 }
 
 func runCommand(entries catalog) *cobra.Command {
@@ -31,17 +33,19 @@ func runCommand(entries catalog) *cobra.Command {
 	flags.StringVar(&r.format, "format", "", "the `FORMAT` of the files in a folder: "+strings.Join(formats(), ", ")+" (default: each input's, or else png)")
 	flags.StringArrayVar(&r.fixed, "input", nil, "give an input the same file in every run, as `name=FILE`")
 	flags.IntVarP(&r.workers, "jobs", "j", 0, "work on at most `N` files at once (default: one more than the processors)")
+	flags.BoolVar(&r.table, "profile", false, "print the time of each stage, and of compiling, uploading and downloading")
+	flags.StringVar(&r.trace, "trace", "", "write those times to a JSON `FILE` that ui.perfetto.dev opens")
 	flags.TextVar(&r.schedule, "schedule", bench.Tuned, scheduleHelp)
 	return r.command(entries, cmd, func(cmd *cobra.Command) error {
 		if flags.Changed("jobs") && r.workers < 1 {
 			return usageError{errors.New("--jobs must be positive")}
 		}
-		return r.do(cmd.Context(), cmd.ErrOrStderr())
+		return r.do(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	})
 }
 
 // do goes from cheap steps to slow ones, so that mistakes are reported at once.
-func (r *request) do(ctx context.Context, log io.Writer) error {
+func (r *request) do(ctx context.Context, out, log io.Writer) error {
 	folders, err := r.inFolders()
 	if err != nil {
 		return usageError{err}
@@ -54,15 +58,25 @@ func (r *request) do(ctx context.Context, log io.Writer) error {
 	if err != nil {
 		return usageError{err}
 	}
+	if r.trace != "" {
+		if err := checkReport(r.trace, ".json", jobs); err != nil {
+			return err
+		}
+	}
 	if err := checkClashes(jobs, systemConfuses); err != nil {
 		return err
 	}
 	w := newWorkshop(r)
 	defer w.close(ctx)
 	if folders {
-		return r.doMany(ctx, log, w, b, jobs)
+		err = r.doMany(ctx, log, w, b, jobs)
+	} else {
+		err = r.doOne(ctx, log, w, b, jobs[0])
 	}
-	return r.doOne(ctx, log, w, b, jobs[0])
+	if stages, _ := w.profile.Totals(); ctx.Err() == nil && (err == nil || len(stages) > 0) {
+		err = errors.Join(err, w.report(out))
+	}
+	return err
 }
 
 func (r *request) doOne(ctx context.Context, log io.Writer, w *workshop, b built, j job) error {

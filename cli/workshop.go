@@ -10,12 +10,14 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/media"
+	"github.com/lux/lux/profile"
 )
 
 // A workshop does a request's jobs, from many goroutines. Decoding and encoding go on side by
 // side, but one job computes at a time, as that takes the whole device.
 type workshop struct {
 	*request
+	profile *profile.Profile // nil unless one is wanted
 	// ahead holds the files that are read only once. It does not change after the first job starts.
 	ahead map[string]func() (*media.File, error)
 
@@ -35,7 +37,11 @@ type tally struct {
 }
 
 func newWorkshop(r *request) *workshop {
-	return &workshop{request: r, ahead: map[string]func() (*media.File, error){}, pipelines: map[string]*lux.Pipeline{}}
+	w := &workshop{request: r, ahead: map[string]func() (*media.File, error){}, pipelines: map[string]*lux.Pipeline{}}
+	if r.table || r.trace != "" {
+		w.profile = new(profile.Profile)
+	}
+	return w
 }
 
 // close leaves the pipelines to the process's end after an interruption, as a compile may hold them for long.
@@ -63,7 +69,7 @@ func (w *workshop) tally() tally {
 // readAhead starts to read a file in the background.
 func (w *workshop) readAhead(path string) {
 	if w.ahead[path] == nil {
-		read := sync.OnceValues(func() (*media.File, error) { return media.Read(path, w.read) })
+		read := sync.OnceValues(func() (*media.File, error) { return w.decode(path) })
 		w.ahead[path] = read
 		go read() //nolint:errcheck // whoever needs the file gets the error
 	}
@@ -81,6 +87,11 @@ func (w *workshop) readFile(path string) (*media.File, error) {
 	if read := w.ahead[path]; read != nil {
 		return read()
 	}
+	return w.decode(path)
+}
+
+func (w *workshop) decode(path string) (*media.File, error) {
+	defer w.profile.Since(w.profile.Now(), spanDecode, path)
 	return media.Read(path, w.read)
 }
 
@@ -110,6 +121,7 @@ func (w *workshop) pipeline(b built) (p *lux.Pipeline, err error) {
 		return nil, err
 	}
 	w.pipelines[b.key()] = p
+	w.profile.Since(start, profile.Compile, "the program, and open the device")
 	w.computing.Lock()
 	defer w.computing.Unlock()
 	w.spent.compile += time.Since(start)
@@ -164,9 +176,11 @@ func (w *workshop) do(ctx context.Context, j job) error {
 		options.Source = files[0]
 	}
 	for i, out := range outputs {
+		start := w.profile.Now()
 		if err := media.WriteContext(ctx, j.outputs[i], out, options); err != nil {
 			return err
 		}
+		w.profile.Since(start, spanEncode, j.outputs[i])
 	}
 	return nil
 }
@@ -178,10 +192,12 @@ func closeAll(buffers []*buffer.Untyped) {
 }
 
 func (w *workshop) compute(ctx context.Context, p *lux.Pipeline, args []lux.Arg, files []*media.File, j job) ([]*buffer.Untyped, error) {
+	start := w.profile.Now()
 	inputs, err := convert(files, p.Inputs())
 	if err != nil {
 		return nil, err
 	}
+	w.profile.Since(start, spanConvert, j.name)
 	for i, in := range p.Inputs() {
 		args = append(args, in.Bind(inputs[i]))
 	}
@@ -195,7 +211,7 @@ func (w *workshop) compute(ctx context.Context, p *lux.Pipeline, args []lux.Arg,
 		}
 	}
 	if err == nil {
-		if err = w.execute(ctx, p, args); err == nil {
+		if err = w.execute(ctx, p, args, outputs); err == nil {
 			return outputs, nil
 		}
 		err = fmt.Errorf("cannot run %s: %w", w.entry.Name, err)
@@ -204,19 +220,27 @@ func (w *workshop) compute(ctx context.Context, p *lux.Pipeline, args []lux.Arg,
 	return nil, err
 }
 
-func (w *workshop) execute(ctx context.Context, p *lux.Pipeline, args []lux.Arg) error {
+func (w *workshop) execute(ctx context.Context, p *lux.Pipeline, args []lux.Arg, outputs []*buffer.Untyped) error {
 	w.computing.Lock()
 	defer w.computing.Unlock()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	start := time.Now()
+	start, before := time.Now(), p.Stats()
 	if err := p.Prepare(args...); err != nil {
 		return err
 	}
-	prepared := time.Now()
-	err := p.Run(ctx, args...)
-	w.spent.compile += prepared.Sub(start)
-	w.spent.run += time.Since(prepared)
-	return err
+	w.spent.compile += time.Since(start)
+	w.profile.Since(start, profile.Compile, "for the shapes")
+	if w.profile != nil && (before.Runs == 0 || p.Stats().Compiles > before.Compiles) {
+		if err := w.warmUp(ctx, p, args); err != nil {
+			return err
+		}
+	}
+	start = time.Now()
+	if err := p.Run(profile.With(ctx, w.profile), args...); err != nil {
+		return err
+	}
+	w.spent.run += time.Since(start)
+	return w.download(p, outputs)
 }

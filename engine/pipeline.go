@@ -13,10 +13,12 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/profile"
 	"github.com/lux/lux/vk"
 )
 
@@ -101,7 +103,7 @@ func (p *Pipeline) Context(ctx context.Context, args []Arg) context.Context {
 // Run computes the outputs, and returns when they are complete. Every input and
 // output needs an Arg; a parameter without one takes its default.
 func (p *Pipeline) Run(ctx context.Context, args ...Arg) error {
-	return p.with(args, func(b *plan.Binding, c *Call) error {
+	return p.with(ctx, args, func(b *plan.Binding, c *Call) error {
 		return p.executor.Run(p.Context(ctx, args), b, c.Buffers, c.Scalars)
 	})
 }
@@ -134,7 +136,7 @@ type Job struct {
 // effect after the job, but wrapped memory must be left alone until Wait returns.
 func (p *Pipeline) Start(ctx context.Context, args ...Arg) (*Job, error) {
 	j := &Job{p: p}
-	err := p.with(args, func(b *plan.Binding, c *Call) (err error) {
+	err := p.with(ctx, args, func(b *plan.Binding, c *Call) (err error) {
 		j.job, err = p.executor.Start(p.Context(ctx, args), b, c.Buffers, c.Scalars)
 		return err
 	})
@@ -153,7 +155,7 @@ func (j *Job) Wait() error {
 }
 
 // with checks args, and calls use with the binding for them.
-func (p *Pipeline) with(args []Arg, use func(*plan.Binding, *Call) error) error {
+func (p *Pipeline) with(ctx context.Context, args []Arg, use func(*plan.Binding, *Call) error) error {
 	if err := p.Usable(); err != nil {
 		return err
 	}
@@ -168,11 +170,24 @@ func (p *Pipeline) with(args []Arg, use func(*plan.Binding, *Call) error) error 
 	if err := p.fill(c, args, len(p.takes.Buffers)); err != nil {
 		return err
 	}
-	b, err := p.binding(c)
+	b, err := p.timedBinding(ctx, c)
 	if err == nil {
 		err = use(b, c)
 	}
 	return p.Report(err)
+}
+
+// timedBinding has the driver compile too, if there is a profile, so that no such time counts as the run's.
+func (p *Pipeline) timedBinding(ctx context.Context, c *Call) (*plan.Binding, error) {
+	if ctx == nil || profile.From(ctx) == nil {
+		return p.binding(c)
+	}
+	defer profile.From(ctx).Since(time.Now(), profile.Compile, "")
+	b, err := p.binding(c)
+	if err == nil {
+		err = p.executor.Prepare(b)
+	}
+	return b, err
 }
 
 func (p *Pipeline) binding(c *Call) (*plan.Binding, error) {

@@ -29,6 +29,9 @@ type Kernel struct {
 	Body    Stmt
 }
 
+// BorderSuffix ends the name of a kernel that computes only the edges of its stage.
+const BorderSuffix = ".border"
+
 // A Span holds the inclusive bounds of the part of a loop that one call runs.
 type Span struct{ First, Last *Var }
 

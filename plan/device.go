@@ -45,6 +45,8 @@ type Batch struct {
 	Uploads    []Transfer
 	Dispatches []Dispatch
 	Downloads  []Transfer
+	// Timed asks for a [TimedRecording], whose dispatches do not overlap.
+	Timed bool
 }
 
 // A Transfer moves a region of staged memory, and perhaps the gaps in it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/buffer/strided"
+	"github.com/lux/lux/profile"
 )
 
 // A slotState is where a slot is during one run.
@@ -31,6 +32,9 @@ type execution struct {
 	started  bool // some output may have been touched
 	promised bool // others may already be waiting for its outputs
 	admitted bool // by the device
+
+	profile    *profile.Profile // nil unless the run is recorded
+	stageNames []string         // by task, if it is
 }
 
 // noElements is what a host kernel receives for an empty buffer.
@@ -39,6 +43,9 @@ var noElements [hostSpare]byte
 func (x *execution) execute(ctx context.Context, scalars []uint64) error {
 	x.places = lengthen(x.places, len(x.slots))
 	defer x.tidy()
+	if x.profile = profile.From(ctx); x.profile != nil {
+		x.stageNames = x.binding.stageNames()
+	}
 	x.recall(scalars)
 	if err := x.setUp(scalars); err != nil {
 		return err
@@ -73,18 +80,25 @@ func (x *execution) setUp(scalars []uint64) error {
 	if x.binding.WriteArgs != nil {
 		x.binding.WriteArgs(args, scalars)
 	}
+	start := x.profile.Now()
 	if err := x.growArenas(); err != nil {
 		return fmt.Errorf("allocating the intermediates: %w", err)
 	}
+	x.profile.Since(start, profile.SetUp, "memory")
 	for slot := range x.slots {
+		start, before := x.profile.Now(), x.lease.Traffic
 		if err := x.placeSlot(slot); err != nil {
 			return &SlotError{x.binding.Slots[slot].Name, err}
+		}
+		if x.profile != nil {
+			x.timeSlot(slot, start, before)
 		}
 	}
 	if x.dispatches == 0 {
 		return nil
 	}
-	if x.replay = x.findReplay(x.route); x.replay == nil {
+	defer x.profile.Since(x.profile.Now(), profile.SetUp, "commands")
+	if x.replay = x.findReplay(x.route, x.profile != nil); x.replay == nil {
 		if err := x.record(); err != nil {
 			return err
 		}
@@ -170,7 +184,7 @@ func (x *execution) region(slot int) strided.Region {
 }
 
 func (x *execution) record() error {
-	r := &replay{route: x.route, recordings: make([]Recording, len(x.legs))}
+	r := &replay{route: x.route, recordings: make([]Recording, len(x.legs)), timed: x.profile != nil}
 	for _, s := range x.places[:x.buffers] {
 		r.addresses = append(r.addresses, s.address)
 	}
@@ -192,7 +206,7 @@ func (x *execution) record() error {
 }
 
 func (x *execution) batch(l leg) Batch {
-	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads)}
+	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads), Timed: x.profile != nil}
 	for _, i := range l.tasks {
 		d := Dispatch{Task: &x.binding.Tasks[i], Shader: x.shaders[i].shader, Uniforms: x.uniforms.memory, Slots: x.binding.Slots}
 		for _, use := range d.Task.Uses {
@@ -221,8 +235,12 @@ func (x *execution) runLeg(ctx context.Context, i int) error {
 	l := &x.legs[i]
 	if !l.onDevice {
 		for _, task := range l.tasks {
-			if err := x.runOnHost(ctx, x.workers[l.lane], &x.binding.Tasks[task]); err != nil {
+			t, start := &x.binding.Tasks[task], x.profile.Now()
+			if err := x.runOnHost(ctx, x.workers[l.lane], t); err != nil {
 				return err
+			}
+			if x.profile != nil && !t.Code.Chore {
+				x.profile.Since(start, profile.Stage, x.stageNames[task])
 			}
 		}
 		return nil
@@ -232,8 +250,12 @@ func (x *execution) runLeg(ctx context.Context, i int) error {
 	}
 	x.tally.Submissions++
 	x.tally.Dispatches += int64(len(l.tasks))
+	start := x.profile.Now()
 	if err := x.replay.recordings[i].Run(); err != nil {
 		return err
+	}
+	if x.profile != nil {
+		x.timeLeg(i, start)
 	}
 	return x.exchange(l.downloads, false)
 }
@@ -246,11 +268,14 @@ func (x *execution) exchange(slots []int, upload bool) (err error) {
 			continue
 		}
 		var moved buffer.Traffic
+		start, kind := x.profile.Now(), profile.Upload
 		if region := x.region(slot); upload {
 			moved.Uploaded, err = int64(region.Bytes()), s.staged.Write(region, s.host)
 		} else {
 			moved.Downloaded, err = int64(region.Bytes()), s.staged.Read(s.host, region)
+			kind = profile.Download
 		}
+		x.profile.Since(start, kind, x.binding.Slots[slot].Name)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package vk
 import (
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk/internal/raw"
@@ -171,13 +170,9 @@ func (s *submission) makeClock() error {
 	if s.queries != 0 || d.clockBits() == 0 {
 		return nil
 	}
-	var queries raw.QueryPool
-	info := raw.New(raw.QueryPoolCreateInfo{QueryType: raw.QueryTypeTimestamp, QueryCount: 2})
-	if err := d.check("vkCreateQueryPool", d.api.CreateQueryPool(d.device, info, nil, &queries)); err != nil {
-		return err
-	}
-	s.queries = queries
-	return nil
+	var err error
+	s.queries, err = d.newTimestamps(2)
+	return err
 }
 
 // timed records some commands between two timestamps.
@@ -194,14 +189,8 @@ func (s *submission) timed(commands func()) {
 
 // elapsed reads the timestamps of a run that has finished.
 func (s *submission) elapsed() time.Duration {
-	d := s.d
-	var ticks [2]uint64
-	d.queueLock.Lock() // lavapipe waits for its queue in this call
-	result := d.api.GetQueryPoolResults(d.device, s.queries, 0, 2, unsafe.Sizeof(ticks), unsafe.Pointer(&ticks), 8, raw.QueryResult64Bit)
-	d.queueLock.Unlock()
-	if d.check("vkGetQueryPoolResults", result) != nil || result == raw.NotReady {
-		return 0
+	if times := s.d.between(s.queries, 2); times != nil {
+		return times[0]
 	}
-	mask := uint64(1)<<d.clockBits() - 1
-	return time.Duration(float64((ticks[1]-ticks[0])&mask) * float64(d.limits.TimestampPeriod))
+	return 0
 }

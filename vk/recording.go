@@ -20,6 +20,7 @@ type recording struct {
 	views       []raw.BufferView
 	barriers    int           // between its commands
 	wall        time.Duration // of the last run, or 0 if it failed
+	laps        laps
 }
 
 // A dispatch is a plan.Dispatch that has been checked, with its memory resolved.
@@ -112,15 +113,23 @@ func (r *recording) build(batch plan.Batch, dispatches []dispatch) error {
 	if err := r.submission.makeClock(); err != nil {
 		return err
 	}
+	if batch.Timed {
+		if err := r.makeLaps(len(dispatches)); err != nil {
+			return err
+		}
+	}
 	return r.submission.record(0, func(cb raw.CommandBuffer) {
 		r.submission.timed(func() {
 			w := writer{recording: r, cb: cb, stages: raw.PipelineStageComputeShaderBit}
 			if slices.ContainsFunc(slices.Concat(batch.Uploads, batch.Downloads), needsCopy) {
 				w.stages |= raw.PipelineStageTransferBit
 			}
+			w.lap()
 			w.transfers(batch.Uploads, true)
+			w.lap()
 			w.dispatches(dispatches)
 			w.transfers(batch.Downloads, false)
+			w.lap()
 		})
 	})
 }
@@ -274,6 +283,7 @@ func (w *writer) dispatch(each dispatch) {
 		api.CmdPushConstants(w.cb, layout, raw.ShaderStageComputeBit, 0, uint32(4*len(t.Push)), unsafe.Pointer(&t.Push[0]))
 	}
 	api.CmdDispatch(w.cb, t.Groups[0], t.Groups[1], t.Groups[2])
+	w.lap()
 }
 
 // Run submits the commands and waits for them.
@@ -305,6 +315,9 @@ func (r *recording) Free() { r.d.discard(r) }
 
 func (r *recording) destroy() {
 	r.d.api.DestroyDescriptorPool(r.d.device, r.descriptors, nil)
+	if r.laps.pool != 0 {
+		r.d.api.DestroyQueryPool(r.d.device, r.laps.pool, nil)
+	}
 	for _, view := range r.views {
 		r.d.api.DestroyBufferView(r.d.device, view, nil)
 	}

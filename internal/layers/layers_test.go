@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"engine"},
 	{"vk"},
 	{"plan"},
-	{"schedule", "buffer"},
+	{"schedule", "buffer", "profile"},
 	{"ir"},
 }
 

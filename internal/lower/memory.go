@@ -55,7 +55,7 @@ func (l *lowering) placeOf(f *ir.Func) ir.Pos {
 }
 
 func (l *lowering) placeOnDevice(k *ir.Kernel) {
-	shared, counted, name, last := int64(0), map[*ir.Func]bool{}, strings.TrimSuffix(k.Name, ".border"), k.Pos
+	shared, counted, name, last := int64(0), map[*ir.Func]bool{}, strings.TrimSuffix(k.Name, ir.BorderSuffix), k.Pos
 	k.Body = ir.Transform(k.Body, func(s ir.Stmt) ir.Stmt {
 		a, ok := s.(*ir.Allocate)
 		if !ok {

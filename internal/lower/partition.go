@@ -113,7 +113,7 @@ func splitDispatch(border *ir.Launch, in *interior, fast ir.Stmt) ir.Stmt {
 
 	box := border.Blocks[0]
 	border.Blocks, border.Disjoint = nil, true
-	border.Kernel.Name += ".border"
+	border.Kernel.Name += ir.BorderSuffix
 	for i := range slices.Backward(box) {
 		before, inside, after := in.pieces(i)
 		for _, span := range []ir.Interval{before, after} {

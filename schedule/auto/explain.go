@@ -54,6 +54,21 @@ func (r *Result) Source() string {
 	return sc.String()
 }
 
+// Reason says why a unit of Graph has its place, if the model chose that, and how long its own loops should take.
+func (r *Result) Reason(u *ir.Unit) (why string, predicted time.Duration) {
+	m := r.model
+	if u = m.g.Unit(u.Funcs[0]); u == nil || u.Funcs[0].Copies != nil {
+		return "", 0
+	}
+	total := 0.0
+	for _, s := range u.Stages {
+		if p := m.planOf[s]; p != nil && p.tally != nil {
+			total += p.cost
+		}
+	}
+	return m.reason(u), duration(total)
+}
+
 // note says why the i'th stage of u is as it is.
 func (m *model) note(u *ir.Unit, i int) string {
 	var parts []string
