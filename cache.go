@@ -2,7 +2,6 @@ package lux
 
 import (
 	"github.com/lux/lux/engine"
-	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/internal/diskcache"
 	"github.com/lux/lux/internal/plancache"
 	"github.com/lux/lux/plan"
@@ -17,7 +16,7 @@ func openCache(opts Options, t target) *plancache.Cache {
 		return nil
 	}
 	return plancache.Open(opts.Cache, t.compile, func() (string, error) {
-		host, err := hostcodegen.Open()
+		host, err := t.compiler()
 		if err != nil {
 			return "", err
 		}

@@ -75,12 +75,20 @@ func (t target) machine() schedule.Machine {
 	return m
 }
 
-// compile generates a kernel's code. LLVM is loaded only if some kernel needs it.
+// compiler is the one for host kernels. A Vulkan target loads LLVM only if some kernel needs it.
+func (t target) compiler() (*hostcodegen.Host, error) {
+	if t.host != nil {
+		return t.host, nil
+	}
+	return hostcodegen.Open()
+}
+
+// compile generates a kernel's code.
 func (t target) compile(k *ir.Kernel) (*plan.Code, error) {
 	if k.Device {
 		return spirv.Emit(k, *t.on.Device), nil
 	}
-	host, err := hostcodegen.Open()
+	host, err := t.compiler()
 	if err != nil {
 		return nil, fmt.Errorf("%s runs on the host: %w", k.Name, err)
 	}

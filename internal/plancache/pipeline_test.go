@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,9 +16,11 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/plan/native"
 	"github.com/lux/lux/schedule"
 	"github.com/lux/lux/vk"
 	"github.com/lux/lux/vk/vktest"
@@ -112,6 +115,33 @@ func TestWhateverAffectsTheCodeIsInTheKey(t *testing.T) {
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1))
 	base.expect(t, 0, "with more cores")
+}
+
+// An entry shows what code a target really gets.
+func TestEachLevelHasCodeOfItsOwn(t *testing.T) {
+	j := on(t, luxtest.CPU)
+	j.run(t)
+	for _, level := range native.Levels() {
+		j.Target = "cpu:" + level
+		before, watched := j.files(), j
+		j.expect(t, 0, "on "+j.Target)
+		added := slices.DeleteFunc(j.files(), func(file string) bool { return slices.Contains(before, file) })
+		entry, host := buffer.Must(os.ReadFile(added[0])), buffer.Must(hostcodegen.OpenLevel(level))
+		watched.Observe = func(pass string, program ir.Stmt) error {
+			if pass != lux.LastPass {
+				return nil
+			}
+			k := ir.All[*ir.Launch](program)[0].Kernel
+			if !bytes.Contains(entry, buffer.Must(host.MachineCode(k))) {
+				t.Errorf("%s ran code that is not its level's", j.Target)
+			}
+			if avx := regexp.MustCompile(`\tv\w+\t.*mm`).FindString(buffer.Must(host.Assembly(k))); (avx != "") != strings.HasPrefix(level, "avx") {
+				t.Errorf("the first AVX instruction of %s is %q", j.Target, avx)
+			}
+			return nil
+		}
+		watched.run(t)
+	}
 }
 
 func TestADamagedEntryIsRebuilt(t *testing.T) {
