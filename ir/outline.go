@@ -1,11 +1,24 @@
 package ir
 
+import "strings"
+
 // Outline gives the loops of a statement that has not been flattened, with where each
-// Func is stored and written. It leaves out formulas, guards and loops that run once.
+// Func is stored and written. It leaves out formulas, guards, long bounds and loops that run once.
 func Outline(s Stmt) string {
 	var p printer
 	p.outline(s)
 	return p.out.String()
+}
+
+func briefly(list ...*Expr) string {
+	const longest = 60
+	texts := make([]string, len(list))
+	for i, e := range list {
+		if texts[i] = e.String(); len(texts[i]) > longest {
+			texts[i] = "…"
+		}
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
 func (p *printer) outline(root Stmt) {
@@ -16,10 +29,10 @@ func (p *printer) outline(root Stmt) {
 			if s.Var.Min == s.Var.Max {
 				return true
 			}
-			p.line("%v %s in %v:", s.Kind, s.Var.Name, s.Var.Span())
+			p.line("%v %s in %s:", s.Kind, s.Var.Name, briefly(s.Var.Min, s.Var.Max))
 			inside = s.Body
 		case *Realize:
-			p.line("allocate %s%v of %v in %v", s.Func.Name, s.Extents, s.Func.Type, s.Memory)
+			p.line("allocate %s%s of %v in %v", s.Func.Name, briefly(s.Extents...), s.Func.Type, s.Memory)
 		case *Provide:
 			p.line("%s(…) %s …", s.Func.Name, assignment(s.Atomic))
 		case *Evaluate, Barrier:

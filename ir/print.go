@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -75,6 +76,9 @@ func nodeText(e *Expr, args []string) string {
 	case OpConst:
 		return e.Type.Format(e.Bits)
 	case OpVar, OpMistake:
+		if i := slices.Index(e.Var.Array, e.Var); i >= 0 {
+			return fmt.Sprintf("%s[%d]", e.Var.Name, i)
+		}
 		return e.Var.Name
 	case OpCast:
 		name = e.Type.String()

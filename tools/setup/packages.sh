@@ -26,6 +26,20 @@ newest() {
 		awk -v oldest="$2" -v name="$1$2-or-later" '$1 >= oldest { name = $2 } END { print name }'
 }
 
+# browser prints the package of a headless browser, unless there is one. Ubuntu's only installs the snap.
+browser() {
+	for program in "${LUX_TEST_BROWSER:-chromium}" google-chrome chromium-browser; do
+		if command -v "$program" >/dev/null; then
+			return
+		fi
+	done
+	if grep -qE '^ID(_LIKE)?="?ubuntu' /etc/os-release; then
+		echo chromium-browser
+	else
+		echo chromium
+	fi
+}
+
 wanted() {
 	if [ "$purpose" = venv ]; then
 		echo python3-venv
@@ -44,7 +58,7 @@ wanted() {
 	fi
 	if [ "$purpose" = test ] || [ "$purpose" = hosts ]; then
 		newest libllvm 15 -r
-		echo libvulkan-dev spirv-headers xvfb ffmpeg
+		echo libvulkan-dev spirv-headers xvfb ffmpeg "$(browser)"
 	fi
 }
 
@@ -80,7 +94,7 @@ advise() {
 		echo "  - a C compiler and, on Linux, the headers of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm"
 	fi
 	if [ "$purpose" = test ]; then
-		echo "  - the Vulkan headers and validation layers, SPIRV-Tools, SPIRV-Headers and, on Linux, Xvfb"
+		echo "  - the Vulkan headers and validation layers, SPIRV-Tools, SPIRV-Headers, Chromium or Chrome and, on Linux, Xvfb"
 	fi
 }
 
