@@ -127,7 +127,7 @@ func (r *rig) add(lane, scalar int, k kernel, writes int, reads ...int) {
 	} else {
 		t.Code.Host = func(buffers []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64) error {
 			var words []*uint64
-			for _, p := range buffers {
+			for _, p := range buffers[:len(buffers)-1] { // the last is the alarm
 				words = append(words, (*uint64)(p))
 			}
 			return k(words, Scalars(args, 1)[0])
