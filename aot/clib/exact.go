@@ -1,41 +1,19 @@
 package clib
 
 import (
-	"slices"
-
+	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/eval"
 )
 
 // exactly rewrites one of a plan's expressions so that a processor computes what package eval
 // would: coordinates in 64 bits, each float operation rounded by itself, and maths in float64.
 func exactly(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-	t := e.Type
-	if t.IsIndex() {
-		t = ir.Int64
+	out := plain.Node(r, e)
+	if out.Op != e.Op { // it is a constant, or an operand that has been through here
+		return out
 	}
-	args := ir.MapExprs(e.Args, r.Expr)
-	switch {
-	case e.Op == ir.OpConst:
-		return ir.Const(t, e.Bits)
-	case e.Op == ir.OpVar, e.Op == ir.OpLoad:
-		return e // the script's own
-	case e.Op == ir.OpLikely, e.Op == ir.OpStrict, e.Op == ir.OpPromise:
-		return args[0]
-	case e.Op == ir.OpCast && e.Type.IsIndex() && args[0].Type.IsFloat():
-		return folded(ir.Cast(t, folded(ir.Cast(ir.Int32, args[0]))))
-	case e.Op == ir.OpCast:
-		return folded(ir.Cast(t, args[0]))
-	case e.Op == ir.OpReinterpret && (e.Type.IsIndex() || e.Args[0].Type.IsIndex()):
-		return fromWord(t, toWord(args[0]))
-	case e.Op == ir.OpReinterpret:
-		return folded(ir.Reinterpret(t, args[0]))
-	case e.Op == ir.OpIf:
-		return folded(ir.New(ir.OpSelect, args...))
-	}
-	out := folded(ir.New(e.Op, args...))
 	if out.Op.IsMaths() {
-		return ir.Cast(t, precise(e.Op, ir.MapExprs(args, func(a *ir.Expr) *ir.Expr { return folded(ir.Cast(ir.Float64, a)) })))
+		return ir.Cast(out.Type, precise(out.Op, ir.MapExprs(out.Args, func(a *ir.Expr) *ir.Expr { return plain.Cast(ir.Float64, a) })))
 	}
 	return ir.Strict(out)
 }
@@ -56,28 +34,4 @@ func precise(op ir.Op, args []*ir.Expr) *ir.Expr {
 		op = approximated[op]
 	}
 	return ir.New(op, args...)
-}
-
-// folded is e, or its value if its operands are constants.
-func folded(e *ir.Expr) *ir.Expr {
-	if len(e.Args) == 0 || !e.Op.IsLanewise() || slices.ContainsFunc(e.Args, func(a *ir.Expr) bool { return a.Op != ir.OpConst }) {
-		return e
-	}
-	return ir.Const(e.Type, eval.Fold(e))
-}
-
-// toWord gives a value's bits as a kernel's scalars hold them.
-func toWord(e *ir.Expr) *ir.Expr {
-	if e.Type.IsFloat() {
-		e = folded(ir.Reinterpret(e.Type.WithKind(ir.KindUint), e))
-	}
-	return folded(ir.Cast(ir.Int64, e))
-}
-
-// fromWord undoes toWord.
-func fromWord(t ir.Type, bits *ir.Expr) *ir.Expr {
-	if t.IsFloat() {
-		return folded(ir.Reinterpret(t, folded(ir.Cast(t.WithKind(ir.KindUint), bits))))
-	}
-	return folded(ir.Cast(t, bits))
 }

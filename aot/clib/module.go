@@ -3,11 +3,10 @@ package clib
 import (
 	"fmt"
 	"strings"
-	"unsafe"
 
+	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/ir"
-	"github.com/lux/lux/ir/eval"
 )
 
 // A module is the part of a library that is not the runtime, in LLVM's text form: its data and
@@ -92,8 +91,7 @@ func (lib *library) halideTarget() string {
 
 func (m *module) table(f *ir.Func) (pointer string) {
 	const spare = 256 // which a kernel's last vector may read
-	values := unsafe.Slice((*byte)(eval.TableArray(f).Data), len(f.Table)*f.Type.Bytes())
-	return m.constant(hostcodegen.Bytes(append(values[:len(values):len(values)], make([]byte, spare)...)), 64)
+	return m.constant(hostcodegen.Bytes(plain.TableBytes(f, spare)), 64)
 }
 
 // argument gives the fields of a halide_filter_argument_t.

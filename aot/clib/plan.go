@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 )
@@ -13,34 +14,63 @@ import (
 type planner struct {
 	*script
 	// slots has the place on the tape of each Func's memory.
-	slots  map[*ir.Func]*ir.Expr
-	forked bool
+	slots map[*ir.Func]*ir.Expr
+	// kept has the Funcs whose memory outlasts a call.
+	kept map[*ir.Func]bool
+	// forked and memoized are said of the tasks being added.
+	forked, memoized bool
 }
 
 // plan finishes a script that declines the shapes that a signature does not accept.
 func (s *script) plan(pl *plan.Plan, signature plan.Signature) *script {
-	p := &planner{script: s, slots: map[*ir.Func]*ir.Expr{}}
+	p := &planner{script: s, slots: map[*ir.Func]*ir.Expr{}, kept: map[*ir.Func]bool{}}
 	slot := func(i int) *ir.Expr { return word(tapeHeader + i*slotWords) }
 	for i, table := range pl.Buffers[s.takes.Inputs+s.takes.Outputs:] {
 		p.slots[table] = slot(len(s.arguments) + i)
 	}
-	accepts, known := ir.True, signature.Known()
 	for i, a := range s.arguments {
 		if a.buffer != nil {
 			p.slots[pl.Buffers[a.index]] = slot(i)
 		}
-		for _, dim := range a.dims() {
-			for _, v := range []*ir.Var{dim.Min, dim.Extent, dim.Stride} {
-				if known[v] != nil {
-					accepts = accepts.And(v.Expr().Eq(known[v]))
-				}
-			}
+	}
+	accepts := plain.Accepts(signature, pl.Buffers[:s.takes.Inputs+s.takes.Outputs])
+	return s.finish(&ir.If{Cond: s.expr(accepts), Then: ir.Seq(s.checkParams(), p.key(pl), p.stmt(pl.Body)), Else: store(s.tape, tapeFailed, word(1))})
+}
+
+// key finds what is memoized, and records all that it depends on.
+func (p *planner) key(pl *plan.Plan) ir.Stmt {
+	var key []*ir.Expr
+	for _, s := range ir.All[*ir.Produce](pl.Body) {
+		// What is computed straight into a caller's buffer cannot be kept.
+		if !s.Memoize || slices.ContainsFunc(s.Funcs, func(f *ir.Func) bool { return slices.Contains(pl.Buffers, f) }) {
+			continue
+		}
+		for _, f := range s.Funcs {
+			p.kept[f] = true
+		}
+		for _, v := range s.Key {
+			key = append(key, v.Expr())
 		}
 	}
-	return s.finish(&ir.If{Cond: s.expr(accepts), Then: ir.Seq(s.checkParams(), p.stmt(pl.Body)), Else: store(s.tape, tapeFailed, word(1))})
+	if len(p.kept) == 0 {
+		return nil
+	}
+	for _, i := range pl.Shaping() {
+		key = append(key, pl.Params[i].Expr())
+	}
+	for _, a := range p.arguments {
+		for _, dim := range a.dims() {
+			key = append(key, dim.Min.Expr(), dim.Extent.Expr(), dim.Stride.Expr())
+		}
+	}
+	return p.record(keyRecord, p.words(key...)...)
 }
 
 func (p *planner) stmt(s ir.Stmt) ir.Stmt {
+	if err := plain.Refusal(s, "a C library"); err != nil {
+		p.refusals = append(p.refusals, err)
+		return nil
+	}
 	switch s := s.(type) {
 	case nil:
 		return nil
@@ -93,25 +123,20 @@ func (p *planner) loop(s *ir.For) ir.Stmt {
 }
 
 func (p *planner) allocate(s *ir.Allocate) ir.Stmt {
-	fields := slices.Repeat([]*ir.Expr{word(0)}, slotWords-recordHeader)
-	fields[0] = p.expr(s.Size.Max(ir.Coord(1)).MulK(int64(s.Func.Type.Bytes())))
+	bytes, unset, last := p.expr(s.Size.Max(ir.Coord(1)).MulK(int64(s.Func.Type.Bytes()))), word(0), word(0)
+	if p.kept[s.Func] {
+		last = ir.Greatest(ir.Int64)
+	}
 	return let(load(p.tape, tapeUsed), func(at *ir.Expr) ir.Stmt {
 		p.slots[s.Func] = at
-		return ir.Seq(p.record(slotRecord, fields...), p.stmt(s.Body))
+		return ir.Seq(p.record(slotRecord, bytes, unset, unset, last, unset), p.stmt(s.Body))
 	})
 }
 
 func (p *planner) produce(s *ir.Produce) ir.Stmt {
-	if f := s.Funcs[0]; s.Memoize {
-		p.refuse(f.Pos, "%s is memoized, but a C library keeps no results between calls; drop Memoize, or generate it as a pipeline of its own", f.Name)
-	}
-	defer func(outer bool) { p.forked = outer }(p.forked)
-	p.forked = p.forked || s.Fork
+	p.forked, p.memoized = s.Fork, s.Memoize && !slices.ContainsFunc(s.Funcs, func(f *ir.Func) bool { return !p.kept[f] })
+	defer func() { p.forked, p.memoized = false, false }()
 	return p.stmt(s.Body)
-}
-
-func (p *planner) refuse(pos ir.Pos, format string, args ...any) {
-	p.refusals = append(p.refusals, ir.Errorf(pos, format, args...))
 }
 
 func (p *planner) launch(l *ir.Launch) ir.Stmt {
@@ -121,9 +146,9 @@ func (p *planner) launch(l *ir.Launch) ir.Stmt {
 
 // task appends a task_t.
 func (p *planner) task(kind, kernel int, count, scratch *ir.Expr, buffers []ir.KernelBuffer, scalars []*ir.Expr) ir.Stmt {
-	fields := p.words(word(kernel), count, scratch, truth(p.forked), word(len(buffers)))
+	fields := p.words(word(kernel), count, scratch, truth(p.forked), truth(p.memoized), word(len(buffers)))
 	for _, b := range buffers {
-		fields = append(fields, p.slots[b.Func].MulK(2).Add(toWord(truth(b.Write))))
+		fields = append(fields, p.slots[b.Func].MulK(2).Add(plain.ToWord(truth(b.Write))))
 	}
 	return p.record(kind, slices.Concat(fields, make([]*ir.Expr, len(buffers)+1), p.words(scalars...))...)
 }
@@ -135,22 +160,16 @@ func truth(b bool) *ir.Expr {
 	return ir.False
 }
 
-// evaluate takes only the Go code that tends the log of Require and Print, which the runtime does in its place.
+// evaluate has the runtime tend the log of Require and Print, in the place of Go code.
 func (p *planner) evaluate(s *ir.Evaluate) ir.Stmt {
 	duty := s.Routine.Log
-	if duty == nil || duty.Guards != nil {
-		p.refuse(s.Routine.Pos, "%s is an extern stage, which is Go code, so a C library cannot run it; generate what precedes and follows it apart", s.Routine.Name)
-		return nil
-	}
 	memory := []ir.KernelBuffer{{Func: s.Views[0].Func, Write: duty.Clears}}
 	if duty.Clears {
 		return p.task(clearLogRecord, 0, word(1), word(0), memory, nil)
 	}
-	log := plan.NewLog(duty.Reports)
-	failures, _ := log.Site(ir.Report(true, ir.Pos{}, "", ir.True, ir.True))
-	prints, _ := log.Site(ir.Report(false, ir.Pos{}, "", ir.True, ir.True))
+	failures, prints := plain.LogParts(duty)
 	scalars := []*ir.Expr{word(failures.Start), word(failures.Capacity), word(prints.Start), word(prints.Capacity), word(len(p.formats))}
-	for _, report := range log.Reports() {
+	for _, report := range duty.Reports {
 		p.formats = append(p.formats, formatOf(report))
 	}
 	return p.task(decodeLogRecord, 0, word(1), word(0), memory, scalars)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/ir"
 )
 
@@ -13,16 +14,13 @@ import (
 func (s *script) query(needs []ir.Box) *script {
 	// What is needed of an input may depend on any shape, so all conform first, and none changes until all needs are known.
 	body := []ir.Stmt{s.checkParams(), s.eachQuery(output, s.conform), s.eachQuery(input, s.conform)}
-	wanted, held := ir.False, map[*ir.Var]*ir.Expr{}
-	for _, f := range s.takes.Buffers[s.takes.Inputs:][:s.takes.Outputs] {
-		wanted = wanted.Or(hasPoints(f.Extents()))
-	}
+	wanted, held := plain.Wanted(s.takes.Buffers[s.takes.Inputs:][:s.takes.Outputs]), map[*ir.Var]*ir.Expr{}
 	var lets []*ir.Let
 	for i, box := range needs {
 		for d, dim := range s.takes.Buffers[i].Dims {
 			first, extent := ir.Coord(0), ir.Coord(0)
 			if box != nil {
-				some := wanted.And(hasPoints(box))
+				some := wanted.And(plain.HasPoints(box))
 				first, extent = some.Select(box[d].Min, first), some.Select(box[d].Extent(), extent)
 			}
 			for j, field := range []*ir.Var{dim.Min, dim.Extent} {
@@ -51,14 +49,6 @@ func (s *script) size() *script {
 		}))
 	}
 	return s.finish(append(body, s.eachQuery(output, s.layOut))...)
-}
-
-func hasPoints(box ir.Box) *ir.Expr {
-	some := ir.True
-	for _, span := range box {
-		some = some.And(span.Min.Le(span.Max))
-	}
-	return some
 }
 
 // eachQuery does something to each buffer of a kind, if it has no memory.

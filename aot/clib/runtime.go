@@ -18,7 +18,7 @@ const (
 	tapeUsed, tapeCapacity, tapeFailed, tapeHeader = 0, 1, 2, 3
 	recordHeader, slotWords                        = 2, 7
 
-	failureRecord, slotRecord, launchRecord, clearLogRecord, decodeLogRecord = 0, 1, 2, 3, 4
+	failureRecord, keyRecord, slotRecord, launchRecord, clearLogRecord, decodeLogRecord = 0, 1, 2, 3, 4, 5
 
 	outOfBounds, allocationTooLarge, extentsTooLarge, constraintsShrinkRegion = -4, -5, -6, -7
 	constraintViolated, paramTooSmall, paramTooLarge                          = -8, -9, -10

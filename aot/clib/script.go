@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/ir"
@@ -44,7 +45,7 @@ func (lib *library) newScript(l level) *script {
 	s.values, s.tape = ir.NewFunc("values", ir.Int64, 0, ir.Pos{}), ir.NewFunc("tape", ir.Int64, 0, ir.Pos{})
 	for _, a := range lib.arguments {
 		if a.param != nil {
-			s.translator.Replace(a.param.Expr(), fromWord(a.typ, load(s.values, a.offset)))
+			s.translator.Replace(a.param.Expr(), plain.FromWord(a.typ, load(s.values, a.offset)))
 		}
 		for d, dim := range a.dims() {
 			for i, v := range []*ir.Var{dim.Min, dim.Extent, dim.Stride} {
@@ -56,8 +57,7 @@ func (lib *library) newScript(l level) *script {
 	for _, f := range lib.takes.Buffers {
 		s.translator.Replace(f.Origin.Expr(), word(0)) // a kernel is handed the address of the first element
 		if f.Table != nil {
-			dim := f.Dims[0]
-			s.translator.Replace(dim.Min.Expr(), word(0)).Replace(dim.Extent.Expr(), word(len(f.Table))).Replace(dim.Stride.Expr(), word(1))
+			plain.SettleTable(s.translator, f)
 		}
 	}
 	return s
@@ -81,7 +81,7 @@ func (s *script) expr(e *ir.Expr) *ir.Expr { return s.translator.Expr(e) }
 
 // words translates expressions, and gives the bits of each.
 func (s *script) words(list ...*ir.Expr) []*ir.Expr {
-	return ir.MapExprs(list, func(e *ir.Expr) *ir.Expr { return toWord(s.expr(e)) })
+	return ir.MapExprs(list, func(e *ir.Expr) *ir.Expr { return plain.ToWord(s.expr(e)) })
 }
 
 // finish makes the script's own kernel.

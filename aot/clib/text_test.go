@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,34 @@ int main(void) {
 	}
 }
 
+// A Print shows when the curve is computed.
+func TestMemoizedResultsLastWhileTheirKeyDoes(t *testing.T) {
+	x := lux.NewVar("x")
+	slope := lux.NewParam[int32]("slope", 0)
+	lift := lux.NewParam[int32]("lift", 0)
+	curve := lux.Define("curve", lux.Vars{x}, lux.PrintWhen(x.EqK(1), x.Mul(slope), "curve"))
+	program := programOf(lux.Define("out", lux.Vars{x}, curve.At(x).Add(lift)))
+	program.CPU = func(schedule.Machine) *schedule.Schedule {
+		s := schedule.New()
+		s.Func(curve).ComputeRoot().Memoize()
+		return s
+	}
+	dir := t.TempDir()
+	generate(t, dir, "f", program, quick)
+	command(t, dir, "cc", "-pthread", write(t, dir, "main.c", `#include "f.h"
+static int wrong(int slope, int lift, int n) {
+    static int32_t values[9999];
+    halide_dimension_t dim = {0, n, 1, 0};
+    halide_buffer_t out = {0, 0, (uint8_t *)values, 0, {halide_type_int, 32, 1}, 1, &dim, 0};
+    return f(slope, lift, &out) || values[n - 1] != (n - 1) * slope + lift;
+}
+int main(void) { return wrong(2, 0, 9) || wrong(2, 1, 9) || wrong(3, 1, 9) || wrong(3, 2, 9999) || wrong(3, 3, 9999) || (f_release(), wrong(3, 4, 9999)); }
+`), "libf.a")
+	if got := regexp.MustCompile(`.*curve: |\n`).ReplaceAllString(command(t, dir, "./a.out"), ""); got != "2333" {
+		t.Errorf("the curve was computed for the slopes %s", got)
+	}
+}
+
 func TestEachPlatformHasOneResult(t *testing.T) {
 	for _, platform := range [][2]string{{"linux", "arm64"}, {"darwin", "amd64"}, {"darwin", "arm64"}, {"windows", "amd64"}} {
 		opts := quick
@@ -82,12 +111,6 @@ func TestWhatCannotBeGeneratedIsNamed(t *testing.T) {
 	ramp := lux.Define("ramp", lux.Vars{x}, x)
 	twice := lux.Define("twice", lux.Vars{x}, ramp.At(x).MulK(2))
 	nothing := func(*lux.Call, *buffer.Buffer[int32]) error { return nil }
-	memoized := programOf(twice)
-	memoized.CPU = func(schedule.Machine) *schedule.Schedule {
-		s := schedule.New()
-		s.Func(ramp).ComputeRoot().Memoize()
-		return s
-	}
 	for _, c := range []struct {
 		want, name string
 		program    lux.Program
@@ -95,7 +118,6 @@ func TestWhatCannotBeGeneratedIsNamed(t *testing.T) {
 	}{
 		{"outside is an extern stage", "f", programOf(lux.Extern("outside", lux.Vars{x}, nothing)), quick},
 		{"the handle model", "f", programOf(lux.Extern("outside", lux.Vars{x}, nothing, lux.NewHandle("model", 0))), quick},
-		{"ramp is memoized", "f", memoized, quick},
 		{`"a-b" cannot name`, "a-b", programOf(twice), quick},
 		{`"class" cannot name`, "class", programOf(twice), quick},
 		{`"write" cannot name`, "write", programOf(twice), quick},

@@ -43,7 +43,7 @@ enum { QUERY_SCRIPT, SIZE_SCRIPT, FIRST_PLAN };
 // A script that fails with no record of why is not for the layouts of this call.
 typedef struct { int64_t used, capacity, failed; } tape_t;
 
-enum kind { FAILURE, SLOT, LAUNCH, CLEAR_LOG, DECODE_LOG };
+enum kind { FAILURE, KEY, SLOT, LAUNCH, CLEAR_LOG, DECODE_LOG };
 
 typedef struct { int64_t kind, words; } record_t;
 
@@ -53,9 +53,12 @@ typedef struct {
     uint64_t values[];
 } failure_t;
 
+// The words that follow a KEY record are all that the results of memoized tasks depend on.
+
 typedef struct slot {
     record_t record;
-    // bytes is 0 for memory that is not the runtime's. The other fields start as 0.
+    // bytes is 0 for memory that is not the runtime's. The other fields start as 0, but for the last of a
+    // memoized slot, which is INT64_MAX.
     int64_t bytes;
     char *address;
     // offset is in the arena, and last is the place on the tape of the last record that needs the memory.
@@ -68,7 +71,7 @@ typedef struct slot {
 // addresses and one more, and then its scalars. A use is twice its slot's place, plus 1 if it writes.
 typedef struct {
     record_t record;
-    int64_t kernel, count, scratch, forked, use_count;
+    int64_t kernel, count, scratch, forked, memoized, use_count;
     int64_t uses[];
 } task_t;
 
@@ -80,7 +83,11 @@ typedef struct {
     size_t bytes;
 } block_t;
 
-typedef struct { block_t tape, arena; } workspace_t;
+typedef struct {
+    block_t tape, arena;
+    // remembered, if not null, is the script whose KEY record and memoized slots are at the start of the arena.
+    const script_t *remembered;
+} workspace_t;
 
 typedef struct {
     void (*handle_error)(void *user_context, const char *message);

@@ -22,10 +22,12 @@ static void drop_idle(void) {
     unlock();
 }
 
+static bool has_room(const block_t *b, size_t bytes) { return b->bytes >= bytes + ALIGN; }
+
 // grow gives aligned memory, or null. What the block held may be lost.
 static char *grow(const call_t *c, block_t *b, size_t bytes) {
-    bytes += ALIGN;
-    if (b->bytes < bytes) {
+    if (!has_room(b, bytes)) {
+        bytes += ALIGN;
         free_block(c, b);
         if (c->settings.allocate) {
             b->memory = c->settings.allocate(c->user_context, bytes);

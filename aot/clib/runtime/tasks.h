@@ -13,26 +13,35 @@ static int64_t room_for(const slot_t *s) { return pad(s->bytes + SPARE, ALIGN); 
 
 #define EACH_TASK(c, t) EACH_RECORD(c, r) for (task_t *t = (task_t *)r; t && r->kind >= LAUNCH; t = NULL) if (t->count > 0)
 
-// settle puts a slot in the lowest gap between those that are still needed now, and gives its end.
-static int64_t settle(slot_t **lowest, slot_t *s, int64_t now) {
-    slot_t **link = lowest;
-    s->offset = ALIGN; // so that 0 can mean no place
+// An arena has the key, the slots, the scratch of the caller's task, and then that of each fork.
+typedef struct {
+    char *start;
+    const record_t *key;
+    // lowest is the first of the slots that are in use, which all lie from first_slot to slots.
+    slot_t *lowest;
+    int64_t first_slot, slots, scratch, fork_scratch;
+} arena_t;
+
+// settle puts a slot that has no place in the lowest gap between those that are still needed now.
+static void settle(arena_t *a, slot_t *s, int64_t now) {
+    if (s->bytes == 0 || s->offset != 0) return;
+    slot_t **link = &a->lowest;
+    s->offset = a->first_slot;
     for (slot_t *other; (other = *link) && (other->last < now || s->offset + room_for(s) > other->offset);) {
         if (other->last < now) *link = other->above;
         else s->offset = other->offset + room_for(other), link = &other->above;
     }
     s->above = *link, *link = s;
-    return s->offset + room_for(s);
+    a->slots = most(a->slots, s->offset + room_for(s));
 }
 
-// An arena has the slots, then the scratch of the caller's task, and then that of each fork.
-typedef struct {
-    char *start;
-    int64_t slots, scratch, fork_scratch;
-} arena_t;
-
 static arena_t plan_arena(const call_t *c) {
-    arena_t a = {0};
+    arena_t a = {.first_slot = ALIGN};
+    // What is memoized comes first, so that equal keys give it equal places.
+    EACH_RECORD(c, r) {
+        if (r->kind == KEY) a.key = r, a.slots = a.first_slot = pad(8 * r->words, ALIGN);
+        if (r->kind == SLOT && ((slot_t *)r)->last == INT64_MAX) settle(&a, (slot_t *)r, 0);
+    }
     EACH_TASK(c, t) {
         a.scratch = most(a.scratch, seats_for(c, t) * scratch_stride(t));
         if (t->forked) a.fork_scratch = most(a.fork_scratch, seats_for(c, t) * scratch_stride(t));
@@ -41,15 +50,9 @@ static arena_t plan_arena(const call_t *c) {
             s->last = most(s->last, t->forked ? INT64_MAX : (int64_t *)t - c->tape);
         }
     }
-    slot_t *lowest = NULL;
-    for (int i = 0; i < c->count; i++) {
-        if (argument_slot(c, i)->bytes > 0) a.slots = most(a.slots, settle(&lowest, argument_slot(c, i), 0));
-    }
+    for (int i = 0; i < c->count; i++) settle(&a, argument_slot(c, i), 0);
     EACH_TASK(c, t) {
-        for (int i = 0; i < t->use_count; i++) {
-            slot_t *s = slot_of(c, t->uses[i]);
-            if (s->bytes > 0 && s->offset == 0) a.slots = most(a.slots, settle(&lowest, s, (int64_t *)t - c->tape));
-        }
+        for (int i = 0; i < t->use_count; i++) settle(&a, slot_of(c, t->uses[i]), (int64_t *)t - c->tape);
     }
     return a;
 }
@@ -128,10 +131,11 @@ static int join_forks(fork_t *forks, const task_t *t) {
     return vacant;
 }
 
-static int run_tasks(call_t *c, arena_t a) {
+static int run_tasks(call_t *c, arena_t a, bool recalled) {
     fork_t forks[MAX_FORKS] = {0};
     int code = 0;
     EACH_TASK(c, t) {
+        if (t->memoized && recalled) continue;
         int vacant = join_forks(forks, t);
         if (t->record.kind == CLEAR_LOG) {
             __builtin_memset(slot_of(c, t->uses[0])->address, 0, (size_t)slot_of(c, t->uses[0])->bytes);
@@ -150,16 +154,27 @@ static int run_tasks(call_t *c, arena_t a) {
     return code;
 }
 
+static bool holds_key(arena_t a) {
+    for (int64_t i = 0; i < a.key->words; i++) {
+        if (((const int64_t *)a.start)[i] != ((const int64_t *)a.key)[i]) return false;
+    }
+    return true;
+}
+
 // run_tape gets all the memory before it writes anything.
 static int run_tape(call_t *c) {
     describe_arguments(c);
     arena_t a = plan_arena(c);
     int64_t bytes = a.slots + a.scratch + MAX_FORKS * a.fork_scratch;
-    if (!(a.start = grow(c, &c->workspace.arena, (size_t)bytes))) return out_of_memory(c, bytes);
+    workspace_t *w = &c->workspace;
+    bool kept = w->remembered == c->script && has_room(&w->arena, (size_t)bytes);
+    w->remembered = NULL;
+    if (!(a.start = grow(c, &w->arena, (size_t)bytes))) return out_of_memory(c, bytes);
     int code = each_buffer(c, fetch);
     if (code != 0) return code;
     place_slots(c, a.start);
-    code = run_tasks(c, a);
+    code = run_tasks(c, a, kept && holds_key(a));
+    if (code == 0 && a.key) w->remembered = c->script, __builtin_memcpy(a.start, a.key, 8 * (size_t)a.key->words);
     for (int i = 0; i < c->count; i++) {
         if (is_output(c, i)) buffer_of(c, i)->flags |= halide_buffer_flag_host_dirty;
     }
