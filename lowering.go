@@ -10,6 +10,8 @@ import (
 type Machine struct {
 	// VectorBytes is the width of the processor's vectors. With a Device it is 16.
 	VectorBytes int
+	// PermuteBytes is the narrowest lane that it picks from a vector by a run-time index, or 0 if there is none.
+	PermuteBytes int
 	// Cores is how many of the processor's a schedule should keep busy.
 	Cores int
 	// Device, if not nil, describes the Vulkan device that runs the kernels.

@@ -105,7 +105,10 @@ func (s scheduled) lowerOne(known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stm
 		if err != nil {
 			return nil, err
 		}
-		return lower.Lower(lower.Config{Graph: r.Graph, Schedule: r.Schedule, Known: known, Device: s.target.capabilities(), Observe: s.observe})
+		return lower.Lower(lower.Config{
+			Graph: r.Graph, Schedule: r.Schedule, Known: known, Device: s.target.capabilities(), Observe: s.observe,
+			Permutes: lower.Permutes{VectorBytes: s.target.on.VectorBytes, LaneBytes: s.target.on.PermuteBytes},
+		})
 	})
 }
 

@@ -37,7 +37,7 @@ func openTarget(opts Options) (t target, err error) {
 	})
 	t.device, t.on = chosen.Device, Machine{VectorBytes: 16, Cores: runtime.GOMAXPROCS(0)}
 	if t.host != nil {
-		t.on.VectorBytes = t.host.VectorBytes()
+		t.on.VectorBytes, t.on.PermuteBytes = t.host.VectorBytes(), t.host.PermuteBytes()
 	}
 	if t.device != nil {
 		t.on.Device = new(t.device.Capabilities())

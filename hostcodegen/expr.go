@@ -95,11 +95,18 @@ var intrinsics = map[ir.Op]choice{
 func (f *function) expr(e *ir.Expr) value { return f.values.Get(e, f.emit) }
 
 func (f *function) emit(e *ir.Expr) value {
+	if e.Op == ir.OpCast || e.Op == ir.OpShuffle {
+		if v, ok := f.movedBytes(e); ok {
+			return v
+		}
+	}
 	switch e.Op {
 	case ir.OpConst:
 		return constant(e)
 	case ir.OpLoad:
 		return f.load(e)
+	case ir.OpLookup:
+		return f.lookup(e)
 	case ir.OpIf:
 		return f.lazy(e)
 	case ir.OpStrict:

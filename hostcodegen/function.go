@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/ir/simplify"
 )
 
 // symbol is the name of every kernel's function. No text of the user's reaches LLVM.
@@ -26,6 +27,10 @@ type function struct {
 	straight     int // instructions since the last label
 	values       *ir.Values[value]
 	memory       map[*ir.Func]value
+	ranges       *simplify.Simplifier
+	// atHand lists the OpIfs that may be evaluated now, and hasIf finds those that hold one.
+	atHand []*ir.Expr
+	hasIf  func(*ir.Expr) bool
 }
 
 func (f *function) name(prefix string) string {
@@ -53,6 +58,11 @@ func (f *function) inst(t, format string, args ...any) value {
 	return v
 }
 
+// opaque hides from LLVM what v is, by passing it through empty assembly in a class of registers.
+func (f *function) opaque(v value, class string) value {
+	return f.inst(v.t, `call %s asm "", "=%s,0"(%v) readnone nounwind willreturn`, v.t, class, v)
+}
+
 func join(list []value, part func(value) string) string {
 	parts := make([]string, len(list))
 	for i, v := range list {
@@ -75,6 +85,7 @@ func (f *function) call(flags, t, name string, args ...value) value {
 // source gives a kernel as a module in LLVM's text form.
 func (h *Host) source(k *ir.Kernel) string {
 	f := &function{host: h, declarations: map[string]bool{}, values: ir.NewValues[value](k.Body), memory: map[*ir.Func]value{}}
+	f.ranges, f.hasIf = simplify.New(), ir.Contains(func(e *ir.Expr) bool { return e.Op == ir.OpIf })
 	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
 	var buffers []value
 	var wrapper strings.Builder

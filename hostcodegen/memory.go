@@ -61,9 +61,9 @@ func (f *function) wideLane(v *ir.Expr, i int) value {
 	wordType := fmt.Sprint("i", per*bits)
 	vectorType := fmt.Sprintf("<%d x %s>", lanes/per, wordType)
 	words := f.inst(vectorType, "bitcast %v to %s", f.expr(v), vectorType)
-	// The empty assembly stops LLVM from turning the shifts back into extractions.
+	// Hiding the word stops LLVM from turning the shifts back into extractions.
 	// A freeze would too, but LLVM 19 and 22 then lose the truncation of lane 0.
-	lane := f.inst(wordType, `call %s asm "", "=r,0"(%v) readnone nounwind willreturn`, wordType, f.inst(wordType, "extractelement %v, i32 %d", words, i/per))
+	lane := f.opaque(f.inst(wordType, "extractelement %v, i32 %d", words, i/per), "r")
 	if per > 1 {
 		lane = f.inst(laneType(v.Type), "trunc %v to %s", f.inst(wordType, "lshr %v, %d", lane, i%per*bits), laneType(v.Type))
 	}

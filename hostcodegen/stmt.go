@@ -10,9 +10,7 @@ func (f *function) stmt(s ir.Stmt) {
 	switch s := s.(type) {
 	case nil:
 	case ir.Block:
-		for _, c := range s {
-			f.stmt(c)
-		}
+		f.block(s)
 	case *ir.Let:
 		f.values.Set(s.Var.Expr(), f.expr(s.Value))
 		f.stmt(s.Body)
@@ -24,6 +22,9 @@ func (f *function) stmt(s ir.Stmt) {
 		f.memory[s.Func] = f.allocate(s)
 		f.stmt(s.Body)
 	case *ir.Store:
+		if f.atHand == nil {
+			f.having([]*ir.Expr{s.Value}, func() { f.expr(s.Value) })
+		}
 		if s.Pred == nil {
 			f.store(s)
 		} else {
@@ -57,22 +58,6 @@ func (f *function) local(t string) value {
 	v := value{"ptr", f.name("%local")}
 	fmt.Fprintf(&f.entry, "  %s = alloca %s\n", v.name, t)
 	return v
-}
-
-// lazy evaluates each side of an OpIf only if some lane takes it.
-func (f *function) lazy(e *ir.Expr) value {
-	cond, t := e.Args[0], typeOf(e.Type)
-	var sides [2]value
-	for i, taken := range [2]*ir.Expr{cond, cond.Not()} {
-		for _, shared := range f.values.Shared(e.Args[i+1]) {
-			f.expr(shared)
-		}
-		held := f.local(t)
-		f.line("store %s zeroinitializer, %v", t, held)
-		f.branch(f.reduce(ir.OpOr, cond.Type, f.expr(taken)), func() { f.line("store %v, %v", f.expr(e.Args[i+1]), held) }, func() {})
-		sides[i] = f.inst(t, "load %s, %v", t, held)
-	}
-	return f.inst(t, "select %v, %v, %v", f.expr(cond), sides[0], sides[1])
 }
 
 func (f *function) loop(s *ir.For) {

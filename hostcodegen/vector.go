@@ -25,7 +25,11 @@ func (f *function) vector(e *ir.Expr) value {
 		v := f.fenced(e.Args[0])
 		return f.shuffle(t, v, value{v.t, "poison"}, e.Picks())
 	}
-	return f.concat(e.Args, int(e.Args[0].Type.Lanes)*len(e.Args))
+	parts := make([]value, len(e.Args))
+	for i, part := range e.Args {
+		parts[i] = f.fenced(part)
+	}
+	return f.concat(e.Args[0].Type, parts, lanes)
 }
 
 // fenced hides how a strict shuffle's lanes were moved from the shuffle that takes it.
@@ -70,19 +74,18 @@ func (f *function) broadcast(t ir.Type, scalar *ir.Expr) value {
 	return f.shuffle(t, one, value{one.t, "poison"}, make([]int, t.Lanes))
 }
 
-// concat joins vectors into one of the given length, whose spare lanes are undefined.
-func (f *function) concat(parts []*ir.Expr, lanes int) value {
-	t := parts[0].Type
+// concat joins vectors of type t into one of the given length, whose spare lanes are undefined.
+func (f *function) concat(t ir.Type, parts []value, lanes int) value {
 	half, width := (len(parts)+1)/2, int(t.Lanes)
 	if len(parts) == 1 && lanes == width {
-		return f.fenced(parts[0])
+		return parts[0]
 	}
 	var a, b value
 	if len(parts) == 1 {
-		a = f.expr(parts[0])
+		a = parts[0]
 		b = value{a.t, "poison"}
 	} else {
-		a, b = f.concat(parts[:half], half*width), f.concat(parts[half:], half*width)
+		a, b = f.concat(t, parts[:half], half*width), f.concat(t, parts[half:], half*width)
 	}
 	picks := upTo(lanes)
 	for i := len(parts) * width; i < lanes; i++ {

@@ -53,6 +53,8 @@ func wellTyped(e *Expr) bool {
 		return t == e.Func.Type
 	case OpReduce:
 		return args[0].Type.IsVector() && t == args[0].Type.Elem() && Accepts(Op(e.Bits), t)
+	case OpLookup:
+		return t.Elem() == args[0].Type.Elem() && args[1].Type == t.WithKind(KindUint)
 	case OpCall:
 		return t == e.Func.Type && len(args) == e.Func.Rank() && all(Index, args)
 	case OpLoad:

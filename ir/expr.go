@@ -186,6 +186,12 @@ func Reduce(op Op, v *Expr) *Expr {
 	return &Expr{Op: OpReduce, Type: v.Type.Elem(), Args: []*Expr{v}, Bits: uint64(op)}
 }
 
+// Lookup picks lanes of a table by indices that are known only when it runs, each of which must be in range.
+func Lookup(table, indices *Expr) *Expr {
+	t := table.Type.WithLanes(int(indices.Type.Lanes))
+	return &Expr{Op: OpLookup, Type: t, Args: []*Expr{table, Cast(t.WithKind(KindUint), indices)}}
+}
+
 // Picks lists the lanes that a shuffle takes.
 func (e *Expr) Picks() []int {
 	lanes := make([]int, len(e.Args)-1)

@@ -103,6 +103,8 @@ const (
 	OpShuffle
 	// OpReduce combines the lanes of a vector by the operation that Bits holds.
 	OpReduce
+	// OpLookup picks the lanes of its first operand that the second numbers, in unsigned lanes of the same size.
+	OpLookup
 
 	opCount
 )
@@ -121,7 +123,7 @@ var opNames = [opCount]string{
 	OpFastInverse: "fast_inverse", OpFastInverseSqrt: "fast_inverse_sqrt",
 	OpSelect: "select", OpIf: "lazy", OpPromise: "promise", OpReport: "report", OpExtern: "extern",
 	OpCall: "call", OpLoad: "load",
-	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle", OpReduce: "reduce",
+	OpRamp: "ramp", OpBroadcast: "broadcast", OpConcat: "concat", OpShuffle: "shuffle", OpReduce: "reduce", OpLookup: "lookup",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -49,9 +49,9 @@ func useCounts(roots []*Expr) map[*Expr]int {
 	return uses
 }
 
-// Shared lists what one side of an OpIf has in common with the rest of the body.
+// Shared lists what one side of some OpIfs has in common with the rest of the body.
 // Emitting those before the branch keeps the code as small as the DAG.
-func (c *Values[V]) Shared(side *Expr) (list []*Expr) {
+func (c *Values[V]) Shared(sides ...*Expr) (list []*Expr) {
 	uses, seen := c.uses(), map[*Expr]int{}
 	var release func(*Expr)
 	release = func(e *Expr) {
@@ -64,7 +64,9 @@ func (c *Values[V]) Shared(side *Expr) (list []*Expr) {
 			}
 		}
 	}
-	release(side)
+	for _, side := range sides {
+		release(side)
+	}
 	return slices.DeleteFunc(list, func(e *Expr) bool { return seen[e] == uses[e] })
 }
 

@@ -26,6 +26,8 @@ type Config struct {
 	Known map[*ir.Var]*ir.Expr
 	// Device is nil if everything runs on the host.
 	Device *plan.Capabilities
+	// Permutes describes the host. The zero value suits any.
+	Permutes Permutes
 	// Observe, if not nil, sees the program after each pass, and may stop lowering.
 	Observe func(pass string, program ir.Stmt) error
 }
@@ -69,6 +71,7 @@ var passes = []pass{
 	{name: "reciprocals", kernel: useReciprocals},
 	{name: "vectorize", kernel: vectorize},
 	{name: "forward", kernel: forwardStores},
+	{name: "lookups", kernel: lookUpGathers, only: onHost},
 	{name: "transpose", kernel: transposeAccesses, only: onHost},
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},

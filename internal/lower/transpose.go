@@ -25,16 +25,11 @@ type bundle struct {
 func transposeAccesses(l *lowering, launch *ir.Launch) {
 	sc := l.newScalarizer()
 	launch.Kernel.Body = l.storeRuns(launch.Kernel.Body, func(run []*ir.Store) ir.Stmt {
-		loads := sc.transposedLoads(runExprs(run))
-		var out []ir.Stmt
-		for _, s := range sc.transposedStores(run) {
-			out = append(out, loads.Own(s))
-		}
-		return ir.Seq(out...)
+		return replaceLoads(sc.transposedStores(run), sc.transposedLoads(runExprs(run)))
 	})
 }
 
-func (sc *scalarizer) transposedLoads(exprs []*ir.Expr) *ir.Rewriter {
+func (sc *scalarizer) transposedLoads(exprs []*ir.Expr) map[*ir.Expr]*ir.Expr {
 	loads, replacement := ir.Find(ir.OpLoad, exprs...), map[*ir.Expr]*ir.Expr{}
 	for _, b := range sc.bundles(loads) {
 		first, width := loads[b.members[0]], len(b.members)
@@ -51,16 +46,15 @@ func (sc *scalarizer) transposedLoads(exprs []*ir.Expr) *ir.Rewriter {
 			replacement[loads[b.members[i]]] = value
 		}
 	}
-	return ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-		if value, ok := replacement[e]; ok {
-			return r.Expr(value)
-		}
-		return r.Operands(e)
-	})
+	return replacement
 }
 
 func (sc *scalarizer) transposedStores(run []*ir.Store) (out []*ir.Store) {
 	if run[0].Atomic != ir.Plain || slices.ContainsFunc(run, func(s *ir.Store) bool { return s.Pred != nil }) {
+		return run
+	}
+	// Stores that fill a short stretch do better in one piece than in several.
+	if n := len(sc.interleaved(run)); n <= 2*maxBundle && n&(n-1) != 0 {
 		return run
 	}
 	var cells []*ir.Expr

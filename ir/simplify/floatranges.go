@@ -57,7 +57,7 @@ func (f floatRanger) node(e *ir.Expr, depth int) FloatRange {
 		return minRange(f.of(e.Args[0], depth).negated(), f.of(e.Args[1], depth).negated()).negated()
 	case e.Type.IsHalf():
 		// Its rounding is too coarse for what follows.
-	case e.Op == ir.OpFloor, e.Op == ir.OpCeil:
+	case e.Op == ir.OpFloor, e.Op == ir.OpCeil, e.Op == ir.OpRound, e.Op == ir.OpTrunc:
 		r := f.of(e.Args[0], depth)
 		return FloatRange{math.Floor(r.Min), math.Ceil(r.Max), r.NaN}
 	case e.Op == ir.OpCast && !e.Args[0].Type.IsFloat():

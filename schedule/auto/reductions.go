@@ -77,10 +77,13 @@ func (p *planner) factor(rewrites *schedule.Schedule, u *ir.Unit, s *ir.Stage, s
 		lanes = []span{cut(st, &spans[0], blockTerms)}
 		p.lanes[lanes[0].v.Var] = true
 	}
-	for ; termsIn(lanes)*termsIn(spans) > blockTerms; lanes = nil {
-		spans = slices.Concat(lanes, foldBlock(st, spans))
+	for termsIn(lanes)*termsIn(spans) > blockTerms {
+		// A core folds whole vectors for as long as there are several.
+		if spans = foldBlock(st, spans); p.GPU || termsIn(spans) < 4 {
+			spans, lanes = slices.Concat(lanes, spans), nil
+		}
 		var kept []schedule.Var
-		for _, r := range spans {
+		for _, r := range slices.Concat(lanes, spans) {
 			kept = append(kept, r.v)
 		}
 		if partial := st.RFactor(kept...); spread {
