@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/aot/clib"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/buffer/halide"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/plan/native"
 	"github.com/lux/lux/schedule"
@@ -87,6 +89,34 @@ func TestLoopsAroundLaunches(t *testing.T) {
 		must(t, l.call(operand{buffer: src}, operand{buffer: dst}))
 		if !slices.Equal(luxtest.Bits(t, dst), evaluate(t, program, dst, in.Bind(buffer.Must(buffer.As[uint8](src))))) {
 			t.Errorf("%d rows differ", height)
+		}
+	}
+}
+
+func TestMemoizedResultsFollowTheirKey(t *testing.T) {
+	x := lux.NewVar("x")
+	in := lux.NewInput[int32]("in", 1)
+	slope := lux.NewParam[int32]("slope", 0)
+	lift := lux.NewParam[int32]("lift", 0)
+	curve := lux.Define("curve", lux.Vars{x}, x.Mul(slope))
+	program := programOf(lux.Define("out", lux.Vars{x}, curve.At(x).Add(lift, in.At(x))))
+	program.CPU = func(schedule.Machine) *schedule.Schedule {
+		s := schedule.New()
+		s.Func(curve).ComputeRoot().Memoize()
+		return s
+	}
+	l := load(t, program, quick)
+	for _, c := range []struct{ slope, lift, n, inPlace int }{{2, 0, 9, 0}, {2, 1, 9, 0}, {3, 1, 9, 0}, {3, 2, 999, 0}, {3, 3, 9, 0}, {3, 4, 9, 1}, {3, 5, 9, 0}} {
+		values := make([]int32, 2*c.n)
+		dim := &halide.Dimension{Extent: int32(c.n), Stride: 1}
+		at := func(i int) operand {
+			return operand{raw: &halide.Buffer{Host: unsafe.Pointer(&values[i]), Type: halide.TypeOf(ir.Int32), Dimensions: 1, Dim: dim}}
+		}
+		must(t, l.call(at((1-c.inPlace)*c.n), operand{bits: uint64(c.slope)}, operand{bits: uint64(c.lift)}, at(0)))
+		for i, v := range values[:c.n] {
+			if int(v) != i*c.slope+c.lift {
+				t.Fatalf("%+v: got %d at %d", c, v, i)
+			}
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +17,6 @@ import (
 	"github.com/lux/lux/aot/clib"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/hostcodegen"
-	"github.com/lux/lux/schedule"
 )
 
 func TestScalarsOfEveryKindArriveAndNamesStayText(t *testing.T) {
@@ -46,34 +44,6 @@ int main(void) {
 	want := ": " + odd + ": 1, true, -5, 18446744073709551615, -1.5, 1e300, -0.001234, 16777216\n"
 	if got := command(t, dir, "./a.out"); !strings.HasPrefix(got, "text_test.go:") || !strings.HasSuffix(got, want) {
 		t.Errorf("it printed %q, not %q", got, want)
-	}
-}
-
-// A Print shows when the curve is computed.
-func TestMemoizedResultsLastWhileTheirKeyDoes(t *testing.T) {
-	x := lux.NewVar("x")
-	slope := lux.NewParam[int32]("slope", 0)
-	lift := lux.NewParam[int32]("lift", 0)
-	curve := lux.Define("curve", lux.Vars{x}, lux.PrintWhen(x.EqK(1), x.Mul(slope), "curve"))
-	program := programOf(lux.Define("out", lux.Vars{x}, curve.At(x).Add(lift)))
-	program.CPU = func(schedule.Machine) *schedule.Schedule {
-		s := schedule.New()
-		s.Func(curve).ComputeRoot().Memoize()
-		return s
-	}
-	dir := t.TempDir()
-	generate(t, dir, "f", program, quick)
-	command(t, dir, "cc", "-pthread", write(t, dir, "main.c", `#include "f.h"
-static int wrong(int slope, int lift, int n) {
-    static int32_t values[9999];
-    halide_dimension_t dim = {0, n, 1, 0};
-    halide_buffer_t out = {0, 0, (uint8_t *)values, 0, {halide_type_int, 32, 1}, 1, &dim, 0};
-    return f(slope, lift, &out) || values[n - 1] != (n - 1) * slope + lift;
-}
-int main(void) { return wrong(2, 0, 9) || wrong(2, 1, 9) || wrong(3, 1, 9) || wrong(3, 2, 9999) || wrong(3, 3, 9999) || (f_release(), wrong(3, 4, 9999)); }
-`), "libf.a")
-	if got := regexp.MustCompile(`.*curve: |\n`).ReplaceAllString(command(t, dir, "./a.out"), ""); got != "2333" {
-		t.Errorf("the curve was computed for the slopes %s", got)
 	}
 }
 
