@@ -24,6 +24,22 @@ func arrayOf(buf *buffer.Untyped) (array, error) {
 	return array{buf.Type(), buf.Extents(), data}, buf.CopyTo(data)
 }
 
+// withArray lends use a buffer's elements to read. They are copied only if they are not dense.
+func withArray(buf *buffer.Untyped, use func(array) error) error {
+	a := array{elem: buf.Type(), extents: buf.Extents()}
+	if buf.Len() > 0 && slices.EqualFunc(buf.Dims(), a.dims(), func(own, dense buffer.Dim) bool { return own.Stride == dense.Stride }) {
+		return buf.Borrow(func(l buffer.Loan[byte]) error {
+			a.data = l.Data
+			return use(a)
+		})
+	}
+	a, err := arrayOf(buf)
+	if err != nil {
+		return err
+	}
+	return use(a)
+}
+
 // buffer shares a's memory.
 func (a array) buffer() (*buffer.Untyped, error) {
 	return buffer.WrapBytes(a.elem, a.data, 0, a.dims()...)

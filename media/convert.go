@@ -32,14 +32,19 @@ func (f *File) As(elem ir.Type, rank int) (*buffer.Untyped, error) {
 		return nil, wholefile.Error("use", f.Path, fmt.Errorf("the %v is %v with %d dimensions, but %v with %d is needed",
 			f.Kind, f.Buffer.Type(), f.Buffer.Rank(), elem, rank))
 	}
-	a, err := arrayOf(f.Buffer)
+	var converted array
+	err := withArray(f.Buffer, func(a array) error {
+		if a.elem == ir.Uint8 {
+			converted = convert(quantize[uint8](a), elem, rank)
+		} else {
+			converted = convert(quantize[uint16](a), elem, rank)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, wholefile.Error("use", f.Path, err)
 	}
-	if a.elem == ir.Uint8 {
-		return convert(quantize[uint8](a), elem, rank).buffer()
-	}
-	return convert(quantize[uint16](a), elem, rank).buffer()
+	return converted.buffer()
 }
 
 func convert[T sample](p planes[T], elem ir.Type, rank int) array {
@@ -99,8 +104,12 @@ func quantize[T sample](a array) planes[T] {
 	switch {
 	case a.elem == buffer.TypeOf[T]():
 		p.pix = reinterpret[T](a.data)
-	case a.elem == ir.Float32: // the usual output of a pipeline, so worth a loop without the type switch
-		p.pix = mapSlice(reinterpret[float32](a.data), func(v float32) T { return roundUnit[T](float64(v)) })
+	case a.elem == ir.Float32: // the usual output of a pipeline, so worth a loop without a call
+		p.pix = mapPieces(reinterpret[float32](a.data), func(in []float32, out []T) {
+			for i, v := range in {
+				out[i] = roundUnit[T](float64(v))
+			}
+		})
 	case a.elem.Bytes() == 1:
 		p.pix = lookUp(a.data, tabulate[uint8](toSample))
 	case a.elem.Bytes() == 2:
@@ -169,13 +178,23 @@ func tabulate[T sample, R any](f func(uint64) R) []R {
 }
 
 func lookUp[T sample, R any](samples []T, table []R) []R {
-	return mapSlice(samples, func(v T) R { return table[v] })
+	return mapPieces(samples, func(in []T, out []R) {
+		for i, v := range in {
+			out[i] = table[v]
+		}
+	})
 }
 
-func mapSlice[S, R any](in []S, f func(S) R) []R {
+func mapSlice[S, R any](all []S, f func(S) R) []R {
+	return mapPieces(all, func(in []S, out []R) {
+		for i, v := range in {
+			out[i] = f(v)
+		}
+	})
+}
+
+func mapPieces[S, R any](in []S, work func(in []S, out []R)) []R {
 	out := make([]R, len(in))
-	for i, v := range in {
-		out[i] = f(v)
-	}
+	inPieces(len(in), 4*stripPixels, func(from, to int) { work(in[from:to], out[from:to]) })
 	return out
 }

@@ -35,18 +35,23 @@ func (p planes[T]) interleave(channels int) []byte {
 	step := channels * sizeOf[T]()
 	pix := bytes.Repeat([]byte{0xff}, p.width*p.height*step)
 	for y := range p.height {
-		for c := range p.channels {
-			dst := pix[y*p.width*step+c*sizeOf[T]():]
-			for x, v := range p.row(y, c) {
-				if sizeOf[T]() == 1 {
-					dst[x*step] = byte(v)
-				} else {
-					dst[x*step], dst[x*step+1] = byte(uint16(v)>>8), byte(v)
-				}
+		p.interleaveRow(pix[y*p.width*step:], y, channels)
+	}
+	return pix
+}
+
+func (p planes[T]) interleaveRow(pix []byte, y, channels int) {
+	step := channels * sizeOf[T]()
+	for c := range p.channels {
+		dst := pix[c*sizeOf[T]():]
+		for x, v := range p.row(y, c) {
+			if sizeOf[T]() == 1 {
+				dst[x*step] = byte(v)
+			} else {
+				dst[x*step], dst[x*step+1] = byte(uint16(v)>>8), byte(v)
 			}
 		}
 	}
-	return pix
 }
 
 // image returns p as the type of Go image that the encoders have fast paths for.

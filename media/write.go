@@ -3,7 +3,6 @@ package media
 import (
 	"context"
 	"fmt"
-	"image/png"
 	"io"
 	"maps"
 	"math"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kovidgoyal/imaging"
 	"golang.org/x/image/tiff"
 
 	"github.com/lux/lux/buffer"
@@ -61,11 +59,9 @@ func write(ctx context.Context, path string, buf *buffer.Untyped, options WriteO
 	if err != nil {
 		return err
 	}
-	a, err := arrayOf(buf)
-	if err != nil {
-		return err
-	}
-	return wholefile.Write(path, func(w io.Writer) error { return format.write(stoppable{w, ctx.Err}, a, options) })
+	return withArray(buf, func(a array) error {
+		return wholefile.Write(path, func(w io.Writer) error { return format.write(stoppable{w, ctx.Err}, a, options) })
+	})
 }
 
 type encoder interface {
@@ -157,7 +153,7 @@ func (o WriteOptions) bitsFor(elem ir.Type) int {
 func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], options WriteOptions) error {
 	switch f {
 	case formatJPEG:
-		return imaging.Encode(w, p.colour().image(), imaging.JPEG, imaging.JPEGQuality(95))
+		return writeJPEG(w, p.colour())
 	case formatPGM:
 		return writePNM(w, p.grey())
 	case formatPPM:
@@ -172,5 +168,5 @@ func writePicture[T sample](w io.Writer, f pictureFormat, p planes[T], options W
 	if f == formatTIFF {
 		return tiff.Encode(w, p.image(), nil)
 	}
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, p.image())
+	return writePNG(w, p)
 }
