@@ -104,7 +104,7 @@ func newLibrary(name string, program lux.Program, opts Options) (lib *library, e
 		if l.host, err = hostcodegen.OpenTarget(hostcodegen.Target{OS: opts.OS, Arch: opts.Arch, Level: levelName}); err != nil {
 			return nil, err
 		}
-		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), Cores: cores}); err != nil {
+		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), PermuteBytes: l.host.PermuteBytes(), Cores: cores}); err != nil {
 			return nil, err
 		}
 		lib.levels = append(lib.levels, l)
