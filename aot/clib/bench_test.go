@@ -15,6 +15,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/aot/clib"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/filter"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/samples/bilateralgrid"
@@ -29,6 +30,10 @@ import (
 // BenchmarkAgainstDynamic times a C library and Options.Dynamic in turns, on the same buffers.
 // It reports the median time of each, and their ratio.
 func BenchmarkAgainstDynamic(b *testing.B) {
+	in := lux.NewInput[uint8]("in", 3)
+	curve := make([]uint8, 256)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(curve)
+	lookUp, scale := programOf(filter.LUT(in, lux.NewTable("curve", curve...))), programOf(filter.Scale(in, 0.7))
 	for _, w := range []struct {
 		name    string
 		program lux.Program
@@ -39,6 +44,7 @@ func BenchmarkAgainstDynamic(b *testing.B) {
 		{"harris", harris.New().Program, 1}, {"local_laplacian", locallaplacian.New().Program, 1},
 		{"unsharp", unsharp.New().Program, 1}, {"unsharp_interleaved", unsharp.New().Program, 3},
 		{"hist", hist.New().Program, 1}, {"hist_interleaved", hist.New().Program, 3},
+		{"lut", lookUp, 1}, {"scale", scale, 1}, {"scale_interleaved", scale, 3},
 	} {
 		b.Run(w.name+"/manual", func(b *testing.B) { compare(b, w.program, w.step) })
 		b.Run(w.name+"/auto", func(b *testing.B) { compare(b, w.program.Unscheduled(), w.step) })
