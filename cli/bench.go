@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,40 +13,59 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lux/lux"
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
-	"github.com/lux/lux/internal/wholefile"
 )
 
 const standardOutput = "-"
 
 type benchFlags struct {
 	bench.Options
-	target string
-	json   string
+	target     string
+	limit      time.Duration
+	compare    bool
+	json, html string
+	benchstat  bool
+	// row, in a child process, names the one pipeline or probe that it measures.
+	row     string
+	isProbe bool
 }
 
 func benchCommand(entries catalog) *cobra.Command {
 	var f benchFlags
-	cmd := &cobra.Command{
-		Use:   "bench [NAME|SUITE...]",
-		Short: "Check and time pipelines on synthetic inputs",
-		RunE: verb(func(cmd *cobra.Command, names []string) error {
-			picked, err := entries.toMeasure(names)
-			if err != nil {
-				return err
-			}
-			return f.do(cmd, picked)
-		}),
-	}
+	cmd := &cobra.Command{Use: "bench [NAME|SUITE...]", Short: "Check and time pipelines on every device, or compare saved results"}
 	flags := cmd.Flags()
-	flags.StringVar(&f.target, "target", "", targetHelp+" (default: both vulkan and cpu)")
+	flags.StringVar(&f.target, "target", "", targetHelp+" (default: every Vulkan device, and cpu)")
 	flags.TextVar(&f.Size, "size", bench.Size{}, sizeHelp)
 	flags.TextVar(&f.Schedule, "schedule", bench.Auto, scheduleHelp)
 	flags.BoolVar(&f.Peers, "peers", false, "also time the peers on each device, installing them if they are missing")
+	flags.BoolVar(&f.Cold, "probes", false, "also measure each device itself, for the roofline (default: if no pipeline is named)")
 	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time the slowest side of a row")
+	flags.DurationVar(&f.limit, "limit", 5*time.Minute, "how long a row may take, or with --peers twelve times that")
 	flags.StringVar(&f.json, "json", "", "also write the results to `FILE` as JSON; - prints them in place of the table")
+	flags.StringVar(&f.html, "html", "", "also write a page with charts to `FILE`")
+	flags.BoolVar(&f.benchstat, "benchstat", false, "print Go's benchmark format in place of the table")
+	flags.BoolVar(&f.compare, "compare", false, "measure nothing, but set the JSON files that are named side by side")
+	flags.StringVar(&f.row, "row", "", "measure one row for another process")
+	flags.BoolVar(&f.isProbe, "is-probe", false, "that row is a probe")
+	flags.Lookup("row").Hidden, flags.Lookup("is-probe").Hidden = true, true
+	for _, measuring := range []string{"target", "size", "schedule", "peers", "probes", "time", "limit", "json"} {
+		cmd.MarkFlagsMutuallyExclusive("compare", measuring)
+	}
+	cmd.RunE = verb(func(cmd *cobra.Command, names []string) error {
+		if f.compare {
+			return f.sideBySide(cmd.OutOrStdout(), names)
+		}
+		if f.row != "" {
+			return f.serveRow(cmd, entries)
+		}
+		f.Cold = f.Cold || len(names) == 0 && !flags.Changed("probes")
+		picked, err := entries.toMeasure(names)
+		if err != nil {
+			return err
+		}
+		return f.measure(cmd, picked)
+	})
 	return cmd
 }
 
@@ -78,59 +98,45 @@ func (c catalog) toMeasure(names []string) (picked catalog, err error) {
 	return picked, nil
 }
 
-func (f *benchFlags) do(cmd *cobra.Command, entries catalog) error {
-	if f.Budget <= 0 {
-		return usageError{fmt.Errorf("--time must be positive, not %v", f.Budget)}
+func (f *benchFlags) measure(cmd *cobra.Command, entries catalog) error {
+	if f.Budget <= 0 || f.limit <= 0 {
+		return usageError{errors.New("--time and --limit must be positive")}
 	}
-	if f.json != "" && f.json != standardOutput {
-		if err := wholefile.Error("write", f.json, wholefile.Check(f.json)); err != nil {
-			return err
-		}
+	if err := f.checkFiles(); err != nil {
+		return err
 	}
 	f.Log = cmd.ErrOrStderr()
 	devices, err := devicesFor(f.target, "measure", f.Log)
 	if err != nil {
 		return err
 	}
+	rows, err := f.rows(devices, entries)
+	if err != nil {
+		return err
+	}
 	report := bench.NewReport(devices)
-	for _, e := range entries {
-		b, err := e.build(nil)
-		if err != nil {
-			return fmt.Errorf("%s: %w", e.Name, err)
-		}
-		program := func() lux.Program { return b.Program }
-		if e.Build == nil {
-			program = e.Program
-		}
-		if err := report.Measure(cmd.Context(), bench.Subject{Name: e.Name, Program: program, Workload: e.Bench}, f.Options); err != nil {
+	for _, row := range rows {
+		result := f.run(cmd, row)
+		if err := cmd.Context().Err(); err != nil {
 			return err
 		}
+		report.Add(row.job, result)
 	}
 	return errors.Join(f.write(cmd.OutOrStdout(), report), report.Err())
 }
 
-// devicesFor gives the one that is named, or else both kinds as far as they exist.
+// devicesFor gives the one that is named, or else every Vulkan device and the processor.
 func devicesFor(target, purpose string, log io.Writer) ([]device.Device, error) {
-	if target != "" || os.Getenv("LUX_TARGET") != "" {
+	if target = cmp.Or(target, os.Getenv("LUX_TARGET")); target != "" {
 		d, err := device.Open(target)
 		return []device.Device{d}, err
 	}
-	found, missing := device.OpenAll(device.Vulkan, device.CPU)
-	if len(found) == 0 {
+	found, missing := device.List()
+	if found = slices.DeleteFunc(found, func(d device.Device) bool { return d.Kind == device.Eval }); len(found) == 0 {
 		return nil, fmt.Errorf("there is no device to %s: %s; %s", purpose, missing[0].Reason, missing[1].Reason)
 	}
 	for _, m := range missing {
 		fmt.Fprintf(log, "leaving out %s: %s\n", m.Kind, m.Reason)
 	}
 	return found, nil
-}
-
-func (f *benchFlags) write(stdout io.Writer, report *bench.Report) error {
-	switch f.json {
-	case "":
-		return report.WriteTable(stdout)
-	case standardOutput:
-		return writeJSON(stdout, report)
-	}
-	return errors.Join(saveJSON(f.json, report), report.WriteTable(stdout))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func guard(work func() error) (err error) {
 	defer func() {
 		switch cause := recover(); {
 		case cause == nil:
-		case os.Getenv("GOTRACEBACK") != "":
+		case cmp.Or(os.Getenv("GOTRACEBACK"), "none") != "none":
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		default:
 			err = fmt.Errorf("internal error: %v (set GOTRACEBACK=1 to see where)", cause)

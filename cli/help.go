@@ -36,7 +36,8 @@ stream {unsharp} -i pattern --frames 300`,
 	"view": `view {camera} photo.dng
 view {unsharp} photo.jpg -o sharp.png`,
 	"bench": `bench
-bench {unsharp} --target cpu --size 3840x2160 --json results.json`,
+bench {unsharp} --target cpu --size 3840x2160 --json results.json
+bench --compare mine.json yours.json --html both.html`,
 	"tune": `tune {camera} photo.dng
 tune {unsharp} --size 1920x1080 --time 5m`,
 	"explain": `explain {unsharp} --target cpu

@@ -10,13 +10,16 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if os.Getenv(asBench) != "" {
+		misbehave()
+	}
 	os.Setenv("LUX_TUNED", "tuned") // within each test's folder, and never the user's own
 	m.Run()
 }
 
 func TestVerbsFollowWhatWasTuned(t *testing.T) {
 	enterFolder(t)
-	const run, bench = "run pair a.png a.png -o x.png -o y.png", "bench --size 64x16 --time 1ms"
+	const run, bench = "run pair a.png a.png -o x.png -o y.png", "bench pair --size 64x16 --time 1ms"
 	for _, step := range []struct{ line, words string }{
 		{run, "after compiling for"},
 		{bench + " --schedule tuned", "64x16  auto"},

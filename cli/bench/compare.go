@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Compare is [Report.Measure] for a peer that computes the subject by a formula of its own, as
+// Compare is [Job.Run], on each of the report's devices, for a peer that computes the subject by a formula of its own, as
 // another library does. The peer's result is the right one, in place of the evaluator's.
 func (r *Report) Compare(ctx context.Context, s Subject, peer Peer, opts Options) error {
 	for _, d := range r.Devices {

@@ -9,27 +9,43 @@ import (
 	"github.com/lux/lux/cli/device"
 )
 
-// Measure adds a result for the subject on each of the report's devices. What goes
-// wrong in one is recorded there, so the only error is that of a cancelled ctx.
-func (r *Report) Measure(ctx context.Context, s Subject, opts Options) error {
-	size := s.size(opts.Size)
+// A Job is a row of a report, for any device.
+type Job struct {
+	Subject
+	// IsProbe says that it measures the device, rather than a pipeline.
+	IsProbe bool
+	// moves, for a probe of transfers, is its direction.
+	moves direction
+}
+
+// Run checks and times the job. What goes wrong is recorded in the result.
+func (j Job) Run(ctx context.Context, d device.Device, opts Options) Result {
 	var ref reference
 	defer ref.close()
-	unusable := ref.build(ctx, s, size)
-	for _, d := range r.Devices {
-		if ctx.Err() != nil {
-			break
-		}
-		row := newRow(s, d, opts, &ref)
-		if unusable != nil {
-			row.result.Error = unusable.Error()
-		} else {
-			fmt.Fprintf(opts.Log, "measuring %s on %s\n", s.Name, d.Kind)
-			row.measure(ctx)
-		}
-		r.Results = append(r.Results, row.result)
+	row := j.newRow(d, opts, &ref)
+	fmt.Fprintf(opts.Log, "measuring %s on %s\n", j.Name, d.Target)
+	if j.moves != 0 {
+		row.transfer(ctx, j.moves)
+	} else if err := ref.build(ctx, j.Subject, j.size(opts.Size)); err != nil {
+		row.result.Error = err.Error()
+	} else {
+		row.measure(ctx)
 	}
-	return ctx.Err()
+	return row.result
+}
+
+// Failed is the result of a job that gave none, as when its process crashed.
+func (j Job) Failed(d device.Device, opts Options, cause error) Result {
+	result := j.newRow(d, opts, nil).result
+	result.Error = cause.Error()
+	return result
+}
+
+func (j Job) newRow(d device.Device, opts Options, ref *reference) row {
+	if j.IsProbe {
+		opts.Schedule, opts.Cold = Manual, j.Name == bandwidthProbe
+	}
+	return newRow(j.Subject, d, opts, ref)
 }
 
 // A row is one subject on one device.
@@ -44,7 +60,7 @@ type row struct {
 func newRow(s Subject, d device.Device, opts Options, ref *reference) row {
 	size := s.size(opts.Size)
 	return row{s, d, opts, ref, Result{
-		Workload: s.Name, Size: [2]int{size.Width, size.Height}, Target: d.Kind, Device: d.Name,
+		Workload: s.Name, Size: [2]int{size.Width, size.Height}, Target: d.Kind, Device: d.Name, On: d.Target,
 		Schedule: opts.Schedule, Peers: []PeerResult{},
 	}}
 }
@@ -60,6 +76,9 @@ func (r *row) measure(ctx context.Context) {
 		defer closeRivals(rivals)
 		r.race(ctx, &own, rivals)
 	}
+	if own.err == nil && r.opts.Cold {
+		r.result.ColdMS, own.err = r.timeCold(ctx, &own)
+	}
 	r.record(&own, program)
 }
 
@@ -69,6 +88,10 @@ func (r *row) record(own *runner, program lux.Program) {
 	}
 	r.result.Outcome = own.outcome()
 	r.result.CompileMS, r.result.FirstRunMS, r.result.DeviceMS = milliseconds(own.compile), own.firstRun, own.deviceMS()
+	if own.pipeline != nil {
+		r.result.HostStages = own.hostStages()
+	}
+	r.result.Bytes, r.result.Flops = bytesIn(r.ref.inputs)+bytesIn(r.ref.outputs), r.subject.Flops
 }
 
 // startRivals starts the device's peers, and checks their results.

@@ -68,10 +68,8 @@ func measure(t *testing.T, target string, schedule Schedule, peers ...Peer) Resu
 		t.Fatal(err)
 	}
 	report := NewReport([]device.Device{d})
-	subject := Subject{"identity", identity, Workload{Size: Size{200, 100}, Peers: peers}}
-	if err := report.Measure(t.Context(), subject, Options{Schedule: schedule, Peers: true, Budget: time.Millisecond, Log: io.Discard}); err != nil {
-		t.Fatal(err)
-	}
+	job := Job{Subject: Subject{"identity", identity, Workload{Size: Size{200, 100}, Peers: peers}}}
+	report.Add(job, job.Run(t.Context(), d, Options{Schedule: schedule, Peers: true, Budget: time.Millisecond, Log: io.Discard}))
 	if (report.Err() == nil) != report.Results[0].Correct {
 		t.Errorf("the report's error is %v for %+v", report.Err(), report.Results[0])
 	}
@@ -85,7 +83,7 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	dying := &fake{name: "dying", dies: errors.New("killed")}
 	result := measure(t, "eval", Manual, good, wrong, absent, dying, &fake{name: "elsewhere", elsewhere: true})
 	want := []PeerResult{
-		{"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, CompileMS: 7, Correct: true}},
+		{"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, RoundsMS: []float64{2, 2, 2}, CompileMS: 7, Correct: true}},
 		{"wrong", "tiled", Outcome{CompileMS: 7, Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
 		{"absent", "", Outcome{Error: "not installed"}},
 		{"dying", "tiled", Outcome{CompileMS: 7, Error: "killed"}},
@@ -99,7 +97,7 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 }
 
 func TestVulkanRowsStayOnTheDevice(t *testing.T) {
-	if r := measure(t, "vulkan", Manual); r.Correct || r.MS != 0 || r.Schedule != Manual || !strings.Contains(r.Error, "on the host") {
+	if r := measure(t, "vulkan", Manual); r.Correct || r.MS != 0 || r.HostStages != 1 || r.Schedule != Manual || !strings.Contains(r.Error, "on the host") {
 		t.Errorf("a stage on the host: %+v", r)
 	}
 	if r := measure(t, "vulkan", Auto); !r.Correct || r.DeviceMS == 0 || r.Schedule != Auto {

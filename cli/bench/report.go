@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,9 @@ type Report struct {
 	Date    time.Time       `json:"date"`
 	Machine Machine         `json:"machine"`
 	Devices []device.Device `json:"devices"`
-	Results []Result        `json:"results"`
+	// Probes measure the devices themselves.
+	Probes  []Result `json:"probes,omitempty"`
+	Results []Result `json:"results"`
 }
 
 // Machine describes the host and the program that measured.
@@ -41,12 +44,23 @@ type Machine struct {
 type Result struct {
 	Workload string `json:"workload"`
 	// Size is that of the inputs, and OutputSize the extents of the first output.
-	Size       [2]int   `json:"size"`
-	OutputSize []int    `json:"output_size,omitempty"`
-	Target     string   `json:"target"`
-	Device     string   `json:"device"`
-	Schedule   Schedule `json:"schedule"`
+	Size       [2]int `json:"size"`
+	OutputSize []int  `json:"output_size,omitempty"`
+	Target     string `json:"target"`
+	Device     string `json:"device"`
+	// On is the target that chose the device, which tells two of one name apart.
+	On       string   `json:"on,omitempty"`
+	Schedule Schedule `json:"schedule"`
 	Outcome
+	// HostStages is how many stages of a run on Vulkan were on the host. A row that has any has no time.
+	HostStages int64 `json:"host_stages,omitzero"`
+	// Bytes, those of the inputs and the outputs, and Flops are the least that a run must do.
+	Bytes int64   `json:"bytes,omitzero"`
+	Flops float64 `json:"flops,omitzero"`
+	// ColdMS is the time of a run whose buffers no cache holds, by a Vulkan device's own clock.
+	ColdMS float64 `json:"cold_ms,omitzero"`
+	// Roofline is the time that the probes allow for Bytes and Flops, over the time that was taken.
+	Roofline float64 `json:"roofline,omitzero"`
 	// DeviceMS is like MS, by a Vulkan device's own clock.
 	DeviceMS float64 `json:"device_ms,omitzero"`
 	// FirstRunMS includes the upload, and any compiling that the driver put off.
@@ -68,8 +82,10 @@ type PeerResult struct {
 // An Outcome is what lux or a peer achieved. Only a correct one has a Timing.
 type Outcome struct {
 	Timing
-	CompileMS float64 `json:"compile_ms,omitzero"`
-	Correct   bool    `json:"correct"`
+	// RoundsMS has the best run of each round.
+	RoundsMS  []float64 `json:"rounds_ms,omitempty"`
+	CompileMS float64   `json:"compile_ms,omitzero"`
+	Correct   bool      `json:"correct"`
 	// One that is not correct has Wrong, how it differs from the evaluator's, or Error, why it could not run.
 	Wrong string `json:"wrong,omitempty"`
 	Error string `json:"error,omitempty"`
@@ -82,12 +98,27 @@ func (s *side) outcome() Outcome {
 	if s.err != nil {
 		return Outcome{Error: s.err.Error()}
 	}
-	return Outcome{Timing: s.timing(), Correct: true}
+	return Outcome{Timing: s.timing(), RoundsMS: s.bests, Correct: true}
 }
 
 // NewReport starts a report on some devices of this machine.
 func NewReport(devices []device.Device) *Report {
 	return &Report{Version: Version, Date: time.Now().UTC().Truncate(time.Second), Machine: ThisMachine(), Devices: devices}
+}
+
+// Add records the result of a job. A device's probes must come before its other jobs.
+func (r *Report) Add(j Job, result Result) {
+	if j.IsProbe {
+		r.Probes = append(r.Probes, result)
+		return
+	}
+	result.Roofline = r.roofline(result)
+	r.Results = append(r.Results, result)
+}
+
+// ranOn reports whether r is from d.
+func (r Result) ranOn(d device.Device) bool {
+	return r.Target == d.Kind && r.Device == d.Name && (r.On == "" || r.On == d.Target)
 }
 
 // ThisMachine describes the host and the program that is running.
@@ -102,7 +133,8 @@ func ThisMachine() Machine {
 // Err says which of lux's own results are not correct, or is nil.
 func (r *Report) Err() error {
 	var failures []string
-	for _, result := range r.Results {
+	rows := slices.Concat(r.Probes, r.Results)
+	for _, result := range rows {
 		if !result.Correct {
 			failures = append(failures, fmt.Sprintf("%s on %s: %s", result.Workload, result.Target, result.Wrong+result.Error))
 		}
@@ -113,5 +145,5 @@ func (r *Report) Err() error {
 	case 1:
 		return errors.New(failures[0])
 	}
-	return fmt.Errorf("%d of %d rows failed:\n  %s", len(failures), len(r.Results), strings.Join(failures, "\n  "))
+	return fmt.Errorf("%d of %d rows failed:\n  %s", len(failures), len(rows), strings.Join(failures, "\n  "))
 }

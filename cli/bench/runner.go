@@ -42,17 +42,17 @@ func (r *runner) followed(program lux.Program, d device.Device) Schedule {
 
 // start compiles, runs once and checks the result.
 func (r *runner) start(ctx context.Context, program lux.Program, d device.Device, ref *reference) error {
-	if err := r.prepare(program, d, ref.inputs); err != nil {
+	if err := r.prepare(ctx, program, d, ref.inputs); err != nil {
 		return err
 	}
-	r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
 	if r.firstRun = r.best(1); r.err != nil {
 		return r.err
 	}
 	return r.check(ref)
 }
 
-func (r *runner) prepare(program lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
+func (r *runner) prepare(ctx context.Context, program lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
+	r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
 	start := time.Now()
 	if r.pipeline, err = r.schedule.Compile(program, d.Target); err != nil {
 		return err
@@ -86,11 +86,19 @@ func (r *runner) run(ctx context.Context, runs int) ([]float64, error) {
 
 // check refuses a wrong result, and a time for Vulkan that is partly the host's.
 func (r *runner) check(ref *reference) error {
-	stats := r.pipeline.Stats()
-	if kind, _ := r.pipeline.Target(); kind == device.Vulkan && stats.HostStages > 0 {
-		return fmt.Errorf("%d stage(s) of each run were on the host, not on the device", stats.HostStages/stats.Runs)
+	if n := r.hostStages(); n > 0 {
+		return fmt.Errorf("%d stage(s) of each run were on the host, not on the device", n)
 	}
 	return ref.check(r.outputs)
+}
+
+// hostStages counts those of one run that should have been on a Vulkan device.
+func (r *runner) hostStages() int64 {
+	if r.pipeline.Device() == nil {
+		return 0
+	}
+	stats := r.pipeline.Stats()
+	return stats.HostStages / max(stats.Runs, 1)
 }
 
 // deviceMS is the statistic of Timing.MS, for the time that the device itself worked.

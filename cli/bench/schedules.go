@@ -8,7 +8,7 @@ import (
 	"github.com/lux/lux/cli/device"
 )
 
-// Schedules times a subject under several schedules, in turns. Unlike [Report.Measure] it checks no result.
+// Schedules times a subject under several schedules, in turns. Unlike [Job.Run] it checks no result.
 func Schedules(ctx context.Context, s Subject, d device.Device, opts Options, schedules ...Schedule) (timings []Timing, err error) {
 	p, err := Auto.Compile(s.Program(), "eval")
 	if err != nil {
@@ -24,8 +24,7 @@ func Schedules(ctx context.Context, s Subject, d device.Device, opts Options, sc
 	for _, schedule := range schedules {
 		r := &runner{workload: s.Workload, schedule: schedule}
 		defer r.close()
-		r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
-		r.err, sides = r.prepare(s.Program(), d, inputs), append(sides, &r.side)
+		r.err, sides = r.prepare(ctx, s.Program(), d, inputs), append(sides, &r.side)
 		r.best(1) // which may compile
 	}
 	runtime.GC()

@@ -21,15 +21,32 @@ func (r *Report) WriteTable(out io.Writer) error {
 			fmt.Fprintln(w)
 		}
 		fmt.Fprintf(w, "%s: %s\n", d.Kind, d.Name)
-		t := r.tableFor(d)
-		for _, cells := range t.lines() {
-			fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+		if probes := r.probeFigures(d); probes != nil {
+			fmt.Fprintln(w, strings.Join(probes, ", "))
 		}
+		t := r.tableFor(d)
+		writeCells(w, t.lines())
 		for _, note := range t.notes() {
 			fmt.Fprintln(w, note)
 		}
 	}
 	return w.Flush()
+}
+
+func writeCells(w *tabwriter.Writer, lines [][]string) {
+	for _, cells := range lines {
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	}
+}
+
+// probeFigures says what each of a device's probes found.
+func (r *Report) probeFigures(d device.Device) (figures []string) {
+	for _, probe := range r.Probes {
+		if probe.ranOn(d) {
+			figures = append(figures, probe.Workload+" "+probe.finding().String())
+		}
+	}
+	return figures
 }
 
 // A table is the results on one device.
@@ -40,7 +57,7 @@ type table struct {
 
 func (r *Report) tableFor(d device.Device) (t table) {
 	for _, result := range r.Results {
-		if result.Target != d.Kind || result.Device != d.Name {
+		if !result.ranOn(d) {
 			continue
 		}
 		t.results = append(t.results, result)
@@ -56,6 +73,10 @@ func (r *Report) tableFor(d device.Device) (t table) {
 func (t table) lines() [][]string {
 	header := []string{"workload", "size", "schedule", "compile ms", "device ms", "ms", "spread"}
 	means := []string{"geometric mean", "", "", "", "", figure(t.mean(func(r Result) float64 { return r.MS })), ""}
+	if t.hasRoofline() {
+		header = append(header, "GB/s", "roofline")
+		means = append(means, "", percent(t.mean(func(r Result) float64 { return r.Roofline })))
+	}
 	for _, name := range t.peers {
 		header = append(header, name+" ms", "ratio", "schedule")
 		means = append(means, "", times(t.mean(func(r Result) float64 { return r.ratio(name) })), "")
@@ -70,6 +91,10 @@ func (t table) lines() [][]string {
 	return lines
 }
 
+func (t table) hasRoofline() bool {
+	return slices.ContainsFunc(t.results, func(r Result) bool { return r.Roofline > 0 })
+}
+
 func (t table) cells(r Result) []string {
 	spread := "-"
 	if r.Correct {
@@ -78,6 +103,9 @@ func (t table) cells(r Result) []string {
 	cells := []string{
 		r.Workload, fmt.Sprintf("%dx%d", r.Size[0], r.Size[1]), string(r.Schedule),
 		figure(r.CompileMS), figure(r.DeviceMS), r.cell("failed"), spread,
+	}
+	if t.hasRoofline() {
+		cells = append(cells, figure(r.bandwidth()), percent(r.Roofline))
 	}
 	for _, name := range t.peers {
 		cells = append(cells, r.peer(name).cell("unavailable"), times(r.ratio(name)), cmp.Or(r.peer(name).Schedule, "-"))
@@ -99,16 +127,24 @@ func (t table) notes() (notes []string) {
 
 // mean is geometric, over the rows that have the value. It is 0 if none has.
 func (t table) mean(value func(Result) float64) float64 {
-	var logs, count float64
+	var values []float64
 	for _, r := range t.results {
 		if v := value(r); v > 0 {
-			logs, count = logs+math.Log(v), count+1
+			values = append(values, v)
 		}
 	}
-	if count == 0 {
+	return geometricMean(values)
+}
+
+func geometricMean(values []float64) float64 {
+	if len(values) == 0 {
 		return 0
 	}
-	return math.Exp(logs / count)
+	var logs float64
+	for _, v := range values {
+		logs += math.Log(v)
+	}
+	return math.Exp(logs / float64(len(values)))
 }
 
 // peer is zero for a peer that the row does not list.
@@ -143,6 +179,13 @@ func figure(v float64) string {
 		return "-"
 	}
 	return strconv.FormatFloat(v, 'f', max(0, 2-int(math.Floor(math.Log10(v)))), 64)
+}
+
+func percent(share float64) string {
+	if share == 0 {
+		return "-"
+	}
+	return strconv.FormatFloat(100*share, 'f', max(0, 1-int(math.Floor(math.Log10(100*share)))), 64) + "%"
 }
 
 func times(ratio float64) string {

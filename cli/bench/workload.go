@@ -32,6 +32,8 @@ type Workload struct {
 	// checked whole. Nil means 24×24. See also [Whole].
 	Patch     []int
 	Tolerance Tolerance
+	// Flops, for a Fixed workload that arithmetic bounds, is the operations that its formula needs.
+	Flops float64
 	// Peers are the programs that compute the same thing.
 	Peers []Peer
 }
@@ -115,6 +117,8 @@ type Options struct {
 	Schedule Schedule
 	// Peers says to run the workload's peers too.
 	Peers bool
+	// Cold says to time lux once more, on a ring of buffers that no cache holds.
+	Cold bool
 	// Budget is about how long to time the slowest side of a row.
 	Budget time.Duration
 	// Log is told of progress. It must not be nil.

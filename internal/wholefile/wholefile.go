@@ -73,8 +73,16 @@ func beside(path string, use func(temp *os.File, target string) error) error {
 	return use(temp, target)
 }
 
-// Check finds out, before any work is done, whether path can be written. It changes nothing.
-func Check(path string) error { return beside(path, func(*os.File, string) error { return nil }) }
+// Check finds out, before any work is done, whether path can be written, and is none of the inputs. It changes nothing.
+func Check(path string, inputs ...string) error {
+	existing, _ := os.Stat(path) // nil is the same file as nothing
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+			return fmt.Errorf("it would replace the input %s; choose another name", input)
+		}
+	}
+	return beside(path, func(*os.File, string) error { return nil })
+}
 
 // Write makes path hold all that write produces, or leaves it as it was.
 func Write(path string, write func(io.Writer) error) error {

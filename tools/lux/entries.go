@@ -90,7 +90,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 		Name: "conv_layer", Summary: "3×3 convolutional layer with a bias and a rectifier, on arrays",
 		Program: func() lux.Program { return convlayer.New().Program },
 		Bench: bench.Workload{
-			Size: bench.Size{Width: 102, Height: 82}, Fixed: true,
+			Size: bench.Size{Width: 102, Height: 82}, Fixed: true, Flops: 2 * (128 * 3 * 3) * (128 * 100 * 80 * 5),
 			Input: bench.Random(map[string][]int{"in": {128, 102, 82, 5}, "filter": {128, 3, 3, 128}, "bias": {128}}),
 			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
 		},
@@ -98,7 +98,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 		Name: "matmul", Summary: "multiply two matrices",
 		Program: func() lux.Program { return matmul.New().Program },
 		Bench: bench.Workload{
-			Size: bench.Size{Width: 1024, Height: 1024}, Fixed: true,
+			Size: bench.Size{Width: 1024, Height: 1024}, Fixed: true, Flops: 2 * 1024 * 1024 * 1024,
 			Input:     bench.Random(map[string][]int{"a": {1024, 1024}, "b": {1024, 1024}}),
 			Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
 		},

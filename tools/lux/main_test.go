@@ -90,7 +90,7 @@ func decodeReport(t *testing.T, r reply) (report bench.Report) {
 }
 
 func TestEveryEntryIsCorrectInBench(t *testing.T) {
-	report := decodeReport(t, command(t, "bench", "--target", "cpu", "--schedule", "manual", "--size", "101x59", "--time", "1ms", "--json", "-"))
+	report := decodeReport(t, command(t, "bench", "--probes=false", "--target", "cpu", "--schedule", "manual", "--size", "101x59", "--time", "1ms", "--json", "-"))
 	if len(report.Results) != len(scheduledEntries(nil)) {
 		t.Fatalf("%d results", len(report.Results))
 	}

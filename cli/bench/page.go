@@ -1,0 +1,132 @@
+package bench
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+)
+
+//go:embed page.html
+var pageText string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageText))
+
+type page struct {
+	Columns  []column
+	Cautions []string
+	Sections []section
+}
+
+type section struct {
+	Title, Note string
+	Charts      []chart
+}
+
+type chart struct {
+	Title, Flag string
+	Bars        []bar
+}
+
+type bar struct {
+	Label, Text, Detail string
+	// Colour is that of a column. A peer's bar has it too, faded.
+	Colour int
+	IsPeer bool
+	// Length is in the chart's unit, until scaled makes it a percentage of the longest.
+	Length float64
+}
+
+// colours is how many the page has for columns.
+const colours = 6
+
+// WritePage writes one HTML page of charts, which needs no other file and runs no script.
+func (c *Comparison) WritePage(out io.Writer) error {
+	sections := []section{
+		{"Summary", "Geometric means of speed. Longer is better.", c.summary()},
+		{"Workloads", "The time of a run, with inputs resident and the result checked. Shorter is better.", charts(c.workloads, c.timeBars)},
+		{"Devices", "Longer is better, except for latency.", charts(c.probes, c.probeBars)},
+	}
+	sections = slices.DeleteFunc(sections, func(s section) bool { return len(s.Charts) == 0 })
+	return pageTemplate.Execute(out, page{c.columns, c.cautions(), sections})
+}
+
+func charts(lines []line, bars func(column int, r Result) []bar) (all []chart) {
+	for _, l := range lines {
+		ch := chart{Title: l.name, Flag: l.flag()}
+		for i, r := range l.results {
+			if r != nil {
+				ch.Bars = append(ch.Bars, bars(i, *r)...)
+			}
+		}
+		all = append(all, ch.scaled())
+	}
+	return all
+}
+
+func (ch chart) scaled() chart {
+	var longest float64
+	for _, b := range ch.Bars {
+		longest = max(longest, b.Length)
+	}
+	for i := range ch.Bars {
+		if longest > 0 {
+			ch.Bars[i].Length *= 100 / longest
+		}
+	}
+	return ch
+}
+
+func (c *Comparison) timeBars(column int, r Result) []bar {
+	own := r.bar(c.columns[column].Label+" lux", "failed", column)
+	if r.Correct {
+		details := []string{fmt.Sprintf("%dx%d, %s schedule, spread %.0f%%", r.Size[0], r.Size[1], r.Schedule, 100*r.Spread)}
+		if r.DeviceMS > 0 {
+			details = append(details, figure(r.DeviceMS)+" ms on the device")
+		}
+		if r.Roofline > 0 {
+			details = append(details, percent(r.Roofline)+" of the roofline")
+		}
+		own.Detail = strings.Join(details, ", ")
+	}
+	bars := []bar{own}
+	for _, peer := range r.Peers {
+		other := peer.bar(c.columns[column].Label+" "+peer.Name, "unavailable", column)
+		other.IsPeer = true
+		bars = append(bars, other)
+	}
+	return bars
+}
+
+func (o Outcome) bar(label, onError string, column int) bar {
+	b := bar{Label: label, Text: o.cell(onError), Detail: o.Wrong + o.Error, Colour: column % colours, Length: o.MS}
+	if o.Correct {
+		b.Text += " ms"
+	}
+	return b
+}
+
+func (c *Comparison) probeBars(column int, r Result) []bar {
+	found := r.finding()
+	return []bar{{Label: c.columns[column].Label, Text: found.String(), Detail: r.Wrong + r.Error, Colour: column % colours, Length: found.value}}
+}
+
+// summary sets the columns against the first, and lux against its peers.
+func (c *Comparison) summary() (all []chart) {
+	devices, peers := chart{}, chart{Title: "lux, over each peer on its device"}
+	for i, col := range c.columns {
+		if mean, count := c.meanSpeed(i); count > 0 && len(c.columns) > 1 {
+			devices.Title = fmt.Sprintf("Each device, over A, on %d workloads", count)
+			devices.Bars = append(devices.Bars, bar{Label: col.Label, Text: times(mean), Colour: i % colours, Length: mean})
+		}
+		t := col.tableFor(col.Device)
+		for _, name := range t.peers {
+			if mean := t.mean(func(r Result) float64 { return r.ratio(name) }); mean > 0 {
+				peers.Bars = append(peers.Bars, bar{Label: col.Label + " " + name, Text: times(mean), Colour: i % colours, Length: mean})
+			}
+		}
+	}
+	return slices.DeleteFunc([]chart{devices.scaled(), peers.scaled()}, func(ch chart) bool { return len(ch.Bars) == 0 })
+}
