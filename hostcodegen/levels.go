@@ -16,14 +16,17 @@ type level struct {
 }
 
 const (
-	sse4 = "+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
-	avx2 = sse4 + ",+avx,+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+movbe"
+	sse4   = "+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
+	avx2   = sse4 + ",+avx,+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+movbe"
+	avx512 = avx2 + ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"
 )
 
 var levels = []level{
 	{"sse4", "amd64", llvm.Processor{CPU: "x86-64-v2", Features: sse4}},
 	{"avx2", "amd64", llvm.Processor{CPU: "x86-64-v3", Features: avx2}},
-	{"avx512", "amd64", llvm.Processor{CPU: "x86-64-v4", Features: avx2 + ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"}},
+	{"avx512", "amd64", llvm.Processor{CPU: "x86-64-v4", Features: avx512}},
+	// Ice Lake, Zen 4 and later permute bytes, which makes a table of them five times as fast.
+	{"vbmi", "amd64", llvm.Processor{CPU: "x86-64-v4", Features: avx512 + ",+avx512vbmi,+avx512vbmi2,+avx512vnni"}},
 	// Every arm64 processor has NEON.
 	{"neon", "arm64", llvm.Processor{CPU: "generic"}},
 }

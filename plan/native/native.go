@@ -35,15 +35,17 @@ func Load(name string, code []byte) (*plan.Code, error) {
 // An amd64 processor without SSE4.2 has none.
 func Levels() []string {
 	x := &cpu.X86
-	all := []string{"avx512", "avx2", "sse4"}
+	all := []string{"vbmi", "avx512", "avx2", "sse4"}
 	switch {
 	case runtime.GOARCH == "arm64":
 		return []string{"neon"}
 	case !x.HasSSE42 || !x.HasPOPCNT:
 		return nil
 	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
-		return all[2:]
+		return all[3:]
 	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512CD || !x.HasAVX512DQ || !x.HasAVX512VL:
+		return all[2:]
+	case !x.HasAVX512VBMI || !x.HasAVX512VBMI2 || !x.HasAVX512VNNI:
 		return all[1:]
 	}
 	return all

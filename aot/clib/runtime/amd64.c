@@ -24,6 +24,8 @@ static bool has(uint32_t bits, uint32_t wanted) { return (bits & wanted) == want
 // Leaf 7: BMI1, AVX2 and BMI2; then AVX-512's F, DQ, CD, BW and VL.
 #define AVX2 (BIT(3) | BIT(5) | BIT(8))
 #define AVX512 (BIT(16) | BIT(17) | BIT(28) | BIT(30) | BIT(31))
+// Leaf 7 too: VBMI, VBMI2 and VNNI.
+#define VBMI (BIT(1) | BIT(6) | BIT(11))
 #define LZCNT BIT(5)
 
 enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 };
@@ -34,7 +36,8 @@ int lux_level(void) {
     if (!has(basic, AVX) || cpuid(0).a < 7 || !has(saved(), YMM_STATE)) return 1;
     uint32_t extended = cpuid(7).b;
     if (!has(extended, AVX2) || !has(cpuid(0x80000001).c, LZCNT)) return 1;
-    return has(extended, AVX512) && has(saved(), ZMM_STATE) ? 3 : 2;
+    if (!has(extended, AVX512) || !has(saved(), ZMM_STATE)) return 2;
+    return has(cpuid(7).c, VBMI) ? 4 : 3;
 }
 
 void lux_relax(void) { __asm__ volatile("pause"); }
