@@ -8,6 +8,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/engine"
+	"github.com/lux/lux/engine/generated"
 	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
@@ -56,6 +57,12 @@ type Program struct {
 	Replace []Replacement
 	// State is what a stream carries from each frame to the next. Any other run is a first frame.
 	State []State
+	// Generated, if not nil, is from a package that lux gen wrote. If any pipeline there has just
+	// this algorithm, it runs on the CPU where LLVM is missing. See also [FromGenerated].
+	Generated *generated.Code
+
+	// sealed is the code of a program that has no definitions.
+	sealed *generated.Unit
 }
 
 // Compile checks an algorithm and its schedule, and reports every mistake in
@@ -68,8 +75,16 @@ func Compile(opts Options, outputs ...Output) (*Pipeline, error) {
 // Compile is the function [Compile], with the program's own schedule for the
 // target unless the options give one.
 func (prog Program) Compile(opts Options) (*Pipeline, error) {
+	if prog.sealed != nil {
+		return prog.openSealed(opts)
+	}
+	if prog.Generated != nil {
+		if p, err := prog.openStandIn(opts); p != nil || err != nil {
+			return p, err
+		}
+	}
 	target, noTarget := openTarget(opts)
-	s, takes, err := prog.snapshot(target, opts)
+	s, takes, err := prog.check(target, opts)
 	if err = errors.Join(err, noTarget); err != nil {
 		return nil, err
 	}
@@ -100,7 +115,15 @@ func (prog Program) scheduleFor(m schedule.Machine, opts Options) *schedule.Sche
 	return manual(m)
 }
 
-// snapshot checks the program for a target, and gives its graph and schedule, and what it takes.
+// check is snapshot, with the mistakes that only scheduling and lowering find.
+func (prog Program) check(on target, opts Options) (s scheduled, takes *engine.Interface, err error) {
+	if s, takes, err = prog.snapshot(on, opts); err == nil {
+		err = s.check()
+	}
+	return s, takes, err
+}
+
+// snapshot gives the program's graph, its schedule for a target, and what it takes.
 func (prog Program) snapshot(on target, opts Options) (s scheduled, takes *engine.Interface, err error) {
 	given := prog.scheduleFor(on.machine(), opts)
 	funcs, badList := outputFuncs(prog.Outputs)
@@ -120,7 +143,7 @@ func (prog Program) snapshot(on target, opts Options) (s scheduled, takes *engin
 		return s, nil, err
 	}
 	s = scheduled{graph: bounds.Normalize(g), given: given.Clone(), target: on, observe: opts.Observe}
-	return s, interfaceOf(g, s.graph, written.Outputs), s.check()
+	return s, interfaceOf(g, s.graph, written.Outputs), nil
 }
 
 // outputFuncs gives the outputs that can be compiled, and what is wrong with the others.

@@ -49,6 +49,8 @@ func (p *Pipeline) settle(args []Arg) (s settled, err error) {
 	switch {
 	case err != nil:
 		return s, err
+	case p.IsGenerated():
+		return s, errGenerated
 	case p.target.isEvaluator():
 		return s, errNoSchedule
 	}

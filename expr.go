@@ -65,24 +65,8 @@ func nodes[T Scalar](values []Value[T]) []*ir.Expr {
 	return list
 }
 
-func bitsOf[T Scalar](k T) uint64 {
-	switch v := reflect.ValueOf(k); {
-	case v.Kind() == reflect.Struct:
-		return v.Field(0).Uint()
-	case v.CanInt():
-		return uint64(v.Int())
-	case v.CanUint():
-		return v.Uint()
-	case v.CanFloat():
-		return typeOf[T]().FloatBits(v.Float())
-	case v.Bool():
-		return 1
-	}
-	return 0
-}
-
 // K is the constant k.
-func K[T Scalar](k T) Expr[T] { return Expr[T]{ir.Const(typeOf[T](), bitsOf(k))} }
+func K[T Scalar](k T) Expr[T] { return Expr[T]{ir.Const(typeOf[T](), buffer.Bits(k))} }
 
 // I is an int32 constant, such as a coordinate.
 func I(k int32) Expr[int32] { return K(k) }

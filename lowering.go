@@ -27,7 +27,7 @@ type Lowering struct {
 
 // Lower checks the program as Compile does, with its own schedule for a machine. It opens no device and loads no library.
 func (prog Program) Lower(m Machine) (*Lowering, error) {
-	s, takes, err := prog.snapshot(target{on: m}, Options{})
+	s, takes, err := prog.check(target{on: m}, Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +42,9 @@ func (l *Lowering) Plan(signature plan.Signature) (*plan.Plan, error) {
 	}
 	return &plan.Plan{Buffers: l.Interface.Planned, Params: l.scheduled.graph.Params, Body: body, Device: l.scheduled.target.on.Device}, nil
 }
+
+// Graph is the algorithm that the plans are of.
+func (l *Lowering) Graph() *ir.Graph { return l.scheduled.graph }
 
 // Needs gives the region that is read of each input, or nil, in terms of the parameters and the buffers' shapes.
 func (l *Lowering) Needs() ([]ir.Box, error) { return l.scheduled.inputRegions(nil, nil) }

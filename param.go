@@ -3,6 +3,7 @@ package lux
 import (
 	"fmt"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/engine"
 	"github.com/lux/lux/ir"
 )
@@ -64,7 +65,7 @@ func (p Param[T]) Estimate(value T) Param[T] {
 }
 
 // Bind sets the parameter for one run.
-func (p Param[T]) Bind(value T) Arg { return engine.ScalarArg(paramOf(p.node), bitsOf(value)) }
+func (p Param[T]) Bind(value T) Arg { return engine.ScalarArg(paramOf(p.node), buffer.Bits(value)) }
 
 // maxParamArray is the most elements of a ParamArray. Longer arrays are inputs.
 const maxParamArray = 256
@@ -101,7 +102,7 @@ func (a ParamArray[T]) Bind(values ...T) Arg {
 	}
 	bits := make([]uint64, len(values))
 	for i, v := range values {
-		bits[i] = bitsOf(v)
+		bits[i] = buffer.Bits(v)
 	}
 	return engine.ArrayArg(paramOf(node(a.elements[0])), bits)
 }

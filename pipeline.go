@@ -74,6 +74,12 @@ func (p *Pipeline) NewOutputs(args ...Arg) ([]*buffer.Untyped, error) {
 	return p.engine().NewOutputs(args...)
 }
 
+// NewBuffer allocates for an input or an output, given its [BufferSpec.Sized] or [BufferSpec.Region].
+// The buffer has whatever strides and alignment are required of it.
+func (p *Pipeline) NewBuffer(region Arg) (*buffer.Untyped, error) {
+	return p.engine().NewBuffer(region)
+}
+
 // Target gives the kind of target that was chosen, "vulkan", "cpu" or "eval", and the name of its device.
 func (p *Pipeline) Target() (kind, device string) { return p.engine().Target() }
 

@@ -144,7 +144,7 @@ func NewTable[T Scalar](name string, values ...T) *Table[T] {
 	f := ir.NewFunc(cmp.Or(name, "a table"), typeOf[T](), 1, ir.Caller())
 	f.Starts, f.Sizes = []*ir.Expr{I(0).node}, []*ir.Expr{I(int32(len(values))).node}
 	for _, v := range values {
-		f.Table = append(f.Table, bitsOf(v))
+		f.Table = append(f.Table, buffer.Bits(v))
 	}
 	return &Table[T]{f}
 }

@@ -76,6 +76,8 @@ func (p *Pipeline) sketchToTune(args []Arg) (*engine.Sketch, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case p.IsGenerated():
+		return nil, errGenerated
 	case p.target.isEvaluator():
 		return nil, errNoSchedule
 	case p.dynamic:

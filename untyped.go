@@ -31,6 +31,11 @@ func UntypedOf(arg Arg) Untyped {
 	return Untyped{f}
 }
 
+// NewUntypedInput is [NewInput] for a type that is chosen at run time.
+func NewUntypedInput(name string, t ir.Type, rank int) Untyped {
+	return Untyped{newInput(name, t, rank)}
+}
+
 // Untyped gives u.
 func (u Untyped) Untyped() Untyped { return u }
 
@@ -122,6 +127,9 @@ func (u Untyped) Cast(t ir.Type) Untyped {
 }
 
 func (prog Program) graph() *ir.Graph {
+	if prog.sealed != nil {
+		return prog.sealedGraph()
+	}
 	funcs, _ := outputFuncs(prog.Outputs)
 	replacements, _ := prog.replacements()
 	g, _ := ir.NewGraphWith(replacements, funcs...) // Compile reports the mistakes

@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 	"unsafe"
 
@@ -31,6 +32,23 @@ func TypeOf[T Element]() ir.Type {
 		kind = ir.KindBFloat
 	}
 	return ir.Type{Kind: kind, Bits: uint8(8 * unsafe.Sizeof(zero)), Lanes: 1}
+}
+
+// Bits gives a value as the IR holds it.
+func Bits[T Element](k T) uint64 {
+	switch v := reflect.ValueOf(k); {
+	case v.Kind() == reflect.Struct:
+		return v.Field(0).Uint()
+	case v.CanInt():
+		return uint64(v.Int())
+	case v.CanUint():
+		return v.Uint()
+	case v.CanFloat():
+		return TypeOf[T]().FloatBits(v.Float())
+	case v.Bool():
+		return 1
+	}
+	return 0
 }
 
 func isElement(t ir.Type) bool {

@@ -86,7 +86,7 @@ func newRoot(name string, c Command) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(devicesCommand(), listCommand(entries), runCommand(entries), streamCommand(c), viewCommand(c), camerasCommand(),
-		benchCommand(entries), tuneCommand(entries), explainCommand(entries), checkCommand(entries))
+		benchCommand(entries), tuneCommand(entries), explainCommand(entries), checkCommand(entries), genCommand(entries))
 	addHelp(root, entries)
 	addCompletion(root, entries)
 	return root

@@ -42,6 +42,8 @@ bench --compare mine.json yours.json --html both.html`,
 tune {unsharp} --size 1920x1080 --time 5m`,
 	"explain": `explain {unsharp} --target cpu
 explain {local_laplacian} photo.jpg --html inside.html`,
+	"gen": `gen {unsharp} -o unsharpgen
+gen {unsharp} {camera} -o imaging --platforms linux/amd64,linux/arm64 --vulkan none`,
 	"check": `check --target vulkan
 check {camera} photo.dng`,
 }

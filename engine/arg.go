@@ -45,6 +45,9 @@ func (a Arg) Overrides(b Arg) bool { return a.f == b.f && a.param == b.param }
 // Buffer gives the input or output that a is for, and its buffer. Both are nil for a parameter.
 func (a Arg) Buffer() (*ir.Func, *buffer.Untyped) { return a.f, a.buffer }
 
+// Param gives the parameter that a is for, or nil.
+func (a Arg) Param() *ir.Var { return a.param }
+
 func (a Arg) isRegion() bool { return a.region != nil }
 
 // An ArgError says which argument a run was refused for: one that is missing,

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/lux/lux/buffer"
@@ -45,6 +46,15 @@ func (s Spec) Required(field *ir.Var) *ir.Expr {
 		}
 	}
 	return nil
+}
+
+// Vars lists the parameters, and the variables that describe the planned buffers.
+func (s *Interface) Vars() []*ir.Var {
+	vars := slices.Clone(s.Params)
+	for _, f := range s.Planned {
+		vars = append(vars, f.ShapeVars()...)
+	}
+	return vars
 }
 
 // Env holds the parameters of a call, and the shapes of the given buffers.

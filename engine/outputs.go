@@ -39,6 +39,18 @@ func (p *Pipeline) NewOutputs(args ...Arg) (list []*buffer.Untyped, err error) {
 	return list, nil
 }
 
+// NewBuffer allocates for the input or output that a region stands in for, with the strides and alignment that are required of it.
+func (p *Pipeline) NewBuffer(region Arg) (*buffer.Untyped, error) {
+	k, err := p.Sketch([]Arg{region})
+	if err != nil {
+		return nil, err
+	}
+	if !region.isRegion() {
+		return nil, errors.New("NewBuffer takes a size; make one with Buffer().Sized or Buffer().Region")
+	}
+	return k.allocate(slices.Index(p.takes.Buffers, region.f))
+}
+
 func (k *Sketch) allocate(i int) (*buffer.Untyped, error) {
 	options, err := k.arrange(i)
 	if err != nil {

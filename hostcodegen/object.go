@@ -12,6 +12,8 @@ import (
 type Symbol struct {
 	Name string
 	Code []byte
+	// Shared lets other objects in a program have the same name, for the same code.
+	Shared bool
 }
 
 // IsIdentifier reports whether a name can be a Symbol's.
@@ -25,14 +27,23 @@ func (h *Host) Object(symbols ...Symbol) ([]byte, error) {
 		if !IsIdentifier(s.Name) {
 			return nil, fmt.Errorf("the symbol %q is not a C identifier", s.Name)
 		}
-		text.WriteString(s.Definition("external"))
+		switch {
+		case !s.Shared:
+			text.WriteString(s.Definition("external"))
+		case h.os == "windows": // which merges sections, not symbols
+			fmt.Fprintf(&text, "$%s = comdat any\n%s", s.Name, s.define("weak_odr", "comdat "))
+		default:
+			text.WriteString(s.Definition("weak_odr"))
+		}
 	}
 	return h.Link(text.String())
 }
 
 // Definition is the symbol as a function in LLVM's text form, with one of LLVM's kinds of linkage.
-func (s Symbol) Definition(linkage string) string {
-	return fmt.Sprintf("define %s void @%s() naked nounwind align 64 prologue %s {\n  unreachable\n}\n", linkage, s.Name, Bytes(s.Code))
+func (s Symbol) Definition(linkage string) string { return s.define(linkage, "") }
+
+func (s Symbol) define(linkage, group string) string {
+	return fmt.Sprintf("define %s void @%s() naked nounwind %salign 64 prologue %s {\n  unreachable\n}\n", linkage, s.Name, group, Bytes(s.Code))
 }
 
 // Bytes is a constant array, with its type, in LLVM's text form.

@@ -59,6 +59,15 @@ func NewFunc(name string, t Type, rank int, pos Pos) *Func {
 // Rank is the number of dimensions.
 func (f *Func) Rank() int { return len(f.Dims) }
 
+// ShapeVars lists the origin, and then the min, extent and stride of each dimension.
+func (f *Func) ShapeVars() []*Var {
+	vars := []*Var{f.Origin}
+	for _, dim := range f.Dims {
+		vars = append(vars, dim.Min, dim.Extent, dim.Stride)
+	}
+	return vars
+}
+
 // IsInput reports whether the caller supplies f's values.
 func (f *Func) IsInput() bool { return f.Stages == nil && f.Table == nil }
 

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/lux/lux/ir"
+import (
+	"math"
+
+	"github.com/lux/lux/ir"
+)
 
 // Class is the broad kind of a Vulkan device.
 type Class uint8
@@ -57,4 +61,53 @@ type Capabilities struct {
 // Fetches reports whether a kernel reads a buffer, whose first binding is its use'th, as texels.
 func (c *Capabilities) Fetches(buf ir.KernelBuffer, use int) bool {
 	return buf.Texture && !buf.Write && buf.Parts == 1 && buf.Func.Type.Bits <= 32 && use < c.MaxTexelBuffers
+}
+
+// Within gives what both c and another have, with the other's class. How c really runs, its subgroups and its cap on loops, stays.
+func (c Capabilities) Within(to Capabilities) Capabilities {
+	return Capabilities{
+		Class: to.Class, SubgroupSize: c.SubgroupSize, MaxLoopTrips: c.MaxLoopTrips,
+
+		MaxWork:           min(c.MaxWork, to.MaxWork),
+		MaxSerialWork:     min(c.MaxSerialWork, to.MaxSerialWork),
+		MaxThreads:        min(c.MaxThreads, to.MaxThreads),
+		MaxGroups:         min(c.MaxGroups, to.MaxGroups),
+		MaxSharedBytes:    min(c.MaxSharedBytes, to.MaxSharedBytes),
+		MaxStorageBuffers: min(c.MaxStorageBuffers, to.MaxStorageBuffers),
+		MaxBindingBytes:   min(c.MaxBindingBytes, to.MaxBindingBytes),
+		MaxTexelBuffers:   min(c.MaxTexelBuffers, to.MaxTexelBuffers),
+		MaxTexelBytes:     min(c.MaxTexelBytes, to.MaxTexelBytes),
+
+		Storage8:           c.Storage8 && to.Storage8,
+		Storage16:          c.Storage16 && to.Storage16,
+		Int64:              c.Int64 && to.Int64,
+		Float64:            c.Float64 && to.Float64,
+		Atomics64:          c.Atomics64 && to.Atomics64,
+		AtomicFloatAdd:     c.AtomicFloatAdd && to.AtomicFloatAdd,
+		SubgroupArithmetic: c.SubgroupArithmetic && to.SubgroupArithmetic,
+		PreserveNaN32:      c.PreserveNaN32 && to.PreserveNaN32,
+		PreserveNaN64:      c.PreserveNaN64 && to.PreserveNaN64,
+		RoundToEven32:      c.RoundToEven32 && to.RoundToEven32,
+		RoundToEven64:      c.RoundToEven64 && to.RoundToEven64,
+	}
+}
+
+// Runs reports whether kernels that were made for a kind of device are right on this one, and suit it.
+// The limits that only binding consults play no part.
+func (c Capabilities) Runs(made Capabilities) bool {
+	made.MaxGroups, made.MaxBindingBytes, made.MaxTexelBytes, made.MaxWork, made.MaxSerialWork = 0, 0, 0, 0, 0
+	all := c.Within(made)
+	asked := made.Within(made)
+	asked.SubgroupSize, asked.MaxLoopTrips = all.SubgroupSize, all.MaxLoopTrips
+	// A kernel counts its loops only if it might reach the cap that it was made for.
+	capped := c.MaxLoopTrips == 0 || made.MaxLoopTrips > 0 && made.MaxLoopTrips <= c.MaxLoopTrips
+	return all == asked && capped && (c.PrefersTexels || !made.PrefersTexels)
+}
+
+// Running gives the limits by which to bind such kernels on this device.
+func (c Capabilities) Running(made Capabilities) Capabilities {
+	if c.MaxTexelBuffers = made.MaxTexelBuffers; made.MaxTexelBuffers == 0 {
+		c.MaxTexelBytes = math.MaxInt64 // no size calls for another version of a kernel
+	}
+	return c
 }

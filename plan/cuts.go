@@ -137,7 +137,7 @@ func (b *binder) cutSpans(l *ir.Launch, spans []span, level int, serial int64, v
 }
 
 func (b *binder) withinLoopCap(l *ir.Launch, spans []span) bool {
-	return l.Trips == nil || b.over(l, spans, l.Trips) < b.Device.MaxLoopTrips
+	return l.Trips == nil || b.Device.MaxLoopTrips == 0 || b.over(l, spans, l.Trips) < b.Device.MaxLoopTrips
 }
 
 // over evaluates a count, which may be nil, for a piece of a kernel's spans.

@@ -145,6 +145,9 @@ func (s Signature) alignments() (units []int64) {
 	return units
 }
 
+// Bare is s without its buffers. It serves only to accept shapes.
+func (s Signature) Bare() Signature { return Signature{fields: s.fields} }
+
 // IsExact reports whether s fixes every minimum, extent and stride.
 func (s Signature) IsExact() bool {
 	return !slices.ContainsFunc(s.fields, func(f field) bool { return !f.fixed && f.kind != originField })
@@ -172,10 +175,7 @@ func (s Signature) Accepts(shapes []Shape) bool {
 func (s Signature) Known() map[*ir.Var]*ir.Expr {
 	var vars []*ir.Var
 	for _, f := range s.buffers {
-		vars = append(vars, f.Origin)
-		for _, dim := range f.Dims {
-			vars = append(vars, dim.Min, dim.Extent, dim.Stride)
-		}
+		vars = append(vars, f.ShapeVars()...)
 	}
 	known := map[*ir.Var]*ir.Expr{}
 	for i, f := range s.fields {

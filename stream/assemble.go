@@ -14,6 +14,8 @@ import (
 type port struct {
 	layout frame.Layout
 	views  []planes.View
+	// feeds lists the inputs that a source is connected to.
+	feeds []lux.Untyped
 }
 
 // A result is an output of the fused program that is no frame.
@@ -36,22 +38,28 @@ type assembly struct {
 	ins, outs []port
 	// carried has one result for each State. Results starts with those of the collectors, in order.
 	carried, results []result
+	// body is the user's program if that is generated code. The chain then takes the place of fusing.
+	body *lux.Pipeline
+	chain
 }
 
 // assemble opens the sinks, last, since they may start processes.
-func assemble(ctx context.Context, c Config, sources []frame.Source) (*assembly, error) {
-	a := &assembly{Config: c, sources: sources, fused: c.Program, fed: map[lux.Untyped]lux.Untyped{}}
+func assemble(ctx context.Context, c Config, sources []frame.Source, body *lux.Pipeline) (*assembly, error) {
+	a := &assembly{Config: c, body: body, sources: sources, fused: c.Program, fed: map[lux.Untyped]lux.Untyped{}}
 	a.fused.Outputs, a.fused.Replace = nil, slices.Clone(c.Program.Replace)
-	for _, step := range []func() error{a.pairSinks, a.feed, a.openSizer} {
+	steps := []func() error{a.pairSinks, a.feed, a.openSizer, a.keepResults}
+	if body != nil {
+		steps = []func() error{a.pairSinks, a.feed, a.wireInputs, a.wireOutputs, a.checkWired}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return a, err
 		}
 	}
-	a.keepResults()
 	for _, out := range a.Out {
 		var images []planes.Image
 		for _, u := range out.outputs {
-			im, err := a.sizer.image(u)
+			im, err := a.image(u)
 			if images = append(images, im); err != nil {
 				return a, err
 			}
@@ -115,7 +123,7 @@ func (a *assembly) wanted() (list []lux.Output) {
 }
 
 // keepResults makes outputs of the state, of what is collected, and of what goes nowhere.
-func (a *assembly) keepResults() {
+func (a *assembly) keepResults() error {
 	for _, state := range a.Program.State {
 		a.carried = append(a.carried, a.keep(state.Next))
 		a.fused.Replace = append(a.fused.Replace, state.Recall)
@@ -128,6 +136,7 @@ func (a *assembly) keepResults() {
 			a.results = append(a.results, a.keep(u))
 		}
 	}
+	return nil
 }
 
 func (a *assembly) keep(u lux.Untyped) result {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lux/lux"
 	"github.com/lux/lux/filter/planes"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/media/frame"
@@ -27,7 +28,10 @@ func (a *assembly) deliver(ctx context.Context, sink frame.Sink, images []planes
 	if err := l.Check(); err != nil {
 		return fmt.Errorf("a sink: %w", err)
 	}
-	port := port{l, a.picture(images, offer.Layout, l).Pack()}
+	port := port{layout: l, views: a.picture(images, offer.Layout, l).Pack()}
+	if a.body != nil {
+		a.after = append(a.after, lux.Program{Outputs: pinViews(port.views)})
+	}
 	for _, view := range port.views {
 		a.fused.Outputs = append(a.fused.Outputs, view.Of)
 	}

@@ -19,8 +19,14 @@ func (a *assembly) freeInputs() []lux.Untyped {
 	for _, arg := range a.Args {
 		taken = append(taken, lux.UntypedOf(arg))
 	}
-	all := lux.Program{Outputs: a.wanted(), Replace: a.Program.Replace}.Inputs()
-	return slices.DeleteFunc(all, func(u lux.Untyped) bool { return slices.Contains(taken, u) })
+	program := lux.Program{Outputs: a.wanted(), Replace: a.Program.Replace}
+	if a.body != nil {
+		program = a.Program.Carrying()
+		for _, state := range a.Program.State {
+			taken = append(taken, state.Stored)
+		}
+	}
+	return slices.DeleteFunc(program.Inputs(), func(u lux.Untyped) bool { return slices.Contains(taken, u) })
 }
 
 // feed puts the stages that unpack each source in the place of its inputs.
@@ -37,11 +43,11 @@ func (a *assembly) feed() error {
 		if err := info.Check(); err != nil {
 			return fmt.Errorf("%s: %w", nameOf(in.source), err)
 		}
-		picture, views := planes.Unpack(info.Layout)
+		picture, views := a.unpack(info.Layout)
 		if err := a.connect(picture, in.inputs); err != nil {
 			return fmt.Errorf("cannot use %s: %w", nameOf(in.source), err)
 		}
-		if a.ins = append(a.ins, port{info.Layout, views}); i == 0 {
+		if a.ins = append(a.ins, port{info.Layout, views, in.inputs}); i == 0 {
 			a.first = picture
 		}
 	}
@@ -49,6 +55,13 @@ func (a *assembly) feed() error {
 		return fmt.Errorf("nothing feeds the input %s; give it a source or a constant", free[0].Name())
 	}
 	return nil
+}
+
+func (a *assembly) unpack(l frame.Layout) (planes.Picture, []planes.View) {
+	if a.body == nil {
+		return planes.Unpack(l)
+	}
+	return unpackPinned(l)
 }
 
 func (a *assembly) connect(picture planes.Picture, inputs []lux.Untyped) error {
@@ -70,6 +83,9 @@ func (a *assembly) connect(picture planes.Picture, inputs []lux.Untyped) error {
 		}
 		if err != nil {
 			return fmt.Errorf("for the input %s: %w", u.Name(), err)
+		}
+		if with.Rank() != u.Rank() {
+			return fmt.Errorf("a component has 2 dimensions, but the input %s has %d", u.Name(), u.Rank())
 		}
 		a.fed[u], a.fused.Replace = with, append(a.fused.Replace, lux.Replace(u, with))
 	}

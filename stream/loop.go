@@ -222,14 +222,14 @@ func (c *computer) compute(ctx context.Context, s *Stream, slot *slot) (err erro
 		c.perFrame = s.config.PerFrame(slot.stamp, c.perFrame[:0])
 		c.args = override(c.args, c.perFrame)
 	}
-	c.args = s.appendState(append(c.args, slot.args...), fresh)
+	c.args = s.appendState(append(c.args, slot.own...), fresh)
 	defer s.turnState()
 	if s.transfers() {
-		return s.pipeline.Run(ctx, c.args...)
+		return slot.run(ctx, s.pipeline, c.args)
 	}
 	// Nothing moves, so these need no stages of their own, but the host's caches may not be coherent.
 	if err = slot.upload(); err == nil {
-		err = s.pipeline.Run(ctx, c.args...)
+		err = slot.run(ctx, s.pipeline, c.args)
 	}
 	if err != nil {
 		return err

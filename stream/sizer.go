@@ -14,6 +14,8 @@ import (
 type sizer struct {
 	p              *lux.Pipeline
 	args, standIns []lux.Arg
+	// borrowed says that p is the generated code that does run.
+	borrowed bool
 }
 
 func (a *assembly) openSizer() (err error) {
@@ -21,23 +23,31 @@ func (a *assembly) openSizer() (err error) {
 	if z.p, err = (lux.Program{Outputs: a.wanted(), Replace: a.fused.Replace}).Compile(lux.Options{Target: "eval"}); err != nil {
 		return err
 	}
-	standIn := func(u lux.Untyped, extents ...int) {
-		b, failure := buffer.NewUntyped(u.Type(), buffer.Options{}, extents...)
-		z.standIns, err = append(z.standIns, u.Bind(b)), errors.Join(err, failure)
-	}
 	for _, in := range a.ins {
 		for _, view := range in.views {
 			if uses(z.p, view.Of) {
-				standIn(view.Of, view.Dims[0].Extent, view.Dims[1].Extent)
+				err = errors.Join(err, z.standIn(view.Of, view.Dims[0].Extent, view.Dims[1].Extent))
 			}
 		}
 	}
+	return errors.Join(err, a.sizeOutputs())
+}
+
+// sizeOutputs gives the first source's size to those that are sent and declare none.
+func (a *assembly) sizeOutputs() (err error) {
+	z := &a.sizer
 	for _, out := range z.p.Outputs() {
 		if u, l := out.Untyped(), a.ins[0].layout; !u.IsSized() && (u.Rank() == 2 || u.Rank() == 3) && a.isSent(u) {
-			standIn(u, []int{l.Width, l.Height, 3}[:u.Rank()]...)
+			err = errors.Join(err, z.standIn(u, []int{l.Width, l.Height, 3}[:u.Rank()]...))
 		}
 	}
 	z.args = slices.Concat(a.Args, z.standIns)
+	return err
+}
+
+func (z *sizer) standIn(u lux.Untyped, extents ...int) error {
+	b, err := buffer.NewUntyped(u.Type(), buffer.Options{}, extents...)
+	z.standIns = append(z.standIns, u.Bind(b))
 	return err
 }
 
@@ -59,16 +69,29 @@ func (z *sizer) allocate(u lux.Untyped) (kept *buffer.Untyped, err error) {
 	return kept, err
 }
 
-func (z *sizer) image(u lux.Untyped) (planes.Image, error) {
-	im := planes.Image{Func: u}
-	b, err := z.allocate(u)
-	if err != nil {
-		return im, err
+// image gives what a sink reads for one of the outputs.
+func (a *assembly) image(u lux.Untyped) (planes.Image, error) {
+	if a.body != nil {
+		return a.find(u).tap(), nil
 	}
+	b, err := a.sizer.allocate(u)
+	if err != nil {
+		return planes.Image{}, err
+	}
+	return imageOf(u, b), b.Close()
+}
+
+func imageOf(u lux.Untyped, b *buffer.Untyped) planes.Image {
+	im := planes.Image{Func: u}
 	for _, dim := range b.Dims() {
 		im.Region = append(im.Region, buffer.Range{Min: dim.Min, Extent: dim.Extent})
 	}
-	return im, b.Close()
+	return im
 }
 
-func (z *sizer) close() error { return errors.Join(z.p.Close(), closeArgs(z.standIns)) }
+func (z *sizer) close() error {
+	if z.borrowed {
+		return closeArgs(z.standIns)
+	}
+	return errors.Join(z.p.Close(), closeArgs(z.standIns))
+}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -40,15 +41,18 @@ type slot struct {
 	stamp     frame.Stamp
 	ins, outs []carrier
 	results   []*buffer.Untyped
-	// args bind all of those.
-	args []lux.Arg
+	// args bind all of those, and own has the ones that the stream's pipeline takes.
+	args, own []lux.Arg
+	// before and after take the rest.
+	before, after []step
 }
 
-func (s *slot) allocate(a *assembly, p *lux.Pipeline) (err error) {
-	if s.ins, err = s.addCarriers(p, a.ins, func(u lux.Untyped) bool { return uses(p, u) }); err != nil {
+func (s *slot) allocate(a *assembly, of *Stream) (err error) {
+	p := of.pipeline
+	if s.ins, err = s.addCarriers(p, a.ins); err != nil {
 		return err
 	}
-	if s.outs, err = s.addCarriers(p, a.outs, func(lux.Untyped) bool { return true }); err != nil {
+	if s.outs, err = s.addCarriers(p, a.outs); err != nil {
 		return err
 	}
 	for _, r := range a.results {
@@ -58,10 +62,31 @@ func (s *slot) allocate(a *assembly, p *lux.Pipeline) (err error) {
 		}
 		s.results, s.args = append(s.results, b), append(s.args, r.output.Bind(b))
 	}
-	return nil
+	if a.body != nil {
+		err = s.wire(a)
+	}
+	if s.own = takenBy(p, s.args); err == nil {
+		s.before, err = s.steps(of.before)
+	}
+	if err == nil {
+		s.after, err = s.steps(of.after)
+	}
+	return err
 }
 
-func (s *slot) addCarriers(p *lux.Pipeline, ports []port, used func(lux.Untyped) bool) (list []carrier, err error) {
+// run computes the slot's frame, given all the arguments of the stream's pipeline.
+func (s *slot) run(ctx context.Context, p *lux.Pipeline, args []lux.Arg) error {
+	err := runSteps(ctx, s.before)
+	if err == nil {
+		err = p.Run(ctx, args...)
+	}
+	if err == nil {
+		err = runSteps(ctx, s.after)
+	}
+	return err
+}
+
+func (s *slot) addCarriers(p *lux.Pipeline, ports []port) (list []carrier, err error) {
 	for _, port := range ports {
 		c, err := newCarrier(p.Device(), port.layout.Bytes())
 		if err != nil {
@@ -69,9 +94,6 @@ func (s *slot) addCarriers(p *lux.Pipeline, ports []port, used func(lux.Untyped)
 		}
 		list = append(list, c)
 		for _, view := range port.views {
-			if !used(view.Of) {
-				continue
-			}
 			b, err := c.wrap(view)
 			if err != nil {
 				return list, err

@@ -8,7 +8,7 @@
 //		Out:     []stream.Out{stream.To(dst)},
 //	})
 //
-// Unpacking and colour conversion are compiled into the program. Several frames are in flight,
+// Unpacking and colour conversion are compiled into the program, or run beside one that is generated. Several frames are in flight,
 // so reading, transfers, computing and writing overlap, and a frame allocates and compiles nothing.
 package stream
 
@@ -28,11 +28,13 @@ type Stream struct {
 	sources  []frame.Source
 	sinks    []frame.Sink
 	pipeline *lux.Pipeline
-	params   []lux.ParamInfo
-	slots    []*slot
-	carried  []*carried
-	controls controls
-	meter    meter
+	// before and after convert the frames of a generated pipeline.
+	before, after []*lux.Pipeline
+	params        []lux.ParamInfo
+	slots         []*slot
+	carried       []*carried
+	controls      controls
+	meter         meter
 
 	// life is filled by Run and by Close. It is a channel because Close may wait on it for long,
 	// and testing/synctest's clock stands still while a goroutine waits for a mutex.
@@ -92,36 +94,51 @@ func (s *Stream) takeEnds() (err error) {
 }
 
 func (s *Stream) build(ctx context.Context) (err error) {
-	a, err := assemble(ctx, s.config, s.sources)
-	defer func() { err = errors.Join(err, a.sizer.close()) }()
+	if s.pipeline, err = openApart(s.config); err != nil {
+		return err
+	}
+	a, err := assemble(ctx, s.config, s.sources, s.pipeline)
+	defer func() { err = errors.Join(err, a.sizer.close(), a.chain.close()) }()
+	if err == nil {
+		err = s.compile(a)
+	}
 	if err != nil {
 		return err
 	}
-	if s.pipeline, err = a.fused.Compile(s.config.Options); err != nil {
-		return err
-	}
-	s.params = a.sizer.p.Params()
 	for i, r := range a.carried {
 		c := &carried{State: s.config.Program.State[i], output: r.output}
 		s.carried = append(s.carried, c)
-		if err := c.allocate(&a.sizer, s.pipeline); err != nil {
+		if err := c.allocate(&a.sizer, r.like, s.pipeline); err != nil {
 			return err
 		}
 	}
 	for len(s.slots) < s.depth() {
 		slot := new(slot)
 		s.slots = append(s.slots, slot)
-		if err := slot.allocate(a, s.pipeline); err != nil {
+		if err := slot.allocate(a, s); err != nil {
 			return err
 		}
 	}
-	s.controls.open(slices.Concat(s.slots[0].args, s.appendState(nil, true)))
+	s.controls.open(slices.Concat(s.slots[0].own, s.appendState(nil, true)))
 	return s.Set(s.config.Args...)
 }
 
-func (c *carried) allocate(z *sizer, p *lux.Pipeline) (err error) {
-	if c.next, err = z.allocate(c.Next); err == nil && uses(p, c.Stored) {
-		c.stored, err = z.allocate(c.Next)
+func (s *Stream) compile(a *assembly) (err error) {
+	if a.body == nil {
+		s.params = a.sizer.p.Params()
+		s.pipeline, err = a.fused.Compile(s.config.Options)
+		return err
+	}
+	s.params = a.Program.Params()
+	if s.before, err = a.compileBeside(a.before); err == nil {
+		s.after, err = a.compileBeside(a.after)
+	}
+	return err
+}
+
+func (c *carried) allocate(z *sizer, like lux.Untyped, p *lux.Pipeline) (err error) {
+	if c.next, err = z.allocate(like); err == nil && uses(p, c.Stored) {
+		c.stored, err = z.allocate(like)
 	}
 	return err
 }
@@ -182,6 +199,9 @@ func (s *Stream) release() (err error) {
 		}
 	}
 	err = errors.Join(err, s.pipeline.Close(), s.controls.close())
+	for _, p := range slices.Concat(s.before, s.after) {
+		err = errors.Join(err, p.Close())
+	}
 	for _, slot := range s.slots {
 		err = errors.Join(err, slot.free())
 	}

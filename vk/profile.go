@@ -120,30 +120,5 @@ func (p Profile) clamp(c plan.Capabilities) plan.Capabilities {
 	if p == Native {
 		return c
 	}
-	to := p.Capabilities()
-	return plan.Capabilities{
-		Class: to.Class, SubgroupSize: c.SubgroupSize, MaxLoopTrips: c.MaxLoopTrips,
-
-		MaxWork:           min(c.MaxWork, to.MaxWork),
-		MaxSerialWork:     min(c.MaxSerialWork, to.MaxSerialWork),
-		MaxThreads:        min(c.MaxThreads, to.MaxThreads),
-		MaxGroups:         min(c.MaxGroups, to.MaxGroups),
-		MaxSharedBytes:    min(c.MaxSharedBytes, to.MaxSharedBytes),
-		MaxStorageBuffers: min(c.MaxStorageBuffers, to.MaxStorageBuffers),
-		MaxBindingBytes:   min(c.MaxBindingBytes, to.MaxBindingBytes),
-		MaxTexelBuffers:   min(c.MaxTexelBuffers, to.MaxTexelBuffers),
-		MaxTexelBytes:     min(c.MaxTexelBytes, to.MaxTexelBytes),
-
-		Storage8:           c.Storage8 && to.Storage8,
-		Storage16:          c.Storage16 && to.Storage16,
-		Int64:              c.Int64 && to.Int64,
-		Float64:            c.Float64 && to.Float64,
-		Atomics64:          c.Atomics64 && to.Atomics64,
-		AtomicFloatAdd:     c.AtomicFloatAdd && to.AtomicFloatAdd,
-		SubgroupArithmetic: c.SubgroupArithmetic && to.SubgroupArithmetic,
-		PreserveNaN32:      c.PreserveNaN32 && to.PreserveNaN32,
-		PreserveNaN64:      c.PreserveNaN64 && to.PreserveNaN64,
-		RoundToEven32:      c.RoundToEven32 && to.RoundToEven32,
-		RoundToEven64:      c.RoundToEven64 && to.RoundToEven64,
-	}
+	return c.Within(p.Capabilities())
 }

@@ -23,7 +23,9 @@ func (s scale) value(c code) value { return s.Value(lux.Cast[float32](c)) }
 func (s scale) code(v value) code { return s.truncated(s.rounding().Code(v)) }
 
 // rounding gives codes that are to be truncated.
-func (s scale) rounding() ycbcr.Scale { return ycbcr.Scale{Zero: s.Zero + 0.5, Span: s.Span} }
+func (s scale) rounding() ycbcr.Scale {
+	return ycbcr.Scale{Zero: s.Zero + 0.5, Span: s.Span, Open: s.Open}
+}
 
 func (s scale) truncated(v value) code { return lux.Cast[uint16](lux.ClampK(v, 0, float32(s.top))) }
 
@@ -33,9 +35,10 @@ type coding struct {
 	luma, chroma scale
 }
 
-func codingOf(l frame.Layout) coding {
+func codingOf(l frame.Layout, n numbers) coding {
 	colour, bits := l.AssumedColour(), l.Format.Packing().Bits
 	c := coding{colour.Matrix, fullScale(bits), fullScale(bits)}
+	c.luma.Open, c.chroma.Open = n.open, n.open
 	step := float64(int(1) << (bits - 8))
 	c.chroma.Zero = 128 * step
 	if colour.Range == frame.Limited {

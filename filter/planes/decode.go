@@ -14,7 +14,7 @@ import (
 // A mosaic has rank 2, and is its one [Picture.Component].
 func (picture Picture) As(t ir.Type, rank int) (lux.Untyped, error) {
 	l, p := picture.layout, picture.layout.Format.Packing()
-	width, height := constant(l.Width), constant(l.Height)
+	width, height := picture.whole(l.Width), picture.whole(l.Height)
 	exact := t == ir.Uint8.WithBits(p.Bits)
 	switch {
 	case p.Model == frame.ModelMosaic && rank == 2, p.Model == frame.ModelGrey && rank == 2 && exact:
@@ -43,12 +43,12 @@ func (picture Picture) Component(i int, t ir.Type) (lux.Untyped, error) {
 	name := fmt.Sprint("component", i)
 	if t.IsFloat() {
 		unit := define(name, func(x, y coord) value { return fullScale(bits).value(picture.codes[i](x, y)) })
-		return unit.Sized(constant(width), constant(height)).Untyped().Cast(t), nil
+		return unit.Sized(picture.whole(width), picture.whole(height)).Untyped().Cast(t), nil
 	}
 	if _, greatest := t.Limits(); greatest < 1<<bits-1 {
 		return lux.Untyped{}, fmt.Errorf("the samples of %s have %d bits, which %v cannot hold", l.Format, bits, t)
 	}
-	return define(name, picture.codes[i]).Sized(constant(width), constant(height)).Untyped().Cast(t), nil
+	return define(name, picture.codes[i]).Sized(picture.whole(width), picture.whole(height)).Untyped().Cast(t), nil
 }
 
 // at gives the code of each component at a pixel.
@@ -66,7 +66,7 @@ func (picture Picture) at(x, y coord) (codes []code) {
 func (picture Picture) rgb(x, y coord) (rgb []value) {
 	p, codes := picture.layout.Format.Packing(), picture.at(x, y)
 	if p.Model == frame.ModelYUV {
-		return clipped(codingOf(picture.layout).decode(codes[0], codes[1], codes[2]))
+		return clipped(codingOf(picture.layout, picture.numbers).decode(codes[0], codes[1], codes[2]))
 	}
 	for c := range 3 {
 		rgb = append(rgb, fullScale(p.Bits).value(codes[min(c, len(codes)-1)]))
@@ -77,7 +77,7 @@ func (picture Picture) rgb(x, y coord) (rgb []value) {
 func (picture Picture) grey(x, y coord) value {
 	switch picture.layout.Format.Packing().Model {
 	case frame.ModelYUV:
-		return lux.ClampK(codingOf(picture.layout).luma.value(picture.codes[0](x, y)), 0, 1)
+		return lux.ClampK(codingOf(picture.layout, picture.numbers).luma.value(picture.codes[0](x, y)), 0, 1)
 	case frame.ModelRGB:
 		return grey.Grey(picture.rgb(x, y))
 	}

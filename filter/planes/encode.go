@@ -14,7 +14,11 @@ import (
 type Image struct {
 	Func   lux.Untyped
 	Region []buffer.Range
+	// Any asks for code that serves any frames of a format, as [UnpackAny] does. Func must be an input whose buffer is the region.
+	Any bool
 }
+
+func (im Image) numbers() numbers { return numbers{open: im.Any} }
 
 // Channels is 1 for an image of rank 2.
 func (im Image) Channels() int {
@@ -38,6 +42,9 @@ func (im Image) Check() error {
 // sample reads a source that has the image's coordinates. A grey one serves for every colour.
 func sample[T lux.Scalar](im Image, at func(...lux.Value[int32]) lux.Expr[T], x, y coord, c int) lux.Expr[T] {
 	coords := []lux.Value[int32]{x.AddK(int32(im.Region[0].Min)), y.AddK(int32(im.Region[1].Min))}
+	if im.Any {
+		coords = []lux.Value[int32]{x.Add(im.Func.Min(0)), y.Add(im.Func.Min(1))}
+	}
 	if len(im.Region) == 3 {
 		coords = append(coords, constant(im.Region[2].Min+min(c, im.Channels()-1)))
 	}
@@ -67,7 +74,7 @@ func (im Image) rgb(x, y coord) (rgb []value) {
 // Encode gives an image that passes Check as a picture of its size. Each chroma sample is the mean of the pixels that it covers.
 // A grey image becomes a mosaic as in [FromComponents], and a coloured one by keeping one colour of each pixel.
 func Encode(l frame.Layout, im Image) Picture {
-	p, picture := l.Format.Packing(), Picture{layout: l}
+	p, picture := l.Format.Packing(), Picture{layout: l, numbers: im.numbers()}
 	switch {
 	case p.Model == frame.ModelYUV:
 		picture.codes = encodeYUV(l, im)
@@ -94,13 +101,14 @@ func Encode(l frame.Layout, im Image) Picture {
 }
 
 func encodeYUV(l frame.Layout, im Image) []func(x, y coord) code {
-	p, c := l.Format.Packing(), codingOf(l)
+	p, c := l.Format.Packing(), codingOf(l, im.numbers())
 	if im.Channels() == 1 {
 		neutral := func(_, _ coord) code { return lux.K(uint16(c.chroma.Zero)) }
 		return []func(x, y coord) code{func(x, y coord) code { return c.luma.code(im.rgb(x, y)[0]) }, neutral, neutral}
 	}
 	// Every plane reads this one narrow Func, so the image itself need not be stored.
 	full, _ := defineCodes("ycbcr", p.ElementBytes(), func(x, y coord) []code { return c.encode(im.rgb(x, y)) })
+	within := im.numbers().within
 	mean := func(component, across, down int) func(x, y coord) code {
 		return func(x, y coord) code {
 			n := across * down
@@ -116,7 +124,7 @@ func encodeYUV(l frame.Layout, im Image) []func(x, y coord) code {
 
 // FromComponents is the inverse of [Picture.Component], for images of the components' sizes. Codes saturate.
 func FromComponents(l frame.Layout, components ...Image) Picture {
-	picture, bits := Picture{layout: l}, l.Format.Packing().Bits
+	picture, bits := Picture{layout: l, numbers: components[0].numbers()}, l.Format.Packing().Bits
 	for _, im := range components {
 		component := im.channel(0, bits)
 		if t := im.Func.Type(); !t.IsFloat() && t != ir.Uint8.WithBits(bits) {
@@ -131,11 +139,11 @@ func FromComponents(l frame.Layout, components ...Image) Picture {
 // In gives a Y′CbCr picture in another layout of its size. Its codes stay as they are if they mean the same there.
 func (picture Picture) In(l frame.Layout) Picture {
 	from, to := picture.layout.Format.Packing(), l.Format.Packing()
-	if to.Model == frame.ModelYUV && from.SubX == to.SubX && from.SubY == to.SubY && codingOf(picture.layout) == codingOf(l) {
-		return Picture{l, picture.codes}
+	if to.Model == frame.ModelYUV && from.SubX == to.SubX && from.SubY == to.SubY && codingOf(picture.layout, numbers{}) == codingOf(l, numbers{}) {
+		return Picture{l, picture.codes, picture.numbers}
 	}
 	rgb := defineChannels("rgb", picture.rgb)
-	return Encode(l, Image{rgb.Untyped(), []buffer.Range{{Extent: l.Width}, {Extent: l.Height}, {Extent: 3}}})
+	return Encode(l, Image{Func: rgb.Untyped(), Region: []buffer.Range{{Extent: l.Width}, {Extent: l.Height}, {Extent: 3}}})
 }
 
 // WithAlphaOf gives the picture the alpha of another, if both have one and their sizes are the same.

@@ -21,6 +21,7 @@ type (
 type Picture struct {
 	layout frame.Layout
 	codes  []func(x, y coord) code
+	numbers
 }
 
 // A View is the part of a frame's bytes that one input or output stands for.
@@ -75,8 +76,13 @@ func codesOf(u lux.Untyped) func(...lux.Value[int32]) code {
 func constant(n int) coord { return lux.I(int32(n)) }
 
 // Unpack gives the picture in frames of a layout, and the inputs that hold them.
-func Unpack(l frame.Layout) (Picture, []View) {
-	p, picture := l.Format.Packing(), Picture{layout: l}
+func Unpack(l frame.Layout) (Picture, []View) { return unpack(l, numbers{}) }
+
+// UnpackAny is Unpack with the layout's size and colour as the defaults of parameters, so that the code serves any frames of its format.
+func UnpackAny(l frame.Layout) (Picture, []View) { return unpack(l, numbers{open: true}) }
+
+func unpack(l frame.Layout, n numbers) (Picture, []View) {
+	p, picture := l.Format.Packing(), Picture{layout: l, numbers: n}
 	var views []View
 	for i, plane := range l.Planes() {
 		name, size := fmt.Sprint("plane", i), p.ElementBytes()
@@ -150,13 +156,5 @@ func (picture Picture) packGroup(p frame.Packing, x, y coord) (elements []code) 
 // nth is the j'th sample of the x'th group of n. A last group that is short repeats the edge.
 func (picture Picture) nth(component, n, j int, x, y coord) code {
 	width, _ := picture.layout.ComponentSize(component)
-	return picture.codes[component](within(x, n, j, width), y)
-}
-
-// within is the coordinate n×x + j, kept below size.
-func within(x coord, n, j, size int) coord {
-	if x = x.MulK(int32(n)).AddK(int32(j)); size%n != 0 {
-		return lux.Min(x, constant(size-1))
-	}
-	return x
+	return picture.codes[component](picture.within(x, n, j, width), y)
 }

@@ -57,7 +57,7 @@ func newKernel(numbers int) *kernel {
 }
 
 func (k *kernel) input(name string, elem ir.Type, rank int) lux.Untyped {
-	k.inputs = append(k.inputs, NewInput(name, elem, rank))
+	k.inputs = append(k.inputs, lux.NewUntypedInput(name, elem, rank))
 	return k.inputs[len(k.inputs)-1]
 }
 
@@ -118,20 +118,6 @@ type (
 	float = lux.Expr[float32]
 	word  = lux.Expr[uint32]
 )
-
-var inputMakers = map[ir.Type]func(string, int) lux.Untyped{
-	buffer.TypeOf[bool](): input[bool], buffer.TypeOf[float32](): input[float32], buffer.TypeOf[float64](): input[float64],
-	buffer.TypeOf[int8](): input[int8], buffer.TypeOf[int16](): input[int16], buffer.TypeOf[int32](): input[int32], buffer.TypeOf[int64](): input[int64],
-	buffer.TypeOf[uint8](): input[uint8], buffer.TypeOf[uint16](): input[uint16], buffer.TypeOf[uint32](): input[uint32], buffer.TypeOf[uint64](): input[uint64],
-	buffer.TypeOf[lux.Float16](): input[lux.Float16], buffer.TypeOf[lux.BFloat16](): input[lux.BFloat16],
-}
-
-func input[T lux.Scalar](name string, rank int) lux.Untyped {
-	return lux.NewInput[T](name, rank).Untyped()
-}
-
-// NewInput is [lux.NewInput] for a type that is chosen at run time.
-func NewInput(name string, elem ir.Type, rank int) lux.Untyped { return inputMakers[elem](name, rank) }
 
 // tile gives each point of a stage an invocation of its own.
 func tile(stage *schedule.Stage, x, y schedule.Var) {

@@ -71,6 +71,11 @@ func (s *source) args(p *lux.Pipeline, more ...lux.Arg) (args []lux.Arg) {
 			args = append(args, arg)
 		}
 	}
+	if p.IsGenerated() { // it has all its outputs, though only the first is wanted
+		for _, out := range p.Outputs()[1:] {
+			args = append(args, out.Bind(buffer.Must(buffer.NewUntyped(out.Type, buffer.Options{}, make([]int, out.Rank)...))))
+		}
+	}
 	return append(args, more...)
 }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lux/lux"
-	"github.com/lux/lux/preview/internal/pixels"
 )
 
 // Stages is all that can be shown of a program: its first output, then its inputs and other Funcs.
@@ -52,7 +51,11 @@ func NewStages(program lux.Program, options lux.Options) (s *Stages, err error) 
 		return nil, err
 	}
 	s.inputs = program.Inputs()
-	for _, f := range slices.Concat([]lux.Untyped{program.Outputs[0].Untyped()}, s.inputs, program.Funcs()) {
+	funcs := program.Funcs()
+	if s.whole.IsGenerated() {
+		funcs = nil // it computes only its outputs
+	}
+	for _, f := range slices.Concat([]lux.Untyped{program.Outputs[0].Untyped()}, s.inputs, funcs) {
 		if !slices.ContainsFunc(s.list, func(st *stage) bool { return st.of == f }) {
 			s.list = append(s.list, &stage{name: s.unusedName(f.Name()), of: f, input: slices.Index(s.inputs, f), perPixel: unmeasured})
 		}
@@ -83,10 +86,10 @@ func (s *Stages) Inputs() []lux.Untyped { return s.inputs }
 func (s *Stages) Pipeline() *lux.Pipeline { return s.whole }
 
 // Beside gives the options for the window's own kernels, which run where the program does.
-// The evaluator is too slow to draw with, and a window needs Vulkan anyway.
+// The evaluator is too slow to draw with, generated code may have no LLVM beside it, and a window needs Vulkan anyway.
 func (s *Stages) Beside() lux.Options {
 	options := s.options
-	if kind, _ := s.whole.Target(); kind == "eval" {
+	if kind, _ := s.whole.Target(); kind == "eval" || kind == "cpu" && s.whole.IsGenerated() {
 		options.Target = "vulkan"
 	}
 	return options
@@ -105,6 +108,8 @@ func (s *Stages) Close() error {
 func (s *Stages) compile(st *stage) (err error) {
 	switch {
 	case st.pipeline != nil:
+	case st == s.list[0] && s.whole.IsGenerated():
+		st.pipeline, err = s.program.Compile(s.options)
 	case st == s.list[0] && len(s.program.Outputs) == 1:
 		st.pipeline, err = s.program.Compile(s.options)
 		st.scheduled = true
@@ -127,7 +132,7 @@ func (s *Stages) compileAutomatic(st *stage) error {
 
 func (s *Stages) compileProbe(st *stage) (err error) {
 	if st.probe == nil {
-		st.standIn = pixels.NewInput(st.name, st.of.Type(), st.of.Rank())
+		st.standIn = lux.NewUntypedInput(st.name, st.of.Type(), st.of.Rank())
 		replace := append(slices.Clone(s.program.Replace), lux.Replace(st.of, st.standIn))
 		st.probe, err = lux.Program{Outputs: s.program.Outputs, Replace: replace}.Compile(lux.Options{Target: "eval"})
 	}
