@@ -69,6 +69,9 @@ func choose(option string) *Folder {
 	case Off:
 		return nil
 	case "":
+		if borrowedHome() {
+			return nil
+		}
 		dir, err = os.UserCacheDir()
 		dir = filepath.Join(dir, "lux", "plans")
 	default:

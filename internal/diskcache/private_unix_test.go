@@ -66,6 +66,16 @@ func TestAnEntryThatIsNotOursIsReplaced(t *testing.T) {
 	}
 }
 
+func TestRootKeepsOutOfAnotherUsersHome(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("LUX_CACHE", "")
+	givenAway := os.Chown(home, 1, 1) == nil && os.Geteuid() == 0
+	if f := choose(""); (f == nil) != givenAway {
+		t.Errorf("the home is another's: %v, and the cache is %v", givenAway, f)
+	}
+}
+
 func TestAPipeForAFolderIsNotWaitedFor(t *testing.T) {
 	f := &Folder{filepath.Join(t.TempDir(), "pipe"), 100}
 	check(t, syscall.Mkfifo(f.Dir, 0o600))

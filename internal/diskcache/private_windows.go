@@ -11,6 +11,8 @@ import (
 // changing has the rights that let one write a file, add one to a folder, or gain such a right.
 const changing = windows.FILE_WRITE_DATA | windows.FILE_APPEND_DATA | windows.WRITE_DAC | windows.WRITE_OWNER | windows.GENERIC_WRITE | windows.GENERIC_ALL
 
+func borrowedHome() bool { return false }
+
 // private refuses a file or a folder that anyone but the user, the system and its administrators could change.
 func private(file *os.File) error {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
