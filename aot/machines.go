@@ -108,7 +108,7 @@ func (b *builder) openMachines() (err error) {
 			i := slices.IndexFunc(b.machines, func(m machine) bool { return m.name == level })
 			if i < 0 {
 				i = len(b.machines)
-				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), Cores: Cores}, map[string]*hostcodegen.Host{}})
+				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: Cores}, map[string]*hostcodegen.Host{}})
 			}
 			b.machines[i].hosts[platform], b.hosts[hostKey{platform, level}] = host, host
 		}
