@@ -19,7 +19,7 @@ import (
 )
 
 // pixelsInFlight bounds a batch's memory, however many processors there are. A job with more runs alone.
-const pixelsInFlight = 100_000_000
+const pixelsInFlight = 64_000_000
 
 // runBatch does all the jobs, whatever becomes of any one, and lists those that fail.
 func (r *request) runBatch(ctx context.Context, log io.Writer, w *workshop, jobs []job) error {

@@ -100,6 +100,15 @@ func TestEachFileHasItsOwnTypeRankAndMetadata(t *testing.T) {
 	expectPixels(t, "one/grey.npy", 0, 1, 1, 2)
 }
 
+func TestAStreamKeepsDeepFrames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "in0.png", []uint16{0x1234, 0x1234, 0x1234}, 1, 1, 3)
+	if r := command(t.Context(), brighten, "stream brighten -i in%d.png -o out%d.png --target eval"); r.status != 0 {
+		t.Fatalf("%+v", r)
+	}
+	expectPixels(t, buffer.Must(filepath.Glob("out*"))[0], 0x35, 0x12, 0x35, 0x12, 0x35, 0x12)
+}
+
 func TestMixedSizesTakeFewCompiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for n := 5; n < 25; n++ {

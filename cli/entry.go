@@ -41,10 +41,13 @@ type built struct {
 }
 
 func (e Entry) build(settings Settings, files ...*media.File) (built, error) {
+	return e.buildFor(Form{files: files, settings: settings})
+}
+
+func (e Entry) buildFor(f Form) (built, error) {
 	if e.Build == nil {
 		return built{Program: e.Program()}, nil
 	}
-	f := Form{files: files, settings: settings}
 	program := e.Build(&f)
 	return built{program, f.choices}, f.err
 }

@@ -22,6 +22,7 @@ import (
 // The choices are found by calling Build with no files, so it should make the same ones every time.
 type Form struct {
 	files    []*media.File
+	anyFiles bool // others may follow, of any depth
 	settings Settings
 	choices  []choice
 	err      error
@@ -143,15 +144,16 @@ func (f *Form) Rank() int {
 //
 //	Build: cli.ByType(median[uint8], median[uint16], median[float32])
 //
-// The default is the first input file's type, or with no file uint8. A nil instance
-// is not offered, and the next wider one takes its files. Pictures are converted to fit.
+// The default is the first input file's type, or with no file uint8; in a stream or a window, which
+// may be given any depth, it is the widest. A nil instance is not offered, and the next wider one takes its files.
+// Pictures are converted to fit.
 func ByType(forUint8, forUint16, forFloat32 func(*Form) lux.Program) func(*Form) lux.Program {
 	return func(f *Form) lux.Program {
 		builds := map[string]func(*Form) lux.Program{"uint8": forUint8, "uint16": forUint16, "float32": forFloat32}
 		c := choice{name: "type", kind: "word", help: "the type of the pixels"}
-		def, wide := "", len(f.files) == 0
+		def, wide := "", len(f.files) == 0 && !f.anyFiles
 		for _, name := range []string{"uint8", "uint16", "float32"} {
-			wide = wide || f.files[0].Buffer.Type().String() == name
+			wide = wide || !f.anyFiles && f.files[0].Buffer.Type().String() == name
 			if builds[name] == nil {
 				continue
 			}

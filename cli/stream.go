@@ -30,7 +30,7 @@ type streamRequest struct {
 }
 
 func streamCommand(c Command) *cobra.Command {
-	var r streamRequest
+	r := streamRequest{subject: subject{anyFiles: true}}
 	cmd := &cobra.Command{
 		Use:   "stream NAME -i SOURCE [-i SOURCE]... [-o SINK]... [--show]",
 		Short: "Run a pipeline on every frame of a video or a camera",
@@ -51,7 +51,7 @@ func streamCommand(c Command) *cobra.Command {
 			return err
 		}
 		v := View{Title: r.entry.Name, Mosaic: r.entry.Mosaic, Framing: r.entry.Framing}
-		if v.Program, v.Compile = r.schedule.Apply(program, r.target); !r.show {
+		if v.Program, v.Compile = r.apply(program); !r.show {
 			return r.do(cmd.Context(), cmd.ErrOrStderr(), v, nil)
 		}
 		w, err := c.window(v) // before a sink is opened, in case there is no display

@@ -28,8 +28,9 @@ type subject struct {
 	read     media.Options
 	size     bench.Size
 
-	files   []*media.File // once they are read
-	choices []choice      // once the program is built
+	anyFiles bool          // may come later, as frames or by being dropped on a window
+	files    []*media.File // once they are read
+	choices  []choice      // once the program is built
 }
 
 // command completes a verb whose words are NAME [INPUT...].
@@ -69,7 +70,7 @@ func (s *subject) program() (lux.Program, error) {
 			return lux.Program{}, err
 		}
 	}
-	b, err := s.entry.build(s.allSettings(l), s.files...)
+	b, err := s.entry.buildFor(Form{files: s.files, settings: s.allSettings(l), anyFiles: s.anyFiles})
 	s.choices = b.choices
 	return b.Program, err
 }
@@ -79,7 +80,15 @@ func (s *subject) compile() (*lux.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.schedule.Compile(program, s.target)
+	program, options := s.apply(program)
+	return program.Compile(options)
+}
+
+// apply gives what is to be compiled, and how. Unlike a benchmark, it uses the disk cache.
+func (s *subject) apply(program lux.Program) (lux.Program, lux.Options) {
+	program, options := s.schedule.Apply(program, s.target)
+	options.Cache = ""
+	return program, options
 }
 
 func (s *subject) checkCount(role string, buffers []lux.BufferInfo, paths []string) error {

@@ -41,7 +41,7 @@ func (c Command) window(v View) (Window, error) {
 }
 
 func viewCommand(c Command) *cobra.Command {
-	var s subject
+	s := subject{anyFiles: true}
 	var v View
 	cmd := &cobra.Command{Use: "view NAME [INPUT...]", Short: "Show a pipeline in a window, with a slider for each parameter"}
 	cmd.Flags().StringVar(&v.Stage, "stage", "", "show the stage with this `NAME` first, rather than the output")

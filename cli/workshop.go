@@ -117,7 +117,8 @@ func (w *workshop) pipeline(b built) (p *lux.Pipeline, err error) {
 		return p, nil
 	}
 	start := time.Now()
-	if p, err = w.schedule.Compile(b.Program, w.target); err != nil {
+	program, options := w.apply(b.Program)
+	if p, err = program.Compile(options); err != nil {
 		return nil, err
 	}
 	w.pipelines[b.key()] = p

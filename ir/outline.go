@@ -26,7 +26,7 @@ func (p *printer) outline(root Stmt) {
 		var inside Stmt
 		switch s := s.(type) {
 		case *For:
-			if s.Var.Min == s.Var.Max {
+			if s.Var.Min.String() == s.Var.Max.String() {
 				return true
 			}
 			p.line("%v %s in %s:", s.Kind, s.Var.Name, briefly(s.Var.Min, s.Var.Max))

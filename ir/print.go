@@ -125,6 +125,15 @@ func (p *printer) nested(s Stmt) {
 	p.indent--
 }
 
+// scope does not indent for the heap, as a long pipeline would be pushed off the page.
+func (p *printer) scope(m Memory, body Stmt) {
+	if m == Heap {
+		p.stmt(body)
+	} else {
+		p.nested(body)
+	}
+}
+
 func (p *printer) stmt(s Stmt) {
 	p.lets = nil
 	e := p.exprs(OwnExprs(s)...)
@@ -154,10 +163,10 @@ func (p *printer) stmt(s Stmt) {
 		p.line("%s[%s] %s %s", s.Func.Name, e[0], assignment(s.Atomic), strings.Join(e[1:], " where "))
 	case *Realize:
 		p.line("realize %s%v in %v:", s.Func.Name, s.Box, s.Memory)
-		p.nested(s.Body)
+		p.scope(s.Memory, s.Body)
 	case *Allocate:
 		p.line("allocate %s[%s] of %v in %v:", s.Func.Name, e[0], s.Func.Type, s.Memory)
-		p.nested(s.Body)
+		p.scope(s.Memory, s.Body)
 	case *Assert:
 		p.line("assert %s", e[0])
 	case *Exchange:

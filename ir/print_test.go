@@ -69,15 +69,15 @@ assert (gain < 4)
 realize image[[0, 3]] in shared:
   image(x, x) = 7
 allocate image[64] of uint8 in heap:
-  dispatch k over [[[0, 3]]], 32 threads:
-    with size = 9
-    unrolled i in [0, size]:
-      let v = image[i]
-      if ((i % 2) == 0):
-        image[i] = v where (i < 3)
-        barrier
-      else:
-        image[i] |= v
+dispatch k over [[[0, 3]]], 32 threads:
+  with size = 9
+  unrolled i in [0, size]:
+    let v = image[i]
+    if ((i % 2) == 0):
+      image[i] = v where (i < 3)
+      barrier
+    else:
+      image[i] |= v
 `, "\n")
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

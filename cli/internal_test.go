@@ -5,7 +5,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lux/lux"
 )
+
+func TestRunsUseTheDiskCache(t *testing.T) {
+	if _, options := new(subject).apply(lux.Program{}); options.Cache != "" {
+		t.Errorf("the cache is %q", options.Cache)
+	}
+}
 
 func TestWildcards(t *testing.T) {
 	t.Chdir(t.TempDir())
