@@ -46,11 +46,15 @@ type For struct {
 	Ordered bool
 	// Masked asks that a vector of the iterations that fails a guard be run under a mask.
 	Masked bool
-	Body   Stmt
+	// Partitioned says that the loop is an interior or an edge already.
+	Partitioned bool
+	Body        Stmt
 }
 
 // Over is the same kind of loop as f, with another variable and body.
-func (f *For) Over(v *Var, body Stmt) *For { return &For{v, f.Kind, f.Ordered, f.Masked, body} }
+func (f *For) Over(v *Var, body Stmt) *For {
+	return &For{v, f.Kind, f.Ordered, f.Masked, f.Partitioned, body}
+}
 
 // If runs one of two statements. Else may be nil.
 type If struct {

@@ -17,7 +17,9 @@ type domain struct {
 	spans  map[*ir.Var]ir.Interval
 	extent map[*schedule.Dim]*ir.Expr
 	// at holds the position of each loop that has been entered.
-	at       map[*schedule.Dim]*ir.Expr
+	at map[*schedule.Dim]*ir.Expr
+	// swept, within a sweep, holds the positions of its axes, whatever the loops that they were cut into.
+	swept    map[*schedule.Dim]*ir.Expr
 	onDevice bool
 }
 
@@ -69,7 +71,13 @@ func (d *domain) positions() (map[*schedule.Dim]ir.Interval, []guard) {
 		}
 	}
 	var guards []guard
+	for dim, at := range d.swept {
+		span[dim] = ir.Point(at)
+	}
 	for _, step := range slices.Backward(d.nest.Steps) {
+		if d.swept[step.Whole] != nil || step.Factor == 0 && d.swept[step.Inner] != nil && d.swept[step.Outer] != nil {
+			continue
+		}
 		if step.Factor == 0 {
 			fused, width := span[step.Whole], d.extent[step.Inner]
 			span[step.Inner], span[step.Outer] = whole(step.Inner), whole(step.Outer)
@@ -160,7 +168,7 @@ func (d *domain) enter(dim *schedule.Dim) (*ir.Var, *ir.Expr) {
 	for _, g := range guards {
 		step, rest, affine := d.s.Affine(g.value, probe)
 		switch {
-		case affine && step == 0:
+		case affine && step == 0 && (d.swept == nil || dim.Kind != ir.Vectorized): // whose lanes a sweep's point stands for
 		case affine && step > 0 && dim.Kind == ir.Serial:
 			// In this form, as in a clamp, the side that varies wins in the interior.
 			last = d.s.Expr(rest.Add(last.MulK(step)).Min(g.limit.AddK(-1)).Sub(rest).DivK(step))

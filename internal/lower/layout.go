@@ -92,12 +92,23 @@ func (l *lowering) rowUnit(s *ir.Realize, i int) int64 {
 	return 0
 }
 
+// isRowOfPixels reports whether the i'th densest dimension of s is a long row of interleaved channels, which other rows follow.
+func (l *lowering) isRowOfPixels(s *ir.Realize, i int) bool {
+	const maxChannels = 4
+	channels, _ := stored(s, 0)
+	d, _ := stored(s, i)
+	return i == 1 && len(s.Extents) > 2 && l.s.Range(s.Extents[channels]).Max <= maxChannels && l.s.Range(s.Extents[d]).Max > rowAlign
+}
+
 // planeGap is the bytes that keep planes out of each other's cache sets.
 const planeGap, page = 5 * rowAlign, 4096
 
 // paddedStride is the stride after the i'th densest dimension of s, given the elements that it must hold.
 func (l *lowering) paddedStride(s *ir.Realize, i int, size *ir.Expr) *ir.Expr {
 	bytes := int64(s.Func.Type.Bytes())
+	if l.isRowOfPixels(s, i) {
+		size = size.CeilDiv(rowAlign / bytes).MulK(rowAlign / bytes)
+	}
 	n, fixed := l.constant(size)
 	switch unit := quadWords * wordBytes / bytes; {
 	case i == len(s.Extents)-1:
@@ -156,6 +167,9 @@ func (l *lowering) checkSize(s *ir.Realize) ir.Stmt {
 		gap := size.DivK(page / bytes).Min(ir.Coord(min(i, 1))).MulK(planeGap / bytes)
 		if l.Device != nil {
 			gap = gap.AddK(quadWords*wordBytes/bytes - 1)
+		}
+		if l.isRowOfPixels(s, i) {
+			gap = gap.AddK((rowAlign + planeGap) / bytes)
 		}
 		size = size.Add(gap).Min(limit)
 	}

@@ -146,6 +146,9 @@ func (n *nester) loops(d *domain, i int, r *bounds.Regions) ir.Stmt {
 	if i < 0 {
 		return n.provide(d.stage, d.variables(), r)
 	}
+	if swept := n.sweepEdges(d, i, r); swept != nil {
+		return swept
+	}
 	dim := d.nest.Loops[i]
 	site := schedule.Site{Nest: d.nest, Loop: dim}
 	v, cond := d.enter(dim)

@@ -13,7 +13,7 @@ func partitionLoops(l *lowering, launch *ir.Launch) {
 
 func (l *lowering) partition(s ir.Stmt) ir.Stmt {
 	loop, ok := s.(*ir.For)
-	if ok && loop.Kind == ir.Vectorized {
+	if ok && (loop.Kind == ir.Vectorized || loop.Partitioned) {
 		return s
 	}
 	if !ok || loop.Kind != ir.Serial {

@@ -12,7 +12,11 @@ func (tr *trial) registers(t ir.Type, s symbol) float64 {
 	if tr.class.scalarLanes || !s.movesAlong(alongLanes) {
 		return 1
 	}
-	return max(1, float64(tr.width*t.Bytes())/float64(tr.VectorBytes))
+	n := max(1, float64(tr.width*t.Bytes())/float64(tr.VectorBytes))
+	if tr.tile.mixed {
+		return math.Ceil(n)
+	}
+	return n
 }
 
 // scalarsPerPoint is how many lanes one point of the trial stands for.
@@ -64,8 +68,10 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
 		tr.pay(index, tr.class.lane, float64(tr.width))
 	case index.step[alongLanes] == 1:
-		tr.pay(index, price+tr.atEdges(index, tr.class.lane*float64(tr.width))/registers, registers)
+		tr.payAtEdges(index)
+		tr.pay(index, price, registers)
 	default:
+		tr.payAtEdges(index)
 		tr.pay(index, price+2*tr.class.op*max(step, 1), registers)
 	}
 }

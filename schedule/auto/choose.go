@@ -14,7 +14,9 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 		return nil, nil, err
 	}
 	c := m.newChooser()
-	m.place(m.openUnits(c), c.stored)
+	open := m.openUnits(c)
+	m.interleave()
+	m.place(open, c.stored)
 	for _, u := range m.g.Units {
 		c.stored[u] = !m.inlined[u]
 	}

@@ -132,9 +132,9 @@ func (l *looper) inStrips() schedule.Var {
 	}
 	l.st.Split(row, strip, row, int(max((l.group.rows(l.group.window)+step-1)/step, 1))).Parallel(strip)
 	var home schedule.Var = strip
-	if width := l.group.width(l.group.window); width < l.axes[0].extent && l.tile.vector == 0 && !l.tile.mixed {
+	if width, x := l.group.width(l.group.window), l.columns(); width < l.axes[x].extent && l.tile.vector == x {
 		home = schedule.NewLoop("column")
-		l.st.Split(l.loops[0], home, l.loops[0], int(max(width/l.tile.size(0), 1)))
+		l.st.Split(l.loops[x], home, l.loops[x], int(max(width/l.tile.size(x), 1)))
 		l.st.Reorder(slices.Concat(l.order[:len(l.order)-1], inner, []schedule.Var{row, home})...).Parallel(home)
 	}
 	for _, p := range l.group.members {

@@ -26,7 +26,7 @@ type member struct {
 	inside bool
 	// stepped marks, by dimension, those that the root's ranges fix.
 	stepped []bool
-	// scale is its rows for each of the root's. Across is the same for its axis column, which follows the root's first.
+	// scale is its rows for each of the root's. Across is the same for its axis column, which follows the root's columns.
 	scale, across float64
 	column        int
 	window
@@ -59,7 +59,7 @@ func (p *stagePlan) recomputed() float64 {
 		all = all.with(p.window)
 	}
 	factor := 1.03 + p.halo/float64(p.group.rows(all))
-	if width := p.group.width(all); width < p.group.root.axes[0].extent {
+	if width := p.group.width(all); width < p.group.root.axes[p.group.root.columns()].extent {
 		factor *= 1 + (p.margin+minStripWidth/8)/float64(width)
 	}
 	return factor
@@ -83,7 +83,7 @@ func (m *model) lead(p *stagePlan) {
 	if p.row < 0 || !lines && (p.rangePoints == 1 || steps > maxSteps || scatters(p.stage)) {
 		return
 	}
-	p.member = member{group: &group{root: p, cores: m.class.processors}, scale: 1, across: 1}
+	p.member = member{group: &group{root: p, cores: m.class.processors}, scale: 1, across: 1, column: p.columns()}
 }
 
 // join gives a plan for u inside the group of its hosts, or nil if it cannot be there.

@@ -34,6 +34,8 @@ type model struct {
 	weighed map[*ir.Unit]weighing
 	// densest gives the dimension of a Func that comes first in memory, if the model has changed that.
 	densest map[*ir.Func]int
+	// interleaved marks the Funcs whose channels were at first supposed to be that.
+	interleaved map[*ir.Func]bool
 	// pinned has a Choice for every stage, which may hold only its name.
 	pinned map[*ir.Stage]Choice
 	// packing is the schedule that adds the wrappers in packed, each of which holds what a column of tiles reads.
@@ -61,7 +63,7 @@ func (p *planner) newModel() *model {
 		planner: p, class: classOf(p.Machine), env: guess(p.g), callers: map[*ir.Func]*ir.Func{},
 		formulas: map[*ir.Stage]*formula{}, ranges: map[*ir.Stage][]axis{}, layouts: map[*ir.Func][]side{},
 		numbers: map[name]uint64{}, done: new(table), expansions: map[*ir.Stage]float64{}, lastTiles: map[*ir.Stage]tile{},
-		weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
+		interleaved: map[*ir.Func]bool{}, weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
 		inlinable: map[*ir.Unit]bool{}, movable: map[*ir.Unit]bool{}, blocks: map[*ir.Stage][]*block{}, densest: map[*ir.Func]int{}, works: map[*ir.Stage][2]float64{},
 	}
 	m.class.maxNodes *= m.room()

@@ -100,10 +100,14 @@ func (r *reach) planes(layout []side) int64 {
 	return n
 }
 
-// lanesDim gives the dimension in which the lanes read neighbours, if they move in no other. Otherwise it is 0.
-func (r *reach) lanesDim() int {
+// lanesDim gives the dimension in which the lanes of a tile read neighbours, if they move in no other,
+// or else only from pixel to pixel, after all the channels. Otherwise it is 0.
+func (r *reach) lanesDim(t tile) int {
 	if r == nil {
 		return 0
+	}
+	if _, step := r.columns(t); t.mixed && step == 1 {
+		return max(slices.IndexFunc(r.dims, sweep.isChannel), 0)
 	}
 	if d := r.onlyAlong(alongLanes); d >= 0 && r.dims[d].first.step[alongLanes] == 1 {
 		return d
@@ -111,9 +115,27 @@ func (r *reach) lanesDim() int {
 	return 0
 }
 
+// isChannel reports whether s goes through the channels of a mixed tile.
+func (s sweep) isChannel() bool { return s.first.step[alongLanes] <= 1-2*far && s.first.wild == 0 }
+
+// columns gives the one dimension that moves from pixel to pixel of a tile's vector, and its step. Otherwise it is -1.
+func (r *reach) columns(t tile) (dim int, step float64) {
+	dim = r.only(func(s sweep) bool { return s.first.movesAlong(alongLanes) && !(t.mixed && s.isChannel()) })
+	if dim < 0 {
+		return -1, 0
+	}
+	if step = float64(r.dims[dim].first.step[alongLanes]); t.mixed {
+		step /= far
+	}
+	return dim, step
+}
+
 // onlyAlong gives the one dimension that moves in a direction, if it does so evenly. Otherwise it is -1.
 func (r *reach) onlyAlong(way direction) int {
-	moves := func(s sweep) bool { return s.first.movesAlong(way) }
+	return r.only(func(s sweep) bool { return s.first.movesAlong(way) })
+}
+
+func (r *reach) only(moves func(sweep) bool) int {
 	d := slices.IndexFunc(r.dims, moves)
 	if d < 0 || r.dims[d].first.wild != 0 || r.dims[d].first.bent || slices.ContainsFunc(r.dims[d+1:], moves) {
 		return -1

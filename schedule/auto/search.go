@@ -16,7 +16,7 @@ func (m *model) firstTile(p *stagePlan, hosts []*stagePlan) tile {
 		return t
 	}
 	for _, h := range hosts {
-		if len(h.axes) == len(p.axes) && h.stage.Writes[0].Func.Type == p.stage.Writes[0].Func.Type && p.fits(h.tile) {
+		if len(h.axes) == len(p.axes) && h.channels == p.channels && h.stage.Writes[0].Func.Type == p.stage.Writes[0].Func.Type && p.fits(h.tile) {
 			return h.tile
 		}
 	}
@@ -27,6 +27,9 @@ func (m *model) firstTile(p *stagePlan, hosts []*stagePlan) tile {
 		} else if i < 2 {
 			t.vector, t.lanes = i, int(min(a.extent, int64(m.VectorBytes/4)))
 		}
+	}
+	if mixed := t.withMixed(); p.fits(mixed) {
+		return mixed
 	}
 	if !p.fits(t) {
 		return onePoint
@@ -71,6 +74,12 @@ func (m *model) tune(p *stagePlan, limit float64) priced {
 	return best
 }
 
+// withMixed is t with its channels in its vector, or out of it if they were in.
+func (t tile) withMixed() tile {
+	t.mixed = !t.mixed
+	return t
+}
+
 // halved is a smaller tile.
 func (t tile) halved() tile {
 	t.mixed = false
@@ -103,7 +112,11 @@ func (p *stagePlan) fits(t tile) bool {
 		return false
 	}
 	beyond := slices.ContainsFunc(t.unroll[min(len(p.axes), tiledAxes):], func(n int) bool { return n > 1 })
-	return t.points() <= schedule.MaxCopies/4 && !beyond && (t == onePoint || t.vector < len(p.axes))
+	most := schedule.MaxCopies / 4
+	if t.mixed {
+		most *= t.copies(p.channels)
+	}
+	return t.points() <= most && !beyond && (t == onePoint || t.vector < len(p.axes))
 }
 
 // neighbours lists the tiles that differ from one in a single choice.
@@ -118,11 +131,9 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 			list = append(list, next)
 		}
 	}
-	other := t
-	other.mixed = !t.mixed
-	if list = append(list, other); p.atomic && !m.GPU {
+	if list = append(list, t.withMixed()); p.atomic && !m.GPU {
 		// A core counts a lane at a time anyway.
-		other = onePoint
+		other := onePoint
 		other.unroll[0] = depth
 		list = append(list, other)
 	}

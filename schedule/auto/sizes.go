@@ -139,13 +139,42 @@ func (m *model) orderStorage(u *ir.Unit, readers []*stagePlan, guest bool) {
 	if m.GPU || len(u.Funcs) > 1 || len(readers) == 0 {
 		return
 	}
-	dim := readers[0].reach(f).lanesDim()
-	if slices.ContainsFunc(readers, func(p *stagePlan) bool { return p.reach(f).lanesDim() != dim }) ||
-		!guest && slices.ContainsFunc(m.layoutOf(f)[:dim], func(s side) bool { return s.most > maxChannels }) {
+	dim, was := readers[0].reach(f).lanesDim(readers[0].tile), m.densest[f]
+	if slices.ContainsFunc(readers, func(p *stagePlan) bool { return p.reach(f).lanesDim(p.tile) != dim }) ||
+		!guest && !readers[0].tile.mixed && slices.ContainsFunc(m.layoutOf(f)[:dim], func(s side) bool { return s.most > maxChannels }) {
 		dim = 0
 	}
 	m.densest[f] = dim
 	delete(m.layouts, f)
+	if dim != was && m.interleaved[f] {
+		for _, p := range readers {
+			p.priced = m.tune(p, math.Inf(1))
+		}
+	}
+}
+
+// interleave supposes, until its readers say otherwise, that each Func with the channels of an interleaved
+// output is interleaved too. One vector of each stage can then hold them all, with no shuffles.
+func (m *model) interleave() {
+	for _, out := range m.g.Outputs {
+		layout := m.layoutOf(out)
+		d := slices.IndexFunc(layout, side.isInterleaved)
+		for _, u := range m.g.Units {
+			f := u.Funcs[0]
+			if m.GPU || d < 1 || !m.movable[u] || len(u.Funcs) > 1 || f.Rank() != len(layout) {
+				continue
+			}
+			if own := m.layoutOf(f); len(own) > d && own[d].exact && own[d].extent == layout[d].extent {
+				m.densest[f], m.interleaved[f] = d, true
+				delete(m.layouts, f)
+			}
+		}
+	}
+}
+
+// isInterleaved reports whether s is a few channels that are neighbours in memory.
+func (s side) isInterleaved() bool {
+	return s.exact && s.extent > 1 && s.extent <= maxChannels && s.stride == 1
 }
 
 func (m *model) bytesOf(f *ir.Func) float64 {

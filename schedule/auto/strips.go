@@ -43,7 +43,7 @@ func (g *group) step() int64 {
 
 // width is the columns of a strip whose line buffers fit in a core's cache, or 0 if it would be too narrow.
 func (g *group) width(w window) int64 {
-	whole := g.root.axes[0].extent
+	whole := g.root.axes[g.root.columns()].extent
 	if w.bytes <= maxWindowBytes {
 		return whole
 	}
@@ -57,7 +57,7 @@ func (g *group) width(w window) int64 {
 // rows is the height of a strip.
 func (g *group) rows(w window) int64 {
 	root := g.root
-	abreast := math.Ceil(float64(root.axes[0].extent) / float64(g.width(w)))
+	abreast := math.Ceil(float64(root.axes[root.columns()].extent) / float64(g.width(w)))
 	// A whole number for each core leaves none idle at the end.
 	share := float64(root.axes[root.row].extent) * abreast / g.cores
 	each := max(min(max(math.Ceil(share/stripRows), stripsPerCore), math.Floor(share/(haloShare*max(w.halo, 0.5)))), 1)
@@ -93,12 +93,12 @@ func (m *model) followRows(p, host *stagePlan, r *reach) bool {
 
 // followColumns gives what a line buffer adds to its host's margin.
 func (p *stagePlan) followColumns(host *stagePlan, r *reach) float64 {
-	dim := r.onlyAlong(alongLanes)
-	if dim < 0 || host.tile.vector != host.column || host.tile.mixed {
+	dim, step := r.columns(host.tile)
+	if dim < 0 || host.tile.vector != host.column {
 		return math.Inf(1)
 	}
 	columns := r.dims[dim]
-	across := host.across * float64(columns.first.step[alongLanes]) / float64(host.tile.copies(host.column))
+	across := host.across * step / float64(host.tile.copies(host.column))
 	if across <= 0 || p.across != 0 && p.across != across {
 		return math.Inf(1)
 	}

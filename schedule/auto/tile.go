@@ -127,6 +127,14 @@ func (m *model) channelsOf(p *stagePlan) int {
 	})
 }
 
+// columns is the densest axis but for interleaved channels.
+func (p *stagePlan) columns() int {
+	if p.channels == 0 && len(p.axes) > 1 {
+		return 1
+	}
+	return 0
+}
+
 // axisOf gives the axis of a variable, or -1.
 func (p *stagePlan) axisOf(v *ir.Var) int {
 	return slices.IndexFunc(p.axes, func(a axis) bool { return a.v == v })
@@ -181,9 +189,11 @@ func (p *stagePlan) points(t tile, scalarLanes bool) iter.Seq[[]symbol] {
 	}
 }
 
+// far is the step of a mixed tile's pixels from lane to lane.
+const far = 64
+
 // mix makes the lanes step so that only an index in which the channel is densest, and the pixel next, moves by 1.
 func (p *stagePlan) mix(t tile, channel, pixel *symbol) {
-	const far = 64
 	*channel = counter(mix(pixel.id, 4), 0, 1, alongLanes, float32(1-far*t.copies(p.channels)))
 	pixel.step[alongLanes] = far
 }

@@ -32,6 +32,8 @@ type trial struct {
 	visits           int
 	// words is how many different ones a GPU's tile has loaded.
 	words float64
+	// gathered is the time that a core's vectors at the edges would add to each tile, and singly the time of one lane alone.
+	gathered, singly float64
 	tally
 }
 
@@ -74,6 +76,7 @@ func (m *model) try(p *stagePlan, t tile, budget float64) *tally {
 			return nil
 		}
 	}
+	tr.time += tr.edges()
 	return &tr.tally
 }
 
@@ -203,6 +206,7 @@ func (tr *trial) pay(s symbol, price, instructions float64) {
 	}
 	if _, paid := tr.done.slot(s.hash()); !paid {
 		tr.time, tr.nodes = tr.time+price*instructions*tr.repeats(s), tr.nodes+instructions
+		tr.singly += price * tr.repeats(s)
 	}
 }
 
