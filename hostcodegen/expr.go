@@ -175,9 +175,23 @@ func (f *function) operation(e *ir.Expr, args []value) value {
 		if t == args[0].t {
 			return args[0]
 		}
+		if f.host.arch == "arm64" && e.Op == ir.OpCast && from.IsVector() && from.IsInteger() && from.Bits == 64 && e.Type.IsFloat() && e.Type.Bits == 32 {
+			args[0] = f.expr(roundedToOdd(e.Args[0]))
+		}
 		return f.inst(t, "%s %v to %s", conversion(e), args[0], t)
 	}
 	panic(fmt.Sprintf("hostcodegen: %v of %v was not lowered", e.Op, from))
+}
+
+// roundedToOdd gives an integer that a float64 holds, and that rounds to the same float32 as x. LLVM 15
+// converts NEON's 64-bit lanes through float64, and would otherwise round twice.
+func roundedToOdd(x *ir.Expr) *ir.Expr {
+	const exact, spare = 1 << 53, 1<<11 - 1
+	fits := x.Lt(x.K(exact))
+	if x.Type.IsSigned() {
+		fits = fits.And(x.K(-exact).Lt(x))
+	}
+	return fits.Select(x, x.Or(x.And(x.K(spare)).AddK(spare)).And(x.K(^spare)))
 }
 
 func conversion(e *ir.Expr) string {
