@@ -20,6 +20,8 @@ func (p Partial) IRStage() *ir.Stage { return p.first }
 // Update is the update that computes the partial results.
 func (p Partial) Update() Definition { return GraphStage{p.update} }
 
+const partialSuffix = ".partial"
+
 // RFactor splits an associative update in two. A new Func gets a partial result for each
 // point of the kept ranges, which are Vars of it and so can be vectorized or run in parallel.
 // The update itself is left with only the kept ranges, over which it merges those results.
@@ -30,7 +32,7 @@ func (p Partial) Update() Definition { return GraphStage{p.update} }
 func (st *Stage) RFactor(kept ...Var) Partial {
 	name := "an update's partial"
 	if st != nil && st.def != nil {
-		name = st.def.Name + ".partial"
+		name = st.def.Name + partialSuffix
 	}
 	p := Partial{placeholder(name), placeholder(name)}
 	st.add("RFactor", directive{verb: rfactor, partial: p}, kept...)

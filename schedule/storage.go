@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lux/lux/ir"
 )
@@ -96,6 +97,10 @@ func (r *resolver) storage(s *ir.Stage, d directive) error {
 		return r.checkMemory(st.Memory, place.Store)
 	case reorderStorage:
 		st.Order = reordered(st.Order, dims)
+		for _, twin := range twinsOf(r.g.Unit(f), s) {
+			r.storages[twin] = r.Storage(twin)
+			r.storages[twin].Order = st.Order
+		}
 		return nil
 	case alignStorage:
 		if d.number > maxAlign {
@@ -109,6 +114,16 @@ func (r *resolver) storage(s *ir.Stage, d directive) error {
 		st.Fold[dims[0]], st.FoldPos = d.number, d.pos
 	}
 	return checkFactor(d.vars[0], d.number)
+}
+
+// twinsOf lists the other Funcs that RFactor made along with that of s, which a schedule has no names for.
+func twinsOf(u *ir.Unit, s *ir.Stage) (twins []*ir.Func) {
+	for _, other := range u.Stages {
+		if other != s && !other.Update && other.Name == s.Name && strings.HasSuffix(s.Name, partialSuffix) && slices.Equal(other.Vars, s.Vars) {
+			twins = append(twins, other.Writes[0].Func)
+		}
+	}
+	return twins
 }
 
 // reordered is list with some of its elements put in the given order, in the places that they hold.

@@ -21,24 +21,20 @@ type pattern struct {
 // they never leave the allocation.
 func densifyLoads(l *lowering, launch *ir.Launch) {
 	sc := l.newScalarizer()
-	launch.Kernel.Body = l.storeRuns(launch.Kernel.Body, func(run []*ir.Store) ir.Stmt {
+	l.replaceLoads(launch.Kernel, func(loads []*ir.Expr) map[*ir.Expr]*ir.Expr {
 		patterns, touched := map[*ir.Expr]pattern{}, map[row][]int64{}
-		for _, load := range ir.Find(ir.OpLoad, runExprs(run)...) {
+		for _, load := range loads {
 			if p, ok := sc.patternOf(load); ok {
 				patterns[load], touched[p.row] = p, append(touched[p.row], slices.Min(p.offsets), slices.Max(p.offsets))
 			}
 		}
-		r := ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-			if p, ok := patterns[e]; ok && !e.Args[0].IsDense() {
-				return l.denseLoad(e.Type, p, slices.Min(touched[p.row]), slices.Max(touched[p.row]))
+		replacement := map[*ir.Expr]*ir.Expr{}
+		for _, load := range loads {
+			if p, ok := patterns[load]; ok && !load.Args[0].IsDense() {
+				replacement[load] = l.denseLoad(load.Type, p, slices.Min(touched[p.row]), slices.Max(touched[p.row]))
 			}
-			return r.Operands(e)
-		})
-		var out ir.Block
-		for _, s := range run {
-			out = append(out, r.Own(s))
 		}
-		return out
+		return replacement
 	})
 }
 

@@ -52,6 +52,32 @@ func (l *lowering) storeRuns(s ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.
 	return l.blockRuns(s, func(c ir.Stmt) ir.Stmt { return l.storeRuns(c, merge) }, merge)
 }
 
+// replaceLoads shows choose the loads of each run of stores, and of each let, and makes the replacements that it gives.
+func (l *lowering) replaceLoads(k *ir.Kernel, choose func(loads []*ir.Expr) map[*ir.Expr]*ir.Expr) {
+	rewriter := func(exprs []*ir.Expr) *ir.Rewriter {
+		replacement := choose(ir.Find(ir.OpLoad, exprs...))
+		return ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+			if value, ok := replacement[e]; ok {
+				return r.Operands(value)
+			}
+			return r.Operands(e)
+		})
+	}
+	k.Body = ir.Transform(k.Body, func(s ir.Stmt) ir.Stmt {
+		if let, ok := s.(*ir.Let); ok && let.Value.Type.IsVector() {
+			return rewriter([]*ir.Expr{let.Value}).Own(let)
+		}
+		return s
+	})
+	k.Body = l.storeRuns(k.Body, func(run []*ir.Store) ir.Stmt {
+		r, out := rewriter(runExprs(run)), make([]ir.Stmt, len(run))
+		for i, s := range run {
+			out[i] = r.Own(s)
+		}
+		return ir.Seq(out...)
+	})
+}
+
 // blockRuns is storeRuns for one block. Inner rewrites the statements further in.
 func (l *lowering) blockRuns(s ir.Stmt, inner func(ir.Stmt) ir.Stmt, merge func(run []*ir.Store) ir.Stmt) ir.Stmt {
 	var out []ir.Stmt

@@ -45,10 +45,10 @@ func lookUpGathers(l *lowering, launch *ir.Launch) {
 		return
 	}
 	sc, sizes := l.newScalarizer(), l.fixedSizes(launch.Kernel)
-	launch.Kernel.Body = l.storeRuns(launch.Kernel.Body, func(run []*ir.Store) ir.Stmt {
+	l.replaceLoads(launch.Kernel, func(loads []*ir.Expr) map[*ir.Expr]*ir.Expr {
 		var order []gather
 		taps, replacement := map[gather][]fetch{}, map[*ir.Expr]*ir.Expr{}
-		for _, load := range ir.Find(ir.OpLoad, runExprs(run)...) {
+		for _, load := range loads {
 			index := load.Args[0]
 			if !index.Type.IsVector() || index.Op == ir.OpRamp || sizes(load.Func) == 0 {
 				continue
@@ -65,22 +65,8 @@ func lookUpGathers(l *lowering, launch *ir.Launch) {
 		for _, g := range order {
 			sc.lookUp(g, taps[g], sizes(g.f), replacement)
 		}
-		return replaceLoads(run, replacement)
+		return replacement
 	})
-}
-
-func replaceLoads(run []*ir.Store, replacement map[*ir.Expr]*ir.Expr) ir.Stmt {
-	r := ir.NewRewriter(func(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
-		if value, ok := replacement[e]; ok {
-			return r.Expr(value)
-		}
-		return r.Operands(e)
-	})
-	var out []ir.Stmt
-	for _, s := range run {
-		out = append(out, r.Own(s))
-	}
-	return ir.Seq(out...)
 }
 
 // fixedSizes gives the elements of the memory that a kernel has for a Func, if they are the indices from 0 up to a constant. Otherwise it gives 0.

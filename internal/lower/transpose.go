@@ -24,13 +24,18 @@ type bundle struct {
 // of neighbouring entries in a table.
 func transposeAccesses(l *lowering, launch *ir.Launch) {
 	sc := l.newScalarizer()
+	l.replaceLoads(launch.Kernel, sc.transposedLoads)
 	launch.Kernel.Body = l.storeRuns(launch.Kernel.Body, func(run []*ir.Store) ir.Stmt {
-		return replaceLoads(sc.transposedStores(run), sc.transposedLoads(runExprs(run)))
+		var out []ir.Stmt
+		for _, s := range sc.transposedStores(run) {
+			out = append(out, s)
+		}
+		return ir.Seq(out...)
 	})
 }
 
-func (sc *scalarizer) transposedLoads(exprs []*ir.Expr) map[*ir.Expr]*ir.Expr {
-	loads, replacement := ir.Find(ir.OpLoad, exprs...), map[*ir.Expr]*ir.Expr{}
+func (sc *scalarizer) transposedLoads(loads []*ir.Expr) map[*ir.Expr]*ir.Expr {
+	replacement := map[*ir.Expr]*ir.Expr{}
 	for _, b := range sc.bundles(loads) {
 		first, width := loads[b.members[0]], len(b.members)
 		rows := make([][]*ir.Expr, width)

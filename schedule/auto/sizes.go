@@ -125,7 +125,7 @@ func (m *model) layoutOf(f *ir.Func) []side {
 func (m *model) storageOrder(f *ir.Func) (order []int) {
 	u := m.g.Unit(f)
 	for d := range f.Rank() {
-		if order = append(order, d); u != nil && u.Funcs[0] == f && m.lanes[u.Stages[0].Vars[d]] || d == m.densest[f] {
+		if order = append(order, d); u != nil && f.Rank() == u.Funcs[0].Rank() && m.lanes[u.Stages[0].Vars[d]] || d == m.densest[f] {
 			order = append([]int{d}, order[:d]...)
 		}
 	}
