@@ -2,6 +2,7 @@ package hostcodegen
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/lux/lux/ir"
 )
@@ -33,8 +34,7 @@ func (f *function) movedBytes(e *ir.Expr) (v value, ok bool) {
 	if isZeroExtension(e) {
 		moved = e.Args[0]
 	}
-	if e.Op == ir.OpCast && moved.Op != ir.OpShuffle && !f.packs(e) ||
-		!isPlainVector(e) || moved.Type.Bits > 16 || int(e.Type.Lanes)*e.Type.Bytes() < 32 {
+	if !f.packs(e) && (moved.Op != ir.OpShuffle || !isPlainVector(e) || moved.Type.Bits > 16 || int(e.Type.Lanes)*e.Type.Bytes() < 32) {
 		return v, false
 	}
 	for _, deep := range []bool{true, false} {
@@ -173,20 +173,21 @@ func (f *function) permuted(refs []byteRef) value {
 		result.name = "undef"
 	}
 	for pair := range slices.Chunk(sourcesOf(refs), 2) {
-		picks, taken := make([]int, 64), make([]int, 64)
+		picks, taken, inPlace := make([]int, 64), int64(0), true
 		for i, r := range refs {
 			if which := slices.Index(pair, r.register); which >= 0 {
-				picks[i], taken[i] = 64*which+r.at, 1
+				picks[i], taken = 64*which+r.at, taken|1<<i
+				inPlace = inPlace && picks[i] == i
 			}
 		}
 		moved := pair[0]
-		if slices.ContainsFunc(upTo(len(refs)), func(i int) bool { return taken[i] == 1 && picks[i] != i }) {
+		if !inPlace {
 			// LLVM would take a permute that it can read apart again.
-			moved = f.permute(t, pair, f.opaque(integers("i8", picks), "v"))
+			moved = f.permute(t, pair, f.opaqueConstant(integers("i8", picks), "v"))
 		}
-		mask := f.inst("i64", "bitcast %v to i64", integers("i1", taken))
+		mask := value{"i64", strconv.FormatInt(taken, 10)}
 		if result.name == "zeroinitializer" {
-			mask = f.opaque(mask, "^Yk")
+			mask = f.opaqueConstant(mask, "^Yk")
 		}
 		result = f.inst(result.t, "select %v, %v, %v", f.cast(mask, ir.Bool.WithLanes(64)), moved, result)
 	}

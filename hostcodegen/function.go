@@ -27,6 +27,7 @@ type function struct {
 	straight     int // instructions since the last label
 	values       *ir.Values[value]
 	memory       map[*ir.Func]value
+	constants    map[value]value
 	ranges       *simplify.Simplifier
 	// atHand lists the OpIfs that may be evaluated now, and hasIf finds those that hold one.
 	atHand []*ir.Expr
@@ -60,7 +61,18 @@ func (f *function) inst(t, format string, args ...any) value {
 
 // opaque hides from LLVM what v is, by passing it through empty assembly in a class of registers.
 func (f *function) opaque(v value, class string) value {
-	return f.inst(v.t, `call %s asm "", "=%s,0"(%v) readnone nounwind willreturn`, v.t, class, v)
+	return f.inst(v.t, opaqueText, v.t, class, v)
+}
+
+const opaqueText = `call %s asm "", "=%s,0"(%v) readnone nounwind willreturn`
+
+// opaqueConstant is opaque at the start of the kernel, as LLVM moves no assembly out of a branch.
+func (f *function) opaqueConstant(k value, class string) value {
+	if f.constants[k] == (value{}) {
+		f.constants[k] = value{k.t, f.name("%k")}
+		fmt.Fprintf(&f.entry, "  %s = "+opaqueText+"\n", f.constants[k].name, k.t, class, k)
+	}
+	return f.constants[k]
 }
 
 func join(list []value, part func(value) string) string {
@@ -85,6 +97,7 @@ func (f *function) call(flags, t, name string, args ...value) value {
 // source gives a kernel as a module in LLVM's text form.
 func (h *Host) source(k *ir.Kernel) string {
 	f := &function{host: h, declarations: map[string]bool{}, values: ir.NewValues[value](k.Body), memory: map[*ir.Func]value{}}
+	f.constants = map[value]value{}
 	f.ranges, f.hasIf = simplify.New(), ir.Contains(func(e *ir.Expr) bool { return e.Op == ir.OpIf })
 	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
 	var buffers []value

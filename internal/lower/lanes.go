@@ -37,6 +37,8 @@ func (sc *scalarizer) extract(e *ir.Expr, i int) *ir.Expr {
 		return e.Args[0]
 	case ir.OpRamp:
 		return e.Args[0].Add(e.Args[1].MulK(int64(i)))
+	case ir.OpConcat, ir.OpShuffle, ir.OpLookup:
+		return ir.Shuffle(e, i)
 	case ir.OpVar:
 		return ir.NewVar(e.Var.Name, e.Type.Elem(), ir.Local).Expr()
 	}

@@ -108,11 +108,20 @@ func (l *looper) onCores() (patches schedule.Var) {
 	return nil
 }
 
-// spread shares loops between the cores, unless they are inside another stage's.
+// spread shares loops between the cores, unless they are inside another stage's or are too brief.
 func (l *looper) spread(loops ...schedule.Var) {
-	if !l.isNested() {
+	if !l.isNested() && !l.isBrief() {
 		l.st.Parallel(loops...)
 	}
+}
+
+// isBrief reports whether one core is sure to finish the stage before others could join in.
+func (l *looper) isBrief() bool {
+	guessed := func(a axis) bool { return !a.exact }
+	if l.tally == nil || l.hasMembers() || len(l.guests) > 0 || slices.ContainsFunc(slices.Concat(l.axes, l.rangesOf(l.stage)), guessed) {
+		return false
+	}
+	return l.tiles(l.tile)*(l.time+l.class.tile+l.trips*l.class.iteration) < l.class.launch
 }
 
 func (l *looper) putRowLast() {
