@@ -86,6 +86,12 @@ soak-cache:
 	go run ./internal/fuzz/luxfuzz -cached -targets cpu,vulkan,minimum -seeds $(SOAK_SEEDS)
 	go test ./internal/flat -run NONE -fuzz Decode -fuzztime $(FUZZTIME)
 
+.PHONY: soak-c
+soak: soak-c
+soak-c:
+	@sh tools/setup/packages.sh c
+	go test -tags soak ./aot/clib
+
 .PHONY: soak-files
 soak: soak-files
 FUZZTIME ?= 2m

@@ -6,18 +6,18 @@ import (
 	"slices"
 )
 
-const archiveMagic, memberHeaderBytes = "!<arch>\n", 60
+const archiveMagic = "!<arch>\n"
 
 // archive makes a static library of one object, with the index of its symbols that linkers
 // insist on. Apple's wants BSD's form; the others, Microsoft's too, take that of System V.
 func archive(os string, object []byte, symbols []string) []byte {
-	index, objectName := systemVIndex, "pipeline.o/"
+	index, contents := systemVIndex, member("pipeline.o/", object)
 	if os == "darwin" {
-		index, objectName = bsdIndex, "pipeline.o"
+		index, contents = bsdIndex, bsdMember("pipeline.o", object)
 	}
 	// An index is as long whatever offset it holds.
 	offset := len(archiveMagic) + len(index(symbols, 0))
-	return slices.Concat([]byte(archiveMagic), index(symbols, uint32(offset)), member(objectName, object))
+	return slices.Concat([]byte(archiveMagic), index(symbols, uint32(offset)), contents)
 }
 
 // member has no time and no owner, so that the archive is reproducible.
@@ -35,6 +35,12 @@ func systemVIndex(symbols []string, offset uint32) []byte {
 	return member("/", append(data, names...))
 }
 
+// bsdMember has its name after its header, where that keeps the data at a multiple of 8 bytes.
+func bsdMember(name string, data []byte) []byte {
+	const nameBytes = 12
+	return member(fmt.Sprint("#1/", nameBytes), slices.Concat([]byte(name), make([]byte, nameBytes-len(name)), data, make([]byte, -len(data)&7)))
+}
+
 func bsdIndex(symbols []string, offset uint32) []byte {
 	word := binary.LittleEndian.AppendUint32
 	data := word(nil, uint32(8*len(symbols)))
@@ -42,8 +48,6 @@ func bsdIndex(symbols []string, offset uint32) []byte {
 	for _, s := range symbols {
 		data, names = word(word(data, uint32(len(names))), offset), append(names, "_"+s+"\x00"...)
 	}
-	// The object that follows must start at a multiple of 8.
-	before := len(archiveMagic) + 2*memberHeaderBytes + len(data) + 4 + len(names)
-	names = append(names, make([]byte, -before&7)...)
-	return member("__.SYMDEF", append(word(data, uint32(len(names))), names...))
+	names = append(names, make([]byte, -len(names)&7)...)
+	return bsdMember("__.SYMDEF", append(word(data, uint32(len(names))), names...))
 }

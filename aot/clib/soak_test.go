@@ -3,20 +3,22 @@
 package clib_test
 
 import (
-	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/lux/lux/aot/clib"
+	"github.com/lux/lux/tools/peers"
 )
 
 func TestACppProgramUsesHalidesOwnBuffers(t *testing.T) {
-	headers, err := filepath.Glob(filepath.Join(os.Getenv("LUX_PEERS"), "venv/lib/*/site-packages/halide/include"))
-	if err != nil || len(headers) == 0 {
-		t.Fatal("LUX_PEERS must name the folder that tools/peers/install.sh has filled")
-	}
+	installed, err := peers.Install(t.Context(), t.Output())
+	must(t, err)
+	const find = "import importlib.util; print(importlib.util.find_spec('halide').submodule_search_locations[0])"
+	halide := strings.TrimSpace(command(t, ".", installed.Command(t.Context()).Path, "-c", find))
 	dir := prepare(t, clib.Options{})
-	build(t, dir, "halide.cpp", "c++", "-std=c++17", "-I"+headers[0])
+	build(t, dir, "halide.cpp", "c++", "-std=c++17", "-I"+filepath.Join(halide, "include"))
 	passes(t, dir)
 }
 
@@ -49,4 +51,18 @@ func TestOnWindows(t *testing.T) {
 	command(t, dir, "wine", "wineboot")
 	defer command(t, dir, "wineserver", "--wait")
 	passes(t, dir, "wine")
+}
+
+// There are no system libraries here, so what is imported stays unresolved.
+func TestApplesAndMicrosoftsFormatsLink(t *testing.T) {
+	for arch, names := range map[string][2]string{"amd64": {"x86_64", "x64"}, "arm64": {"arm64", "arm64"}} {
+		command(t, prepare(t, clib.Options{OS: "darwin", Arch: arch}), "lld", "-flavor", "darwin", "-arch", names[0], "-platform_version", "macos", "11.0", "11.0", "-dylib",
+			"-undefined", "dynamic_lookup", "-fatal_warnings", "-exported_symbol", "_mix", "-exported_symbol", "_blur", "-u", "_mix", "-u", "_blur", "libmix.a", "libblur.a")
+		out := command(t, prepare(t, clib.Options{OS: "windows", Arch: arch}), "lld-link", "/machine:"+names[1], "/dll", "/noentry", "/force:unresolved",
+			"/export:mix", "/export:blur", "/out:both.dll", "mix.lib", "blur.lib")
+		if strings.Contains(out, "symbol: mix") || strings.Contains(out, "symbol: lux_") || !strings.Contains(out, "symbol: CreateThread") {
+			t.Errorf("%s: %s", arch, out)
+		}
+		t.Log(regexp.MustCompile(`symbol: \w+`).FindAllString(out, -1))
+	}
 }

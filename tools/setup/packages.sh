@@ -6,15 +6,16 @@
 #   packages.sh test   all that, and what the tests need
 #   packages.sh files  what running needs, and the other programs that write and judge picture files
 #   packages.sh hosts  what the tests need, and an emulator of arm64
+#   packages.sh c      what running needs, and the compilers, linkers and emulators that C libraries are tried with
 #   packages.sh --llvm only names the packages of the oldest and the newest LLVM
 #   packages.sh venv   what Python virtual environments need
 set -eu
 
 purpose=${1:-}
 case $purpose in
---llvm | hosts | run | view | test | files | venv) ;;
+--llvm | c | hosts | run | view | test | files | venv) ;;
 *)
-	echo "usage: $0 hosts|run|view|test|files|venv" >&2
+	echo "usage: $0 c|hosts|run|view|test|files|venv" >&2
 	exit 2
 	;;
 esac
@@ -50,8 +51,11 @@ wanted() {
 	newest libraw 20
 	if [ "$purpose" = files ]; then
 		echo imagemagick libtiff-tools libjpeg-turbo-progs webp libimage-exiftool-perl
-	elif [ "$purpose" != run ]; then
+	elif [ "$purpose" != run ] && [ "$purpose" != c ]; then
 		echo gcc libc6-dev libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+	fi
+	if [ "$purpose" = c ]; then
+		echo g++ lld gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-mingw-w64-x86-64-win32 wine wine64 qemu-user python3-venv
 	fi
 	if [ "$purpose" = hosts ]; then
 		echo qemu-user
