@@ -21,6 +21,9 @@ import (
 // pixelsInFlight bounds a batch's memory, however many processors there are. A job with more runs alone.
 const pixelsInFlight = 64_000_000
 
+// pixelsToCollect is the size of a job beside which a collection takes no time.
+const pixelsToCollect = 4_000_000
+
 // runBatch does all the jobs, whatever becomes of any one, and lists those that fail.
 func (r *request) runBatch(ctx context.Context, log io.Writer, w *workshop, jobs []job) error {
 	start, errs := time.Now(), make([]error, len(jobs))
@@ -36,6 +39,9 @@ func (r *request) runBatch(ctx context.Context, log io.Writer, w *workshop, jobs
 		workers.Go(func() error {
 			defer room.Release(pixels)
 			err := guard(func() error { return w.do(ctx, j) })
+			if pixels >= pixelsToCollect {
+				runtime.GC() // or the heap would grow to twice what is in flight
+			}
 			if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
 				errs[i] = err
 				progress.count(err)
