@@ -9,7 +9,7 @@ override FILE := $(value FILE)
 export FILE
 EXPAND_FILE = case $$FILE in "~/"*) FILE=$$HOME/$${FILE\#??};; esac
 
-.PHONY: build demo view test fuzz lint cross peers clean
+.PHONY: build demo view test fuzz lint cross dist peers clean
 
 build:
 	go build -o build/lux ./tools/lux
@@ -119,6 +119,10 @@ cross:
 		echo "go build ./... for $$platform"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
 	done
+
+dist:
+	@sh tools/setup/packages.sh $(if $(WINDOW),view,run)
+	go run ./tools/dist $(if $(WINDOW),-window) $(if $(DIST_PLATFORMS),-platforms '$(DIST_PLATFORMS)') -version '$(VERSION)'
 
 peers:
 	sh tools/peers/install.sh

@@ -52,6 +52,15 @@ func (e Entry) buildFor(f Form) (built, error) {
 	return built{program, f.choices}, f.err
 }
 
+// ProgramFor builds the entry with no files, and with some of its choices made.
+func (e Entry) ProgramFor(choices Settings) (lux.Program, error) {
+	b, err := e.build(choices)
+	if err == nil {
+		_, err = choices.args(nil, b.choices)
+	}
+	return b.Program, err
+}
+
 // key is equal for two programs of one entry only if they are alike.
 func (b built) key() string {
 	return fmt.Sprintf("%q", namesOf(b.choices, func(c choice) string { return c.name + "=" + c.answer }))

@@ -6,4 +6,4 @@ import "github.com/lux/lux/cli"
 // version is set by the linker, in a release.
 var version string
 
-func main() { cli.Command{Entries: entries(), NewWindow: newWindow, Version: version}.Main() }
+func main() { cli.Command{Entries: withCode(entries(), precompiled), NewWindow: newWindow, Version: version}.Main() }

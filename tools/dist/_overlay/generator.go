@@ -1,0 +1,5 @@
+package main
+
+import "github.com/lux/lux/tools/dist/precompile"
+
+func main() { precompile.Main(entries()) }
