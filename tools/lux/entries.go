@@ -40,6 +40,7 @@ func entries() []cli.Entry {
 }
 
 func scheduledEntries(halide []bench.Peer) []cli.Entry {
+	withBLAS := append(slices.Clip(halide), peers.BLAS())
 	return []cli.Entry{{
 		Name: "blur", Summary: "3×3 box blur of a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return blur.New().Program },
@@ -92,7 +93,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 		Bench: bench.Workload{
 			Size: bench.Size{Width: 102, Height: 82}, Fixed: true, Flops: 2 * (128 * 3 * 3) * (128 * 100 * 80 * 5),
 			Input: bench.Random(map[string][]int{"in": {128, 102, 82, 5}, "filter": {128, 3, 3, 128}, "bias": {128}}),
-			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
+			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: withBLAS,
 		},
 	}, {
 		Name: "matmul", Summary: "multiply two matrices",
@@ -100,7 +101,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 		Bench: bench.Workload{
 			Size: bench.Size{Width: 1024, Height: 1024}, Fixed: true, Flops: 2 * 1024 * 1024 * 1024,
 			Input:     bench.Random(map[string][]int{"a": {1024, 1024}, "b": {1024, 1024}}),
-			Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: halide,
+			Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: withBLAS,
 		},
 	}, {
 		Name: "camera", Summary: "develop a raw photograph to sRGB",

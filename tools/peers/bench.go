@@ -25,6 +25,9 @@ func Halide() []bench.Peer {
 // OpenCV gives that library, on as many threads as lux has.
 func OpenCV() bench.Peer { return backend{"opencv", "opencv", "cpu", isCPU, new(installation)} }
 
+// BLAS gives NumPy's, for conv_layer and matmul.
+func BLAS() bench.Peer { return backend{"blas", "blas", "cpu", isCPU, new(installation)} }
+
 func isCPU(d device.Device) bool { return d.Kind == device.CPU }
 
 // An installation is tried once, when a row first needs it.

@@ -51,7 +51,8 @@ func (p *Peers) Command(ctx context.Context, args ...string) *exec.Cmd {
 	if inherited := os.Getenv("PYTHONPATH"); inherited != "" {
 		path += string(os.PathListSeparator) + inherited
 	}
-	cmd.Env = append(os.Environ(), "PYTHONPATH="+path, "LUX_PEERS="+p.root)
+	// By default OpenBLAS's idle threads spin for 2²⁸ cycles, well into lux's turn.
+	cmd.Env = append(os.Environ(), "PYTHONPATH="+path, "LUX_PEERS="+p.root, "OPENBLAS_THREAD_TIMEOUT=22")
 	cmd.WaitDelay = pipeGrace
 	return cmd
 }

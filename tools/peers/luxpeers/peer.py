@@ -3,6 +3,7 @@
 import importlib
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -60,6 +61,16 @@ def fastest(runner: Runner, seconds: float = TRIAL_SECONDS) -> str:
             with suppress(UnavailableError):  # such as an image smaller than this variant's tile
                 best[variant] = min(best[variant], *timings(runner, variant, seconds, TRIAL_RUNS))
     return min(best, key=best.__getitem__)
+
+
+def clocked(work: Callable[[], object], runs: int) -> list[float]:
+    """The milliseconds of each of some calls."""
+    ms = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        ms.append((time.perf_counter() - start) * 1000)
+    return ms
 
 
 def timings(runner: Runner, variant: str, seconds: float, most: float = math.inf) -> list[float]:

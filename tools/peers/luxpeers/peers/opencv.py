@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-import time
 
 import cv2
 
@@ -28,12 +27,7 @@ class OpenCV:
 
     def time(self, variant: str, runs: int) -> list[float]:
         cv2.ipp.setUseIPP(variant == "ipp")
-        ms = []
-        for _ in range(runs):
-            start = time.perf_counter()
-            self.calls.repeat()
-            ms.append((time.perf_counter() - start) * 1000)
-        return ms
+        return peer.clocked(self.calls.repeat, runs)
 
     def result(self, variant: str) -> Image:
         self.time(variant, 1)
