@@ -1,4 +1,4 @@
-package stored
+package stored_test
 
 import (
 	"bytes"
@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/bounds"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/plan/stored"
 	"github.com/lux/lux/samples/locallaplacian"
 	"github.com/lux/lux/schedule"
 	"github.com/lux/lux/schedule/auto"
@@ -52,7 +52,7 @@ func shapesOf(buffers []*ir.Func, extents ...int) (shapes []plan.Shape) {
 }
 
 // compile gives a plan for any size. Its host kernels have their names for code.
-func compile(out lux.Output, device *plan.Capabilities, extents ...int) (*plan.Plan, *Plan) {
+func compile(out lux.Output, device *plan.Capabilities, extents ...int) (*plan.Plan, *stored.Plan) {
 	g := bounds.Normalize(must(ir.NewGraph(out.IRStage().Writes[0].Func)))
 	buffers := slices.Concat(g.Inputs, g.Outputs)
 	signature := plan.Specialize(buffers, shapesOf(buffers, extents...), nil, device != nil, true)
@@ -65,7 +65,7 @@ func compile(out lux.Output, device *plan.Capabilities, extents ...int) (*plan.P
 		}
 		return &plan.Code{Name: k.Name, Object: []byte(k.Name)}, nil
 	}
-	return p, must(Of(p, signature))
+	return p, must(stored.Of(p, signature))
 }
 
 func smooth() lux.Output {
@@ -75,9 +75,9 @@ func smooth() lux.Output {
 	return lux.Define("out", lux.Vars{x, y}, rows.At(x, y).Add(rows.At(x, y.AddK(1))).Mul(lux.NewParam[float32]("gain", 1)))
 }
 
-func reload(s *Plan) (*Plan, *plan.Plan) {
-	s = must(Decode[Plan](must(Encode(s, Options{}))))
-	return s, must(s.Load(func(int, Kernel) (plan.HostFunc, error) { return nil, nil }))
+func reload(s *stored.Plan) (*stored.Plan, *plan.Plan) {
+	s = must(stored.Decode[stored.Plan](must(stored.Encode(s, stored.Options{}))))
+	return s, must(s.Load(func(int, stored.Kernel) (plan.HostFunc, error) { return nil, nil }))
 }
 
 func TestALoadedPlanBindsAlike(t *testing.T) {
@@ -103,11 +103,11 @@ func TestOnlyStoredVersionsBind(t *testing.T) {
 	huge := shapesOf(original.Buffers, 8192, 8192)
 	_, loaded := reload(s)
 	_, err := loaded.Bind(huge, []uint64{0})
-	if _, ofSize := errors.AsType[plan.SizeError](err); !ofSize || !errors.Is(err, ErrNoCode) {
+	if _, ofSize := errors.AsType[plan.SizeError](err); !ofSize || !errors.Is(err, stored.ErrNoCode) {
 		t.Errorf("a version that was not stored gives %v", err)
 	}
 	must(original.Bind(huge, []uint64{0}))
-	_, loaded = reload(must(Of(original, s.Signature)))
+	_, loaded = reload(must(stored.Of(original, s.Signature)))
 	if _, err := loaded.Bind(huge, []uint64{0}); err != nil {
 		t.Error(err)
 	}
@@ -118,10 +118,10 @@ func TestAnExternStageNeedsItsCodeAgain(t *testing.T) {
 	source := lux.Extern("source", lux.Vars{x}, func(*lux.Call, *buffer.Buffer[uint8]) error { return nil })
 	_, s := compile(lux.Define("out", lux.Vars{x}, lux.Print(source.At(x), "seen")), nil, 8)
 	type both struct {
-		plan   *Plan
+		plan   *stored.Plan
 		extern *ir.Routine
 	}
-	got := must(Decode[both](must(Encode(&both{s, source.IRStage().Routine}, Options{}))))
+	got := must(stored.Decode[both](must(stored.Encode(&both{s, source.IRStage().Routine}, stored.Options{}))))
 	if _, err := got.plan.Load(nil); err == nil {
 		t.Error("it loads without")
 	}
@@ -134,9 +134,9 @@ func TestTheSamePlanGivesTheSameBytes(t *testing.T) {
 		_, first := compile(smooth(), device, 64, 64)
 		_, second := compile(smooth(), device, 64, 64)
 		third, _ := reload(first)
-		want := must(Encode(first, Options{BaseNames: true}))
-		for _, s := range []*Plan{second, third} {
-			if !bytes.Equal(want, must(Encode(s, Options{BaseNames: true}))) {
+		want := must(stored.Encode(first, stored.Options{BaseNames: true}))
+		for _, s := range []*stored.Plan{second, third} {
+			if !bytes.Equal(want, must(stored.Encode(s, stored.Options{BaseNames: true}))) {
 				t.Errorf("device %v: the bytes differ", device != nil)
 			}
 		}
@@ -148,21 +148,21 @@ func TestTheSamePlanGivesTheSameBytes(t *testing.T) {
 
 func TestDamageIsFound(t *testing.T) {
 	_, s := compile(smooth(), nil, 64, 64)
-	data := must(Encode(s, Options{}))
+	data := must(stored.Encode(s, stored.Options{}))
 	for at := 0; at < len(data); at += 1 + at/16 {
 		for _, damaged := range [][]byte{data[:at], slices.Concat(data[:at], []byte{data[at] ^ 1}, data[at+1:]), append(slices.Clip(data), 0)} {
-			if _, err := Decode[Plan](damaged); !errors.Is(err, ErrDamaged) {
+			if _, err := stored.Decode[stored.Plan](damaged); !errors.Is(err, stored.ErrDamaged) {
 				t.Fatalf("damage at byte %d gives %v", at, err)
 			}
 		}
 	}
-	if _, err := Decode[Kernel](data); !errors.Is(err, ErrVersion) {
+	if _, err := stored.Decode[stored.Kernel](data); !errors.Is(err, stored.ErrVersion) {
 		t.Errorf("another type gives %v", err)
 	}
 	data = data[:len(data)-sha256.Size]
-	data[len(magic)]++
+	data[len(stored.Magic)]++
 	sum := sha256.Sum256(data)
-	if _, err := Decode[Plan](append(data, sum[:]...)); !errors.Is(err, ErrVersion) {
+	if _, err := stored.Decode[stored.Plan](append(data, sum[:]...)); !errors.Is(err, stored.ErrVersion) {
 		t.Errorf("another version gives %v", err)
 	}
 }
@@ -173,7 +173,7 @@ func TestTheLayoutIsThatOfTheVersion(t *testing.T) {
 	for op := ir.Op(0); op <= ir.OpReduce; op++ {
 		ops = append(ops, op.String())
 	}
-	got := fmt.Sprintf("version %d\n%q\n%s", Version, ops, must(format.Layout(reflect.TypeFor[Plan]())))
+	got := fmt.Sprintf("version %d\n%q\n%s", stored.Version, ops, must(stored.Layout()))
 	const file = "testdata/layout.txt"
 	if *update {
 		must(0, os.WriteFile(file, []byte(got), 0o644))
@@ -187,9 +187,9 @@ func BenchmarkDecode(b *testing.B) {
 	for name, device := range map[string]*plan.Capabilities{"cpu": nil, "gpu": gpu} {
 		b.Run(name, func(b *testing.B) {
 			_, s := compile(locallaplacian.New().Out, device, 1536, 2560, 3)
-			data := must(Encode(s, Options{}))
+			data := must(stored.Encode(s, stored.Options{}))
 			for b.Loop() {
-				must(Decode[Plan](data))
+				must(stored.Decode[stored.Plan](data))
 			}
 			b.ReportMetric(float64(len(data)), "bytes")
 		})

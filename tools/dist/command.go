@@ -116,14 +116,14 @@ func (t target) readme() ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// licences joins those of lux, of Go and of every module that the command is built from.
+// licences joins those of lux, which the space sorts first, and of every module that the command is built from.
 func (t target) licences(work string) ([]byte, error) {
-	const format = `{{with .Module}}{{if .Main}} {{end}}{{.Path}}	{{.Dir}}{{else}}Go	{{.Root}}{{end}}`
+	const format = `{{with .Module}}{{if .Main}} {{end}}{{.Path}}	{{.Dir}}{{end}}`
 	listed, err := t.goCommand(work, "list", "-deps", "-f", format)
 	if err != nil {
 		return nil, err
 	}
-	var text []byte
+	text := []byte("Go's runtime and standard library have the same licence as golang.org/x/sys.\n\n")
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(listed)))) {
 		name, dir, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		found, err := licencesIn(dir)
