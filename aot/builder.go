@@ -65,12 +65,11 @@ func newBuilder(opts Options) (*builder, error) {
 	var errs [4]error
 	b.Platforms, errs[0] = choose("platform", opts.Platforms, Platforms())
 	b.Vulkan, errs[1] = choose("kind of Vulkan device", opts.Vulkan, DeviceKinds())
-	b.Layouts, errs[2] = choose("layout", opts.Layouts, Layouts())
+	b.layouts, errs[2] = LayoutsOf(opts.Layouts)
 	b.Frames, errs[3] = choose("frame format", opts.Frames, frame.Formats())
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	b.layouts = layoutsOf(b.Layouts)
 	return b, b.openMachines()
 }
 

@@ -73,12 +73,13 @@ func choose[T ~string](what string, chosen, all []T) ([]T, error) {
 	return slices.DeleteFunc(all, func(name T) bool { return chosen != nil && !slices.Contains(chosen, name) }), nil
 }
 
-// layoutsOf gives the usual layouts that have only the named ones in them.
-func layoutsOf(names []string) []plan.Layout {
+// LayoutsOf gives the usual layouts that have only the named ones of [Layouts] in them. Nil names them all.
+func LayoutsOf(names []string) ([]plan.Layout, error) {
+	names, err := choose("layout", names, Layouts())
 	byStride := map[int]string{1: "planar", 3: "rgb", 4: "rgba"}
 	return slices.DeleteFunc(slices.Clone(plan.UsualLayouts), func(l plan.Layout) bool {
 		return !slices.Contains(names, byStride[l.Inputs]) || !slices.Contains(names, byStride[l.Outputs])
-	})
+	}), err
 }
 
 func levelsOf(platform string) []string { return hostcodegen.Levels(path.Base(platform)) }

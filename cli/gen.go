@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lux/lux/aot"
+	"github.com/lux/lux/aot/clib"
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/media/frame"
 )
@@ -22,11 +23,13 @@ type generation struct {
 	set       []string
 	frames    []string
 	aot.Options
+	// c has the flags that only a C library takes.
+	c clib.Options
 }
 
 // languages gives the files for some pipelines in each.
 var languages = map[string]func(*generation, context.Context, []aot.Pipeline) (aot.Files, error){
-	"go": (*generation).goFiles,
+	"go": (*generation).goFiles, "c": (*generation).cFiles, "spirv": (*generation).spirvFiles,
 }
 
 func genCommand(entries catalog) *cobra.Command {
@@ -34,11 +37,11 @@ func genCommand(entries catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen NAME... -o DIR",
 		Short: "Compile pipelines ahead of time, to code that needs no compiler",
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name a pipeline to generate")
 			}
-			return g.check()
+			return errors.Join(g.check(), g.checkFlags(cmd))
 		},
 		RunE: verb(func(cmd *cobra.Command, args []string) error { return g.run(cmd, entries, args) }),
 	}
@@ -53,6 +56,7 @@ func genCommand(entries catalog) *cobra.Command {
 	flags.StringSliceVar(&g.Layouts, "layouts", nil, "the `layouts` of pixels that get code of their own: "+list(aot.Layouts()))
 	flags.StringSliceVar(&g.frames, "frames", nil, fmt.Sprintf("the `formats` that a stream converts without LLVM, or all, or none (default: %s)",
 		strings.Join(namesOf(aot.UsualFrames(), func(f frame.Format) string { return string(f) }), ",")))
+	g.addCFlags(cmd)
 	return cmd
 }
 

@@ -43,7 +43,9 @@ tune {unsharp} --size 1920x1080 --time 5m`,
 	"explain": `explain {unsharp} --target cpu
 explain {local_laplacian} photo.jpg --html inside.html`,
 	"gen": `gen {unsharp} -o unsharpgen
-gen {unsharp} {camera} -o imaging --platforms linux/amd64,linux/arm64 --vulkan none`,
+gen {unsharp} {camera} -o imaging --platforms linux/amd64,linux/arm64 --vulkan none
+gen {unsharp} --lang c -o lib --user-context
+gen {unsharp} --lang spirv -o shaders --vulkan desktop`,
 	"check": `check --target vulkan
 check {camera} photo.dng`,
 }

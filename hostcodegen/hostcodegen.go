@@ -10,11 +10,13 @@
 package hostcodegen
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lux/lux/hostcodegen/internal/llvm"
 	"github.com/lux/lux/ir"
@@ -28,6 +30,8 @@ type Host struct {
 	llvm      *llvm.LLVM
 	processor llvm.Processor
 	os, arch  string
+	// compiled, if not nil, gives the object of each source so far, by its hash.
+	compiled *sync.Map
 }
 
 // Open loads LLVM, to compile for this machine. If there is none, the error says what to install.
@@ -39,7 +43,7 @@ func Open() (*Host, error) {
 	if architectures[runtime.GOARCH] == "" {
 		return nil, errors.New("lux compiles for amd64 and arm64 processors, not " + runtime.GOARCH)
 	}
-	return &Host{l, llvm.Processor{CPU: l.CPU, Features: l.Features}, runtime.GOOS, runtime.GOARCH}, nil
+	return &Host{l, llvm.Processor{CPU: l.CPU, Features: l.Features}, runtime.GOOS, runtime.GOARCH, nil}, nil
 }
 
 // Identity holds all, besides lux itself, that decides what code a kernel becomes.
@@ -110,7 +114,13 @@ func (h *Host) generate(k *ir.Kernel, output llvm.Output) ([]byte, error) {
 		// macOS and Windows keep x18 for themselves.
 		m.Tiny, m.Features = true, strings.TrimPrefix(m.Features+",+reserve-x18", ",")
 	}
-	return h.llvm.Compile(m, passes, output, h.source(k))
+	source := h.source(k)
+	compile := func() ([]byte, error) { return h.llvm.Compile(m, passes, output, source) }
+	if h.compiled != nil && output == llvm.Object {
+		once, _ := h.compiled.LoadOrStore(sha256.Sum256([]byte(source)), sync.OnceValues(compile))
+		compile, _ = once.(func() ([]byte, error))
+	}
+	return compile()
 }
 
 // convention gives the calling convention of a kernel, and the attributes that its system needs.

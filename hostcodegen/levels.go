@@ -44,7 +44,7 @@ func OpenLevel(name string) (*Host, error) {
 			continue
 		}
 		if names = append(names, "cpu:"+l.name); l.name == name {
-			return &Host{h.llvm, l.Processor, h.os, h.arch}, nil
+			return &Host{h.llvm, l.Processor, h.os, h.arch, nil}, nil
 		}
 	}
 	return nil, fmt.Errorf("this processor (%s) has no level %q; choose %s", h.processor.CPU, name, strings.Join(append(names, "cpu"), " or "))

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lux/lux/hostcodegen/internal/llvm"
 )
@@ -34,7 +35,8 @@ func Levels(arch string) (names []string) {
 	return names
 }
 
-// OpenTarget is Open for a named machine.
+// OpenTarget is Open for a named machine. The Host remembers what it has compiled, since
+// a pipeline's plans for different layouts have most of their kernels in common.
 func OpenTarget(t Target) (*Host, error) {
 	choices := func(m map[string]string) string { return strings.Join(slices.Sorted(maps.Keys(m)), " or ") }
 	i := slices.IndexFunc(levels, func(l level) bool { return l.arch == t.Arch && l.name == t.Level })
@@ -55,5 +57,5 @@ func OpenTarget(t Target) (*Host, error) {
 	if t.OS == "windows" && t.Arch == "arm64" && l.Version[0] < probing {
 		return nil, fmt.Errorf("code for windows/arm64 needs LLVM %d or newer, but %s is release %d", probing, l.Library, l.Version[0])
 	}
-	return &Host{l, levels[i].Processor, t.OS, t.Arch}, nil
+	return &Host{l, levels[i].Processor, t.OS, t.Arch, new(sync.Map)}, nil
 }

@@ -10,7 +10,7 @@ package clib
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/aot"
 	"github.com/lux/lux/engine"
 	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/plan"
@@ -41,17 +42,14 @@ type Options struct {
 	Summary string
 }
 
-// cores is how many a schedule should keep busy. It is not this machine's, so that the output is the same everywhere.
-const cores = 8
-
 // Generate gives the header and the library, by their file names, for a function of the given name.
-func Generate(name string, program lux.Program, opts Options) (map[string][]byte, error) {
+func Generate(ctx context.Context, name string, program lux.Program, opts Options) (aot.Files, error) {
 	opts.OS, opts.Arch = cmp.Or(opts.OS, runtime.GOOS), cmp.Or(opts.Arch, runtime.GOARCH)
 	lib, err := newLibrary(name, program, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := lib.compile(); err != nil {
+	if err := lib.compile(ctx); err != nil {
 		return nil, err
 	}
 	object, err := lib.levels[0].host.Link(append(runtimeFor(opts.OS, opts.Arch), lib.module())...)
@@ -63,7 +61,7 @@ func Generate(name string, program lux.Program, opts Options) (map[string][]byte
 	if opts.OS == "windows" {
 		file = name + ".lib"
 	}
-	return map[string][]byte{name + ".h": header, file: archive(opts.OS, object, lib.symbols())}, err
+	return aot.Files{name + ".h": header, file: archive(opts.OS, object, lib.symbols())}, err
 }
 
 // A library is one in the making.
@@ -104,7 +102,7 @@ func newLibrary(name string, program lux.Program, opts Options) (lib *library, e
 		if l.host, err = hostcodegen.OpenTarget(hostcodegen.Target{OS: opts.OS, Arch: opts.Arch, Level: levelName}); err != nil {
 			return nil, err
 		}
-		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), PermuteBytes: l.host.PermuteBytes(), Cores: cores}); err != nil {
+		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), PermuteBytes: l.host.PermuteBytes(), Cores: aot.Cores}); err != nil {
 			return nil, err
 		}
 		lib.levels = append(lib.levels, l)
@@ -115,34 +113,34 @@ func newLibrary(name string, program lux.Program, opts Options) (lib *library, e
 	return lib, err
 }
 
-// compile writes the scripts, and gives them and their kernels machine code.
-func (lib *library) compile() error {
+// compile writes the scripts side by side, and gives them and their kernels machine code.
+func (lib *library) compile(ctx context.Context) error {
 	base := lib.levels[0]
 	needs, err := base.lowering.Needs()
 	if err != nil {
 		return err
 	}
-	lib.scripts = []*script{lib.newScript(base).query(needs), lib.newScript(base).size()}
-	for _, l := range slices.Backward(lib.levels) {
-		for _, signature := range lib.signatures(l) {
-			pl, err := l.lowering.Plan(signature)
-			if err != nil {
-				return err
-			}
-			s := lib.newScript(l).plan(pl, signature)
-			if len(s.refusals) > 0 {
-				return errors.Join(s.refusals...)
-			}
-			lib.scripts = append(lib.scripts, s)
-		}
-	}
 	var all errgroup.Group
 	all.SetLimit(runtime.GOMAXPROCS(0))
-	for _, s := range lib.scripts {
-		for _, k := range s.kernels {
-			all.Go(func() error { return k.compile(s.level.host) })
+	add := func(l level, write func(*script) error) {
+		s := lib.newScript(l)
+		lib.scripts = append(lib.scripts, s)
+		all.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := write(s); err != nil {
+				return err
+			}
+			return s.compile(base.host)
+		})
+	}
+	add(base, func(s *script) error { s.query(needs); return nil })
+	add(base, func(s *script) error { s.size(); return nil })
+	for _, l := range slices.Backward(lib.levels) {
+		for _, signature := range lib.signatures(l) {
+			add(l, func(s *script) error { return s.plan(signature) })
 		}
-		all.Go(func() error { return s.own.compile(base.host) })
 	}
 	return all.Wait()
 }

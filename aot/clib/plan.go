@@ -1,6 +1,7 @@
 package clib
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,10 +20,16 @@ type planner struct {
 	kept map[*ir.Func]bool
 	// forked and memoized are said of the tasks being added.
 	forked, memoized bool
+	// refusals name what a C library cannot do.
+	refusals []error
 }
 
 // plan finishes a script that declines the shapes that a signature does not accept.
-func (s *script) plan(pl *plan.Plan, signature plan.Signature) *script {
+func (s *script) plan(signature plan.Signature) error {
+	pl, err := s.level.lowering.Plan(signature)
+	if err != nil {
+		return err
+	}
 	p := &planner{script: s, slots: map[*ir.Func]*ir.Expr{}, kept: map[*ir.Func]bool{}}
 	slot := func(i int) *ir.Expr { return word(tapeHeader + i*slotWords) }
 	for i, table := range pl.Buffers[s.takes.Inputs+s.takes.Outputs:] {
@@ -34,7 +41,8 @@ func (s *script) plan(pl *plan.Plan, signature plan.Signature) *script {
 		}
 	}
 	accepts := plain.Accepts(signature, pl.Buffers[:s.takes.Inputs+s.takes.Outputs])
-	return s.finish(&ir.If{Cond: s.expr(accepts), Then: ir.Seq(s.checkParams(), p.key(pl), p.stmt(pl.Body)), Else: store(s.tape, tapeFailed, word(1))})
+	s.finish(&ir.If{Cond: s.expr(accepts), Then: ir.Seq(s.checkParams(), p.key(pl), p.stmt(pl.Body)), Else: store(s.tape, tapeFailed, word(1))})
+	return errors.Join(p.refusals...)
 }
 
 // key finds what is memoized, and records all that it depends on.

@@ -39,7 +39,7 @@ func command(t testing.TB, dir string, words ...string) string {
 
 func generate(t testing.TB, dir, name string, program lux.Program, opts clib.Options) {
 	t.Helper()
-	files, err := clib.Generate(name, program, opts)
+	files, err := clib.Generate(t.Context(), name, program, opts)
 	must(t, err)
 	for file, data := range files {
 		must(t, os.WriteFile(filepath.Join(dir, file), data, 0o600))

@@ -11,7 +11,7 @@ import (
 )
 
 // query finishes the script that answers a bounds query, by changing the values of the buffers that have no memory.
-func (s *script) query(needs []ir.Box) *script {
+func (s *script) query(needs []ir.Box) {
 	// What is needed of an input may depend on any shape, so all conform first, and none changes until all needs are known.
 	body := []ir.Stmt{s.checkParams(), s.eachQuery(output, s.conform), s.eachQuery(input, s.conform)}
 	wanted, held := plain.Wanted(s.takes.Buffers[s.takes.Inputs:][:s.takes.Outputs]), map[*ir.Var]*ir.Expr{}
@@ -33,11 +33,11 @@ func (s *script) query(needs []ir.Box) *script {
 	for _, l := range lets {
 		l.Body, answer = answer, l
 	}
-	return s.finish(append(body, answer)...)
+	s.finish(append(body, answer)...)
 }
 
 // size finishes the script that gives the outputs that have no memory their declared regions.
-func (s *script) size() *script {
+func (s *script) size() {
 	body := []ir.Stmt{s.checkParams()}
 	// One output's size may depend on another's.
 	for range s.takes.Outputs {
@@ -48,7 +48,7 @@ func (s *script) size() *script {
 			return ir.Seq(stores, s.conform(a))
 		}))
 	}
-	return s.finish(append(body, s.eachQuery(output, s.layOut))...)
+	s.finish(append(body, s.eachQuery(output, s.layOut))...)
 }
 
 // eachQuery does something to each buffer of a kind, if it has no memory.

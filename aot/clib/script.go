@@ -20,8 +20,6 @@ type script struct {
 	formats []string
 	// longest is the most words in a record.
 	longest int
-	// refusals name what a C library cannot do.
-	refusals []error
 
 	values, tape *ir.Func
 	// places says where among the values each shape variable is.
@@ -35,8 +33,14 @@ type kernel struct {
 	code   []byte
 }
 
-func (k *kernel) compile(h *hostcodegen.Host) (err error) {
-	k.code, err = h.MachineCode(k.source)
+// compile gives the script itself code that runs on the library's least level.
+func (s *script) compile(least *hostcodegen.Host) (err error) {
+	for _, k := range s.kernels {
+		if k.code, err = s.level.host.MachineCode(k.source); err != nil {
+			return err
+		}
+	}
+	s.own.code, err = least.MachineCode(s.own.source)
 	return err
 }
 
@@ -85,11 +89,10 @@ func (s *script) words(list ...*ir.Expr) []*ir.Expr {
 }
 
 // finish makes the script's own kernel.
-func (s *script) finish(body ...ir.Stmt) *script {
+func (s *script) finish(body ...ir.Stmt) {
 	span := ir.Span{First: ir.NewVar("first", ir.Index, ir.Local), Last: ir.NewVar("last", ir.Index, ir.Local)}
 	s.own.source = &ir.Kernel{Name: s.name, Spans: []ir.Span{span}, Buffers: []ir.KernelBuffer{{Func: s.values}, {Func: s.tape}}, Body: ir.Seq(body...)}
 	lower.Standalone(s.own.source)
-	return s
 }
 
 // record appends one to the tape, and leaves the fields that are nil unwritten. It has

@@ -4,7 +4,6 @@ package clib_test
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -63,6 +62,5 @@ func TestApplesAndMicrosoftsFormatsLink(t *testing.T) {
 		if strings.Contains(out, "symbol: mix") || strings.Contains(out, "symbol: lux_") || !strings.Contains(out, "symbol: CreateThread") {
 			t.Errorf("%s: %s", arch, out)
 		}
-		t.Log(regexp.MustCompile(`symbol: \w+`).FindAllString(out, -1))
 	}
 }

@@ -55,7 +55,7 @@ func TestEachPlatformHasOneResult(t *testing.T) {
 		for i := range results {
 			program, _, _, _ := newMix()
 			var err error
-			results[i], err = clib.Generate("mix", program, opts)
+			results[i], err = clib.Generate(t.Context(), "mix", program, opts)
 			must(t, err)
 		}
 		if len(results[0]) != 2 || !maps.EqualFunc(results[0], results[1], bytes.Equal) {
@@ -68,7 +68,7 @@ func TestArgumentsCanBePutInOrder(t *testing.T) {
 	program, _, _, _ := newMix()
 	opts := quick
 	opts.Order = []string{"gain", "out", "in"}
-	files, err := clib.Generate("mix", program, opts)
+	files, err := clib.Generate(t.Context(), "mix", program, opts)
 	must(t, err)
 	const want = "int mix( int32_t gain_value, struct halide_buffer_t *out_buffer, struct halide_buffer_t *in_buffer);"
 	if header := strings.Join(strings.Fields(string(files["mix.h"])), " "); !strings.Contains(header, want) {
@@ -96,7 +96,7 @@ func TestWhatCannotBeGeneratedIsNamed(t *testing.T) {
 		{`"riscv64"`, "f", programOf(twice), clib.Options{Arch: "riscv64"}},
 		{`"mmx"`, "f", programOf(twice), clib.Options{Levels: []string{"mmx"}}},
 	} {
-		if _, err := clib.Generate(c.name, c.program, c.opts); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := clib.Generate(t.Context(), c.name, c.program, c.opts); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v; want %s", err, c.want)
 		}
 	}

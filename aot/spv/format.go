@@ -8,8 +8,8 @@ type Description struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 	Name    string `json:"name"`
-	// Profile names the class of device, and Features are what that lets the shaders use, as Vulkan names them.
-	Profile  string   `json:"profile"`
+	// Device names the kind of device, and Features are what that lets the shaders use, as Vulkan names them.
+	Device   string   `json:"device"`
 	Features []string `json:"features"`
 
 	Buffers []Buffer `json:"buffers"`

@@ -9,20 +9,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/aot"
 	"github.com/lux/lux/aot/internal/plain"
 	"github.com/lux/lux/engine"
 	"github.com/lux/lux/hostcodegen"
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/plan"
-	"github.com/lux/lux/vk"
 )
 
 // Options says what to generate. The zero value runs on any device with Vulkan 1.1.
 type Options struct {
-	// Profile is the class of device whose limits and features the shaders may use. The default is [vk.Minimum].
-	Profile vk.Profile
+	// Device is the one of [aot.DeviceKinds] whose limits and features the shaders may use. The default is "minimum".
+	Device string
 	// Layouts get shaders of their own, and any other is slower. The default is planar.
 	Layouts []plan.Layout
 }
@@ -30,7 +31,7 @@ type Options struct {
 // A writer is a Description in the making, with the files that it names.
 type writer struct {
 	Description
-	files  map[string][]byte
+	files  aot.Files
 	device plan.Capabilities
 	errs   []error
 
@@ -42,23 +43,23 @@ type writer struct {
 }
 
 // Generate gives NAME.json and the files that it names.
-func Generate(name string, program lux.Program, opts Options) (map[string][]byte, error) {
-	profile := cmp.Or(opts.Profile, vk.Minimum)
+func Generate(name string, program lux.Program, opts Options) (aot.Files, error) {
+	kind := cmp.Or(opts.Device, "minimum")
 	switch {
 	case !hostcodegen.IsIdentifier(name):
 		return nil, fmt.Errorf("%q cannot name the files; use letters, digits and underscores", name)
-	case !slices.Contains(vk.Profiles(), profile):
-		return nil, fmt.Errorf("there is no device profile %q; choose from %v", profile, vk.Profiles())
+	case !slices.Contains(aot.DeviceKinds(), kind):
+		return nil, fmt.Errorf("there is no kind of Vulkan device %q; choose from %s", kind, strings.Join(aot.DeviceKinds(), " "))
 	case opts.Layouts == nil:
 		opts.Layouts = plan.UsualLayouts[:1]
 	}
 	w := &writer{
-		Description: Description{Format: "lux-spirv", Version: Version, Name: name, Profile: string(profile), Params: []Param{}},
-		files:       map[string][]byte{}, device: profile.Capabilities(), plain: ir.NewRewriter(plain.Node),
+		Description: Description{Format: "lux-spirv", Version: Version, Name: name, Device: kind, Params: []Param{}},
+		files:       aot.Files{}, device: aot.Device(kind), plain: ir.NewRewriter(plain.Node),
 		refs: map[*ir.Expr]Ref{}, known: map[string]Ref{}, buffers: map[*ir.Func]int{}, shaders: map[string]int{},
 	}
 	w.Features = featuresOf(w.device)
-	lowering, err := program.Lower(lux.Machine{VectorBytes: 16, Cores: 1, Device: &w.device})
+	lowering, err := program.Lower(lux.Machine{VectorBytes: 16, Cores: aot.Cores, Device: &w.device})
 	if err != nil {
 		return nil, err
 	}

@@ -46,14 +46,19 @@ func newProgram() lux.Program {
 }
 
 func TestAnEngineRunsTheFilesAlone(t *testing.T) {
+	t.Run("minimum", func(t *testing.T) { runTheFiles(t, "minimum", vk.Minimum) })
+	t.Run("desktop", func(t *testing.T) { runTheFiles(t, "desktop", vk.Native) })
+}
+
+func runTheFiles(t *testing.T, kind string, profile vk.Profile) {
 	program := newProgram()
-	files, err := spv.Generate("p", program, spv.Options{})
+	files, err := spv.Generate("p", program, spv.Options{Device: kind})
 	must(t, err)
-	again, err := spv.Generate("p", newProgram(), spv.Options{})
+	again, err := spv.Generate("p", newProgram(), spv.Options{Device: kind})
 	if err != nil || !maps.EqualFunc(files, again, bytes.Equal) {
 		t.Errorf("a second run differs: %v", err)
 	}
-	e := newEngine(t, vktest.Open(t, vk.Options{Profile: vk.Minimum}), files, "p")
+	e := newEngine(t, vktest.Open(t, vk.Options{Profile: profile}), files, "p")
 	reference := luxtest.Compile(t, program, lux.Options{Target: luxtest.Eval})
 	gain, err := reference.Params()[slices.IndexFunc(reference.Params(), func(p lux.ParamInfo) bool { return p.Name == "gain" })].Parse("4")
 	must(t, err)
@@ -103,7 +108,7 @@ func TestAStageOnTheHostIsRefused(t *testing.T) {
 	if _, err := spv.Generate("p", wide, spv.Options{}); err == nil || !strings.Contains(err.Error(), "wide would run on the host") {
 		t.Errorf("got %v", err)
 	}
-	files, err := spv.Generate("p", wide, spv.Options{Profile: vk.NVIDIA})
+	files, err := spv.Generate("p", wide, spv.Options{Device: "desktop"})
 	if err != nil || !bytes.Contains(files["p.json"], []byte(`"shaderFloat64"`)) {
 		t.Errorf("got %v", err)
 	}

@@ -123,8 +123,8 @@ func inShader(t ir.Type) string {
 func (w *writer) dispatches(l *ir.Launch) (list []Step) {
 	k := l.Kernel
 	if !k.Device {
-		w.errs = append(w.errs, ir.Errorf(k.Pos, "%s would run on the host, as its schedule has no GPU loop or it needs a type that the profile %s lacks; "+
-			"schedule it for a GPU, or choose another profile", k.Name, w.Profile))
+		w.errs = append(w.errs, ir.Errorf(k.Pos, "%s would run on the host, as its schedule has no GPU loop or it needs a type that %s devices may lack; "+
+			"schedule it for a GPU, or choose another kind of device", k.Name, w.Device))
 		return nil
 	}
 	d := Dispatch{Stage: k.Name, Shader: w.shader(k), Uniforms: w.refsOf(l.Scalars...)}
