@@ -108,7 +108,7 @@ func placeOf(path string) place {
 	if folder, err := filepath.EvalSymlinks(dir); err == nil {
 		return place{folder, name}
 	}
-	parent := strings.TrimRight(dir, "/"+string(filepath.Separator))
+	parent := withoutSeparator(dir)
 	if parent == path || parent == "" {
 		return place{dir, name}
 	}

@@ -123,5 +123,9 @@ func within(dir, name string) string {
 	if _, err := os.Stat(dir); err != nil {
 		return filepath.Join(dir, name)
 	}
-	return strings.TrimRight(dir, "/"+string(filepath.Separator)) + string(filepath.Separator) + name
+	return withoutSeparator(dir) + string(filepath.Separator) + name
+}
+
+func withoutSeparator(dir string) string {
+	return strings.TrimRightFunc(dir, func(r rune) bool { return r == '/' || r == filepath.Separator })
 }

@@ -15,7 +15,7 @@ func Example() {
 	squares := lux.Define("squares", lux.Vars{x}, x.Mul(x))
 	p, err := lux.Compile(lux.Options{Target: "cpu"}, squares)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer p.Close()
 	out := buffer.Must(buffer.New[int32](1000))
@@ -25,7 +25,7 @@ func Example() {
 	ctx := profile.With(context.Background(), &times)
 	for range 3 {
 		if err := p.Run(ctx, squares.Into(out)); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	stages, _ := times.Totals() // or WriteTable, or WriteTrace

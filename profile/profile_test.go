@@ -51,8 +51,8 @@ func TestOnlyRunsWithAProfileAreRecordedByStage(t *testing.T) {
 
 func known() *profile.Profile {
 	p, zero := new(profile.Profile), time.Unix(0, 0)
-	add := func(kind profile.Kind, name string, start, took time.Duration, onDevice bool) {
-		p.Add(profile.Span{Kind: kind, Name: name, Start: zero.Add(start * time.Millisecond), Duration: took * time.Millisecond, OnDevice: onDevice})
+	add := func(kind profile.Kind, name string, start, took int, onDevice bool) {
+		p.Add(profile.Span{Kind: kind, Name: name, Start: zero.Add(time.Duration(start) * time.Millisecond), Duration: time.Duration(took) * time.Millisecond, OnDevice: onDevice})
 	}
 	add(profile.Stage, "a\nb", 10, 1, true)
 	add(profile.Stage, "rows", 11, 2, true)
