@@ -2,7 +2,10 @@
 // threshold. It does not go on to trace weak edges from strong ones.
 package canny
 
-import "github.com/lux/lux"
+import (
+	"github.com/lux/lux"
+	"github.com/lux/lux/filter"
+)
 
 // The values of the output, besides 0.
 const (
@@ -35,10 +38,6 @@ func gaussian(at func(offset int32) lux.Expr[uint16]) lux.Expr[uint16] {
 	return at(-2).Add(at(2), at(-1).Add(at(1)).MulK(4), at(0).MulK(6))
 }
 
-func sobel(slope func(across int32) lux.Expr[int16]) lux.Expr[int16] {
-	return slope(-1).Add(slope(1), slope(0).MulK(2))
-}
-
 func direction(gx, gy lux.Expr[int32]) lux.Expr[uint8] {
 	const one, tangent = 1 << 15, 13573 // of 22.5°
 	ax, ay := lux.Abs(gx), lux.Abs(gy)
@@ -58,9 +57,7 @@ func New() *Pipeline {
 	rows := lux.Define("rows", xy, gaussian(func(i int32) lux.Expr[uint16] { return lux.Cast[uint16](edge.At(x.AddK(i), y)) }))
 	smooth := lux.Define("smooth", xy, lux.Cast[uint8](gaussian(func(j int32) lux.Expr[uint16] { return rows.At(x, y.AddK(j)) }).AddK(128).DivK(256)))
 
-	s := func(i, j int32) lux.Expr[int16] { return lux.Cast[int16](smooth.At(x.AddK(i), y.AddK(j))) }
-	gx := lux.Define("gx", xy, sobel(func(j int32) lux.Expr[int16] { return s(1, j).Sub(s(-1, j)) }))
-	gy := lux.Define("gy", xy, sobel(func(i int32) lux.Expr[int16] { return s(i, 1).Sub(s(i, -1)) }))
+	gx, gy := filter.Sobel[int16](smooth, filter.NoBorder)
 	dx, dy := lux.Cast[int32](gx.At(x, y)), lux.Cast[int32](gy.At(x, y))
 	// Magnitudes are only compared, so they stay squared, and exact.
 	magnitude := lux.Define("magnitude", xy, dx.Mul(dx).Add(dy.Mul(dy)))

@@ -4,7 +4,7 @@ package guidedfilter
 
 import (
 	"github.com/lux/lux"
-	"github.com/lux/lux/samples/internal/common"
+	"github.com/lux/lux/filter"
 )
 
 // Pipeline is the algorithm, which lux schedules.
@@ -19,21 +19,11 @@ type Pipeline struct {
 
 // New builds the pipeline.
 func New() *Pipeline {
-	x, y := lux.NewVar("x"), lux.NewVar("y")
-	xy := lux.Vars{x, y}
 	in := lux.NewInput[float32]("in", 2)
 	radius := lux.NewParam[int32]("radius", 8).Within(1, 32)
 	epsilon := lux.NewParam[float32]("epsilon", 0.01).Within(1e-5, 1)
-	boxMean := func(name string, value lux.Expr[float32]) lux.Expr[float32] {
-		return common.BoxMean(name, value, x, y, radius).At(x, y)
-	}
-
-	// Each window fits the line a·v + b, and a pixel takes the mean of the lines that cover it.
-	v := lux.RepeatEdge(in).At(x, y)
-	mean := boxMean("mean", v)
-	variance := boxMean("mean_square", v.Mul(v)).Sub(mean.Mul(mean))
-	a := lux.Define("a", xy, variance.Div(variance.Add(epsilon))).At(x, y)
-	b := mean.Sub(a.Mul(mean))
-	out := lux.Define("out", xy, boxMean("mean_a", a).Mul(in.At(x, y)).Add(boxMean("mean_b", b))).SizedLike(in)
+	// Only the picture is extended, and not the means that the filter takes of it.
+	edge := lux.RepeatEdge(in)
+	out := filter.Guided(edge, edge, radius, epsilon, filter.NoBorder)
 	return &Pipeline{lux.Program{Outputs: []lux.Output{out}}, in, radius, epsilon, out}
 }

@@ -4,6 +4,7 @@ package lucaskanade
 
 import (
 	"github.com/lux/lux"
+	"github.com/lux/lux/filter"
 	"github.com/lux/lux/samples/internal/common"
 )
 
@@ -36,7 +37,7 @@ func New() *Pipeline {
 
 	// The least-squares solution of ix·u + iy·v + it = 0 over the window, by Cramer's rule.
 	mean := func(name string, a, b lux.Expr[float32]) lux.Expr[float32] {
-		return common.BoxMean(name, a.Mul(b), x, y, lux.I(radius)).At(x, y)
+		return filter.Box(lux.Define(name, xy, a.Mul(b)), radius, filter.NoBorder).At(x, y)
 	}
 	xx, yy, both := mean("xx", ix, ix).Add(damping), mean("yy", iy, iy).Add(damping), mean("xy", ix, iy)
 	xt, yt := mean("xt", ix, it), mean("yt", iy, it)

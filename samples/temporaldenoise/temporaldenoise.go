@@ -3,7 +3,7 @@ package temporaldenoise
 
 import (
 	"github.com/lux/lux"
-	"github.com/lux/lux/samples/internal/common"
+	"github.com/lux/lux/filter"
 )
 
 // Pipeline is the algorithm with its state. A first frame passes unchanged.
@@ -36,7 +36,7 @@ func New() *Pipeline {
 		d := in.At(x, y, lux.I(c)).Sub(history.At(x, y, lux.I(c)))
 		return d.Mul(d)
 	}
-	change := common.BoxMean("change", squared(0).Add(squared(1), squared(2)).DivK(3), x, y, lux.I(1))
+	change := filter.Box(lux.Define("change", xy, squared(0).Add(squared(1), squared(2)).DivK(3)), 1, filter.NoBorder)
 	// Noise alone gives one to two variances. A cut, or a black or blown frame, starts the average again.
 	variances := change.At(x, y).Div(p.Noise.Mul(p.Noise))
 	still := lux.ClampK(lux.F(5).Sub(variances).DivK(2), 0, 1)

@@ -30,7 +30,9 @@ var ispPattern = media.Pattern{RedX: 1}
 
 const ispBits = 10
 
-func entries() []cli.Entry {
+func entries() []cli.Entry { return slices.Concat(sampleEntries(), stencilEntries()) }
+
+func sampleEntries() []cli.Entry {
 	halide := peers.Halide()
 	return slices.Concat(scheduledEntries(halide), unscheduledEntries(halide), []cli.Entry{{
 		Name: "temporal_denoise", Summary: "remove noise from a stream by averaging what does not move",

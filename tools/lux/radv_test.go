@@ -154,7 +154,7 @@ var stencils = []string{
 func TestSamplesCompileWellForAMD(t *testing.T) {
 	luxtest.Apart(t, []string{"MESA_SHADER_CACHE_DISABLE=true"}, func(t *testing.T) {
 		inspectors := openFamilies(t)
-		for _, e := range entries() {
+		for _, e := range sampleEntries() {
 			for _, schedule := range []bench.Schedule{bench.Auto, bench.Manual} {
 				if schedule == bench.Manual && e.Program().GPU == nil {
 					continue

@@ -21,7 +21,7 @@ func BenchmarkSchedules(b *testing.B) {
 	}
 	for _, target := range []string{"cpu", "vulkan"} {
 		for _, size := range []bench.Size{{Width: 640, Height: 480}, {Width: 1536, Height: 2560}, {Width: 3840, Height: 2160}} {
-			for _, e := range entries() {
+			for _, e := range sampleEntries() {
 				if e.Program().CPU == nil {
 					continue
 				}

@@ -100,7 +100,7 @@ func BenchmarkScaling(b *testing.B) {
 	cold = make([]byte, 256<<20)
 	clear(cold)
 	for _, target := range []string{"cpu", "vulkan"} {
-		for _, e := range entries() {
+		for _, e := range sampleEntries() {
 			if e.Bench.Fixed || target == "vulkan" && !slices.Contains(quickOnVulkan, e.Name) {
 				continue
 			}
