@@ -28,6 +28,8 @@ type Options struct {
 	Package string
 	// Platforms are those of [Platforms] that get machine code. The default is all.
 	Platforms []string
+	// Levels are those of [Levels] that get code. The default is all, and a platform with none of them has its lowest.
+	Levels []string
 	// Vulkan are those of [DeviceKinds] that get SPIR-V. The default is all.
 	Vulkan []string
 	// Layouts are those of [Layouts] that get code of their own. The default is all. Any other is run by slower code.
@@ -82,9 +84,8 @@ func (b *builder) files(pipelines []Pipeline) (Files, error) {
 		return nil, err
 	}
 	for _, platform := range b.Platforms {
-		host := b.hosts[hostKey{platform, baseline(platform)}]
 		name := stem + "_" + strings.ReplaceAll(platform, "/", "_") + ".syso"
-		if files[name], err = host.Object(hostcodegen.Symbol{Name: source.Symbol, Code: linked.code[platform], Shared: true}); err != nil {
+		if files[name], err = b.lowest[platform].Object(hostcodegen.Symbol{Name: source.Symbol, Code: linked.code[platform], Shared: true}); err != nil {
 			return nil, err
 		}
 		files[stem+".s"] = source.assembly()

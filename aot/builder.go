@@ -19,7 +19,8 @@ type builder struct {
 	Options
 	layouts  []plan.Layout
 	machines []machine
-	hosts    map[hostKey]*hostcodegen.Host
+	// lowest compiles for each platform's lowest level.
+	lowest map[string]*hostcodegen.Host
 	// pipelines has the user's, and then the converters.
 	pipelines []*pipeline
 	// seen has the fingerprints of the converters.
@@ -58,15 +59,16 @@ type version struct {
 }
 
 func newBuilder(opts Options) (*builder, error) {
-	b := &builder{Options: opts, hosts: map[hostKey]*hostcodegen.Host{}, seen: map[string]bool{}}
+	b := &builder{Options: opts, lowest: map[string]*hostcodegen.Host{}, seen: map[string]bool{}}
 	if opts.Frames == nil {
 		opts.Frames = UsualFrames()
 	}
-	var errs [4]error
+	var errs [5]error
 	b.Platforms, errs[0] = choose("platform", opts.Platforms, Platforms())
 	b.Vulkan, errs[1] = choose("kind of Vulkan device", opts.Vulkan, DeviceKinds())
 	b.layouts, errs[2] = LayoutsOf(opts.Layouts)
 	b.Frames, errs[3] = choose("frame format", opts.Frames, frame.Formats())
+	b.Levels, errs[4] = choose("level", opts.Levels, Levels())
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

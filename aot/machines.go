@@ -1,6 +1,7 @@
 package aot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -17,6 +18,11 @@ import (
 // Platforms lists the systems and processors that machine code can be generated for.
 func Platforms() []string {
 	return []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
+}
+
+// Levels lists the sets of instructions. A processor takes the best that it has.
+func Levels() []string {
+	return slices.Concat(hostcodegen.Levels("amd64"), hostcodegen.Levels("arm64"))
 }
 
 // DeviceKinds lists the kinds of Vulkan device that SPIR-V can be generated for. A device takes the first whose code it can run.
@@ -82,12 +88,15 @@ func LayoutsOf(names []string) ([]plan.Layout, error) {
 	}), err
 }
 
-func levelsOf(platform string) []string { return hostcodegen.Levels(path.Base(platform)) }
-
-// baseline is the level that every processor of a platform has.
-func baseline(platform string) string { return levelsOf(platform)[0] }
-
-type hostKey struct{ platform, level string }
+// levelsOf gives those that a platform gets, from the lowest.
+func (b *builder) levelsOf(platform string) []string {
+	all := hostcodegen.Levels(path.Base(platform))
+	chosen := slices.DeleteFunc(slices.Clone(all), func(level string) bool { return !slices.Contains(b.Levels, level) })
+	if len(chosen) == 0 {
+		return all[:1]
+	}
+	return chosen
+}
 
 // A machine is a level of instructions or a kind of device.
 type machine struct {
@@ -99,9 +108,8 @@ type machine struct {
 
 // openMachines gives those that the options ask for.
 func (b *builder) openMachines() (err error) {
-	baselines := map[string]*hostcodegen.Host{}
 	for _, platform := range b.Platforms {
-		for _, level := range levelsOf(platform) {
+		for _, level := range b.levelsOf(platform) {
 			host, err := hostcodegen.OpenTarget(hostcodegen.Target{OS: path.Dir(platform), Arch: path.Base(platform), Level: level})
 			if err != nil {
 				return fmt.Errorf("cannot generate for %s: %w", platform, err)
@@ -111,12 +119,11 @@ func (b *builder) openMachines() (err error) {
 				i = len(b.machines)
 				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: Cores}, map[string]*hostcodegen.Host{}})
 			}
-			b.machines[i].hosts[platform], b.hosts[hostKey{platform, level}] = host, host
+			b.machines[i].hosts[platform], b.lowest[platform] = host, cmp.Or(b.lowest[platform], host)
 		}
-		baselines[platform] = b.hosts[hostKey{platform, baseline(platform)}]
 	}
 	for _, kind := range b.Vulkan {
-		b.machines = append(b.machines, machine{kind, lux.Machine{VectorBytes: 16, Cores: Cores, Device: new(Device(kind))}, baselines})
+		b.machines = append(b.machines, machine{kind, lux.Machine{VectorBytes: 16, Cores: Cores, Device: new(Device(kind))}, b.lowest})
 	}
 	if len(b.machines) == 0 {
 		return errors.New("there is nothing to generate for; choose a platform or a kind of Vulkan device")

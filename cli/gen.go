@@ -52,6 +52,7 @@ func genCommand(entries catalog) *cobra.Command {
 	flags.StringArrayVar(&g.set, "set", nil, "make one of a pipeline's choices, as `choice=value`")
 	flags.StringVar(&g.Package, "package", "", "the Go package's `name` (default: that of the folder)")
 	flags.StringSliceVar(&g.Platforms, "platforms", nil, "the `platforms` that get machine code: "+list(aot.Platforms()))
+	flags.StringSliceVar(&g.Levels, "levels", nil, "the `levels` of instructions that get code: some of "+strings.Join(aot.Levels(), ",")+" (default: all)")
 	flags.StringSliceVar(&g.Vulkan, "vulkan", nil, "the `kinds` of device that get SPIR-V: "+list(aot.DeviceKinds()))
 	flags.StringSliceVar(&g.Layouts, "layouts", nil, "the `layouts` of pixels that get code of their own: "+list(aot.Layouts()))
 	flags.StringSliceVar(&g.frames, "frames", nil, fmt.Sprintf("the `formats` that a stream converts without LLVM, or all, or none (default: %s)",

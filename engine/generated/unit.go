@@ -42,18 +42,22 @@ func (u *Unit) forCPU(level string) (*bundle.Machine, error) {
 	if u.library.kernels == nil {
 		return nil, fmt.Errorf("%s was generated with no code for %s; add that to the --platforms of lux gen", u.name, platform)
 	}
-	var choices []string
+	var choices, generated []string
 	for _, have := range native.Levels() {
 		i := slices.IndexFunc(u.Machines, func(m bundle.Machine) bool { return m.Level == have })
 		if i >= 0 && (level == "" || level == have) {
 			return &u.Machines[i], nil
+		} else if i >= 0 {
+			choices = append(choices, "cpu:"+have)
 		}
-		choices = append(choices, "cpu:"+have)
 	}
-	if level == "" {
-		return nil, fmt.Errorf("%s needs a processor with SSE4.2", u.name)
+	if level != "" {
+		return nil, fmt.Errorf("%s has no code at the level %q that this processor runs; choose %s", u.name, level, strings.Join(append(choices, "cpu"), " or "))
 	}
-	return nil, fmt.Errorf("this processor has no level %q; choose %s", level, strings.Join(append(choices, "cpu"), " or "))
+	for _, m := range u.Machines {
+		generated = append(generated, strings.Fields(m.Level)...)
+	}
+	return nil, fmt.Errorf("%s was generated for the levels %v, and this processor has none of them", u.name, generated)
 }
 
 // forDevice gives the best plans that a device can run, or nil.
