@@ -90,7 +90,7 @@ soak-cache:
 soak: soak-c
 soak-c:
 	@sh tools/setup/packages.sh c
-	go test -tags soak ./aot/clib
+	go test -tags soak ./aot/clib ./aot/spv
 
 .PHONY: soak-files
 soak: soak-files

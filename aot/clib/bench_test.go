@@ -28,7 +28,7 @@ import (
 )
 
 // BenchmarkAgainstDynamic times a C library and Options.Dynamic in turns, on the same buffers.
-// It reports the median time of each, and their ratio.
+// It reports the best burst of each, and their ratio.
 func BenchmarkAgainstDynamic(b *testing.B) {
 	in := lux.NewInput[uint8]("in", 3)
 	curve := make([]uint8, 256)
@@ -65,8 +65,24 @@ func compare(b *testing.B, program lux.Program, step int) {
 	for _, size := range [][2]int{{640, 480}, {1536, 2560}} {
 		b.Run(fmt.Sprint(size[0], "x", size[1]), func(b *testing.B) {
 			args, operands := buffersFor(b, p, step, size[0], size[1])
-			race(b, p, args, l, append(operands, defaults...))
+			operands = append(operands, defaults...)
+			must(b, l.call(operands...))
+			got := luxtest.Floats(b, operands[1].buffer)
+			must(b, p.Run(b.Context(), args...))
+			agree(b, got, luxtest.Floats(b, operands[1].buffer))
+			race(b, p, args, l, operands)
 		})
+	}
+}
+
+// agree allows for rounding, as the two schedules are made for different numbers of cores.
+func agree(b *testing.B, got, want []float64) {
+	var difference, size float64
+	for i, v := range want {
+		difference, size = difference+math.Abs(got[i]-v), size+math.Abs(v)
+	}
+	if !(difference <= 1e-5*size) {
+		b.Fatalf("the results differ by %g of their size", difference/size)
 	}
 }
 
@@ -83,24 +99,24 @@ func race(b *testing.B, p *lux.Pipeline, args []lux.Arg, l loaded, operands []op
 			return nil
 		}))
 	}
-	median := func(times []time.Duration) float64 {
-		return float64(slices.Sorted(slices.Values(times))[len(times)/2]) / float64(time.Millisecond)
-	}
+	best := func(times []time.Duration) float64 { return float64(slices.Min(times)) / float64(time.Millisecond) }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(inC), "C-ms")
-	b.ReportMetric(median(inGo), "Go-ms")
-	b.ReportMetric(median(inC)/median(inGo), "C/Go")
+	b.ReportMetric(best(inC), "C-ms")
+	b.ReportMetric(best(inGo), "Go-ms")
+	b.ReportMetric(best(inC)/best(inGo), "C/Go")
 }
 
-// burst times a few runs, after the other side's threads have gone to sleep.
-func burst(times []time.Duration, run func()) []time.Duration {
+// burst adds the median time of a few runs, which start after the other side's threads have gone to sleep.
+func burst(medians []time.Duration, run func()) []time.Duration {
 	time.Sleep(2 * time.Millisecond)
-	for range 5 {
+	var times [5]time.Duration
+	for i := range times {
 		start := time.Now()
 		run()
-		times = append(times, time.Since(start))
+		times[i] = time.Since(start)
 	}
-	return times
+	slices.Sort(times[:])
+	return append(medians, times[len(times)/2])
 }
 
 // buffersFor gives a pipeline of one input and one output a noisy image.

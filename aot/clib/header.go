@@ -35,9 +35,9 @@ func (lib *library) header() ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// comment makes any text fit for one line of a block comment, in any encoding and with trigraphs or without.
+// comment makes any text fit for one line of a block comment, with trigraphs or without.
 func comment(text string) string {
-	text = strconv.QuoteToASCII(text)
+	text = strconv.QuoteToGraphic(text)
 	text = strings.NewReplacer(`\"`, `"`, `\\`, `\x5c`).Replace(text[1 : len(text)-1])
 	for _, pair := range []string{"*/", "/*", "??", "??"} {
 		text = strings.ReplaceAll(text, pair, pair[:1]+" "+pair[1:])
