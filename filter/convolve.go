@@ -57,6 +57,15 @@ func convolution[R, T Pixel](c *call, src lux.Source[T], kernel [][]float64) lux
 }
 
 func separable[R, T Pixel](c *call, name string, src lux.Source[T], b Border, across, down []float64) lux.Expr[R] {
+	if len(across)*len(down) <= 9 { // which a second stage would only slow
+		kernel := make([][]float64, len(down))
+		for j, v := range down {
+			for _, u := range across {
+				kernel[j] = append(kernel[j], u*v)
+			}
+		}
+		return convolution[R](c, extend(src, b), kernel)
+	}
 	if max(len(across), len(down)) > maxWritten || !fitsIntegers[T](across, down) {
 		return rounded[R](twoPasses(c, name, src, b, floats[T](weighted(down)), weighted(across)))
 	}

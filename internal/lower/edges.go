@@ -54,7 +54,9 @@ func (n *nester) sweepEdges(d *domain, i int, r *bounds.Regions) ir.Stmt {
 	}
 	v := ir.NewLoopVar(s.point.Name, n.s.Interval(inside.Map(func(end *ir.Expr) *ir.Expr { return end.DivK(s.points) })))
 	first := v.Expr().MulK(s.points/unit).Clamp(inside.Min.DivK(unit), inside.Max.AddK(1-s.points).DivK(unit)).MulK(unit)
-	return n.s.Stmt(ir.Seq(&ir.If{Cond: roomy, Then: s.inVectors(v, first, fast)}, s.edges(row, inside, roomy, body)))
+	// A small body is worth partitioning again, to take the shifts out of its loop.
+	vectors := &ir.For{Var: v, Body: s.asVector(first, fast)}
+	return n.s.Stmt(ir.Seq(&ir.If{Cond: roomy, Then: vectors}, s.edges(row, inside, roomy, body)))
 }
 
 func (n *nester) sweepOf(d *domain, i int) *sweep {
@@ -127,11 +129,11 @@ func (s *sweep) phases(body ir.Stmt) int64 {
 	return unit
 }
 
-// inVectors runs body in a loop over v, whose vectors start at first.
-func (s *sweep) inVectors(v *ir.Var, first *ir.Expr, body ir.Stmt) ir.Stmt {
+// asVector is body for the vector that starts at first.
+func (s *sweep) asVector(first *ir.Expr, body ir.Stmt) ir.Stmt {
 	lane := s.vector.Expr()
 	at := map[*ir.Expr]*ir.Expr{s.point.Expr(): first.Add(lane.DivK(s.depth)), s.channel.Expr(): lane.ModK(s.depth)}
-	return &ir.For{Var: v, Partitioned: true, Body: s.s.Substituted(renameLets(body), at)}
+	return s.s.Substituted(renameLets(body), at)
 }
 
 // edges computes all of a row that is not inside, or all of it unless that is roomy enough for a vector.
@@ -163,7 +165,8 @@ func (s *sweep) edges(row, inside ir.Interval, roomy *ir.Expr, body ir.Stmt) ir.
 		return singly
 	}
 	v, point = both(s.points)
-	return &ir.If{Cond: wide, Then: s.inVectors(v, point.Clamp(row.Min, row.Max.AddK(1-s.points)), body), Else: singly}
+	gathering := &ir.For{Var: v, Partitioned: true, Body: s.asVector(point.Clamp(row.Min, row.Max.AddK(1-s.points)), body)}
+	return &ir.If{Cond: wide, Then: gathering, Else: singly}
 }
 
 // mostSingles is how many points cost as much singly as one vector that gathers.
