@@ -14,9 +14,9 @@ func Integral[S int32 | uint32 | int64 | uint64 | float32 | float64, T Pixel](sr
 	if !c.check(isFloat[S]() || !isFloat[T](), "the sums of floats must be floats") || !c.ok() {
 		return failed[S](c)
 	}
-	rows, _, _ := lux.RunningSum(define(c, "integral_terms", lux.Cast[S](src.At(c.here()...))).SizedLike(src), 0)
-	sums, j := define(c, "integral", lux.K[S](0)), lux.Range("j", src.Min(1), src.Extent(1))
-	lux.Update("integral", lux.Over{j}, sums.Cell(c.at(c.x, j.AddK(1))...).Set(sums.At(c.at(c.x, j)...).Add(rows.At(c.at(c.x.SubK(1), j)...))))
+	sums := define(c, "integral", extend(above[S](c, src), Constant(0), 0).At(c.at(c.x.SubK(1), c.y)...))
+	i := lux.Range("i", src.Min(0).AddK(1), src.Extent(0))
+	lux.Update("integral", lux.Over{i}, sums.Cell(c.at(i, c.y)...).Add(sums.At(c.at(i.SubK(1), c.y)...)))
 	var mins, extents []coord
 	for d := range src.Rank() {
 		if mins, extents = append(mins, src.Min(d)), append(extents, src.Extent(d)); d < 2 {
@@ -24,4 +24,26 @@ func Integral[S int32 | uint32 | int64 | uint64 | float32 | float64, T Pixel](sr
 		}
 	}
 	return finish(c, sums.Spanning(mins, extents))
+}
+
+// above is the sum of the pixels above each point. Only every few rows of that are a scan, and so stored.
+func above[S lux.Number, T Pixel](c *call, src lux.Source[T]) *lux.Func[S] {
+	const rows = 4
+	edge := extend(src, RepeatEdge, 1)
+	pixel := func(band index, k int32) lux.Expr[S] {
+		return lux.Cast[S](edge.At(c.at(c.x, src.Min(1).Add(band.MulK(rows)).AddK(k))...))
+	}
+	bands, b := define(c, "integral_bands", lux.K[S](0)), lux.Range("band", lux.I(0), src.Extent(1).DivK(rows))
+	total := bands.At(c.at(c.x, b)...)
+	for k := range int32(rows) {
+		total = total.Add(pixel(b.Expr, k))
+	}
+	lux.Update("integral_bands", lux.Over{b}, bands.Cell(c.at(c.x, b.AddK(1))...).Set(total))
+
+	y := c.y.Sub(src.Min(1))
+	sum := bands.At(c.at(c.x, y.DivK(rows))...)
+	for k := range int32(rows - 1) {
+		sum = sum.Add(lux.Select(y.ModK(rows).GtK(k), pixel(y.DivK(rows), k), lux.K[S](0)))
+	}
+	return define(c, "integral_columns", sum).SizedLike(src)
 }

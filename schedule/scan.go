@@ -33,6 +33,12 @@ func CheckScan(s *ir.Stage) error {
 	return err
 }
 
+// IsRunningSum reports whether s adds a term to the cell before, going forwards.
+func IsRunningSum(s *ir.Stage) bool {
+	c, err := recurrenceOf(s)
+	return err == nil && c.op == ir.OpAdd && s.Writes[0].Value.Op == ir.OpAdd && !s.Ranges[0].Reversed
+}
+
 func recurrenceOf(s *ir.Stage) (c recurrence, err error) {
 	if len(s.Ranges) != 1 || len(s.Writes) != 1 || s.Where != nil {
 		return c, errors.New("it takes an update with one range, one write and no Where; keep this one's ranges serial")

@@ -12,6 +12,9 @@ import (
 func carryValues(l *lowering, launch *ir.Launch) {
 	var visit func(ir.Stmt) ir.Stmt
 	visit = func(s ir.Stmt) ir.Stmt {
+		if !launch.Kernel.Device && l.runningSumOf(s) != nil {
+			return s // for vectorizeRunningSums
+		}
 		if r := l.newRecurrence(s); r != nil {
 			return r.versions()
 		}

@@ -70,6 +70,7 @@ var passes = []pass{
 	{name: "unroll", kernel: unroll},
 	{name: "reciprocals", kernel: useReciprocals},
 	{name: "vectorize", kernel: vectorize},
+	{name: "running sums", kernel: vectorizeRunningSums, only: onHost},
 	{name: "forward", kernel: forwardStores},
 	{name: "lookups", kernel: lookUpGathers, only: onHost},
 	{name: "transpose", kernel: transposeAccesses, only: onHost},

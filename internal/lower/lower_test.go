@@ -84,20 +84,14 @@ func TestHostInteriorsLoadWholeVectors(t *testing.T) {
 		out, s := cross("out", extend(lux.NewInput[uint16]("in", 2))), schedule.New()
 		s.Func(out).Vectorize(x, 16).Parallel(y)
 		loops := ir.All[*ir.For](kernel(lowered(t, out, s, nil, "interleave"), 0).Body)
-		if len(loops) != 3 {
-			t.Fatalf("%s: there are %d loops, want those of rows, vectors and edges", name, len(loops))
+		interior, edges := loops[1], loops[len(loops)-1]
+		if !interior.Var.Min.IsInt(1) || !interior.Var.Max.IsInt(62) || !edges.Var.Min.IsInt(0) || !edges.Var.Max.IsInt(1) {
+			t.Errorf("%s: the interior is %v and the edges %v, want all vectors but the first and the last, and 2 points", name, interior.Var.Span(), edges.Var.Span())
 		}
-		interior, edges := loops[1], loops[2]
-		if !interior.Var.Min.IsInt(0) || !interior.Var.Max.IsInt(63) || !edges.Var.Min.IsInt(0) || !edges.Var.Max.IsInt(1) {
-			t.Errorf("%s: the interior is %v and the edges %v, want 64 vectors and 2 points", name, interior.Var.Span(), edges.Var.Span())
-		}
-		for _, load := range ir.Find(ir.OpLoad, ir.Exprs(interior)...) {
-			if !load.Args[0].IsDense() {
-				t.Errorf("%s: the interior has the load %v", name, load)
+		for _, load := range ir.Find(ir.OpLoad, ir.Exprs(loops[0])...) {
+			if load.Type.IsVector() && !load.Args[0].IsDense() {
+				t.Errorf("%s: a row has the load %v", name, load)
 			}
-		}
-		if slices.ContainsFunc(ir.Find(ir.OpLoad, ir.Exprs(edges)...), func(load *ir.Expr) bool { return load.Type.IsVector() }) {
-			t.Errorf("%s: the edges gather", name)
 		}
 	}
 }

@@ -85,6 +85,7 @@ func (l *looper) shape() {
 		l.st.Vectorize(l.loops[l.tile.vector], l.width(l.tile))
 	}
 	switch {
+	case l.prefixes && l.tile == onePoint:
 	case l.walksRows() && l.GPU:
 		l.st.Unroll(l.ranges[0], 2*depth)
 	case l.walksRows(), l.isPlainTotal():

@@ -15,6 +15,9 @@ func (m *model) firstTile(p *stagePlan, hosts []*stagePlan) tile {
 	if t, ok := m.lastTiles[p.stage]; ok && p.fits(t) {
 		return t
 	}
+	if p.prefixes {
+		return onePoint
+	}
 	for _, h := range hosts {
 		if len(h.axes) == len(p.axes) && h.channels == p.channels && h.stage.Writes[0].Func.Type == p.stage.Writes[0].Func.Type && p.fits(h.tile) {
 			return h.tile

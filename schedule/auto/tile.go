@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 const (
@@ -63,6 +64,8 @@ type stagePlan struct {
 	// atomic says that the axes start with the stage's ranges. Otherwise those have rangePoints.
 	atomic      bool
 	rangePoints float64
+	// prefixes says that it is a running sum along memory, which lowering gives vectors if the tile has none.
+	prefixes bool
 	// threads is the shape of a workgroup, on a GPU.
 	threads [2]int
 	// strip, unless it is 0, is the rows of a strip or the columns of a patch.
@@ -116,6 +119,7 @@ func (m *model) newPlan(s *ir.Stage) *stagePlan {
 		}
 	}
 	p.channels = m.channelsOf(p)
+	p.prefixes = !m.GPU && p.walksRows() && m.layoutOf(s.Writes[0].Func)[0].stride == 1 && schedule.IsRunningSum(s)
 	return p
 }
 

@@ -22,7 +22,10 @@ func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {
 		return math.Inf(1)
 	}
 	each := tally.time + c.tile
-	if !p.scansColumns(t) || m.GPU { // in which a core's neighbouring tiles fill the wait
+	if p.prefixes && t == onePoint {
+		const doublings = 10 // operations for each vector
+		each = (tally.time+doublings*c.op*p.rangePoints)*float64(p.stage.Writes[0].Func.Type.Bytes())/float64(m.VectorBytes) + c.tile
+	} else if !p.scansColumns(t) || m.GPU { // in which a core's neighbouring tiles fill the wait
 		each = max(each, c.latency*max(tally.chain, 1)*p.rangePoints)
 	}
 	each *= (1 + max(tally.nodes-c.freeCode, tally.nodes/8)/c.code) * (1 + 2*max(tally.accumulators/c.registers-1, 0)) * m.tailFactor(p, t)
