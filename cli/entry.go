@@ -26,6 +26,8 @@ type Entry struct {
 	Mosaic bool
 	// Framing says how an output of another size than the first input lies on it, so that it keeps the input's alpha.
 	Framing media.Framing
+	// Alpha says that run gives a picture that has alpha as RGBA, for a pipeline that moves or uses it.
+	Alpha bool
 	// Metadata, if not nil, sees each input file. It gives the parameters that the
 	// file implies, which --set overrides, or the reason to refuse the file.
 	Metadata func(*media.File) (Settings, error)

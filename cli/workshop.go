@@ -92,7 +92,11 @@ func (w *workshop) readFile(path string) (*media.File, error) {
 
 func (w *workshop) decode(path string) (*media.File, error) {
 	defer w.profile.Since(w.profile.Now(), spanDecode, path)
-	return media.Read(path, w.read)
+	file, err := media.Read(path, w.read)
+	if err == nil && w.entry.Alpha {
+		return file.RGBA()
+	}
+	return file, err
 }
 
 // open finds the mistakes that no file would mend: in the program, the target or the settings.

@@ -1,6 +1,9 @@
 package filter
 
-import "github.com/lux/lux"
+import (
+	"github.com/lux/lux"
+	"github.com/lux/lux/ir"
+)
 
 // maxSide bounds the width and the height that a filter is asked for.
 const maxSide = 1 << 24
@@ -51,6 +54,14 @@ type stretch struct {
 func stretchTo(from, to index) stretch {
 	const room = 1 << 27
 	return stretch{from, to, float(from).Div(float(to)), from.Le(lux.I(room).Div(to.AddK(4)))}
+}
+
+// unlessVarying gives up fractions that depend on parameters: they have no fixed pattern, and cost a division.
+func (s stretch) unlessVarying() stretch {
+	if ir.Contains(func(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var.Role == ir.Param })(s.exact.IRExpr()) {
+		s.exact = lux.K(false)
+	}
+	return s
 }
 
 // ratio is from and to if the stretch is exact, and else something small.
@@ -111,15 +122,13 @@ func (s stretch) taps(name string, at lux.Var, f footprint) (tap lux.RVar, pixel
 	count, last := lux.Min(f.count, s.from), s.from.SubK(1)
 	start := lux.Clamp(f.first, lux.I(0), s.from.Sub(count))
 	only := func(cond lux.Expr[bool], v number) number { return lux.Select(cond, v, lux.F(0)) }
-	kernel := lux.Define("kernel_"+name, lux.Vars{at, k}, f.weight(k.Expr))
-	sum := func(what string, cond lux.Expr[bool]) number {
-		return lux.Define(what+name, lux.Vars{at}, lux.Sum(only(cond, kernel.At(at, all)), all)).At(at)
-	}
+	sum := func(what string) *lux.Func[float32] { return lux.Define(what+name, lux.Vars{at}, lux.F(0)) }
+	total, before, after, each := sum("total_"), sum("before_"), sum("after_"), f.weight(all.Expr)
+	lux.Update("weigh_"+name, lux.Over{all}, total.Cell(at).Add(each),
+		before.Cell(at).Add(only(f.first.Add(all).LtK(0), each)), after.Cell(at).Add(only(f.first.Add(all).Gt(last), each)))
 	here := start.Add(k)
-	folded := f.weight(here.Sub(f.first)).Add(
-		only(here.EqK(0), sum("before_", f.first.Add(all).LtK(0))),
-		only(here.Eq(last), sum("after_", f.first.Add(all).Gt(last))))
-	weights := lux.Define("weights_"+name, lux.Vars{at, k}, folded.Div(sum("total_", lux.K(true))))
+	folded := f.weight(here.Sub(f.first)).Add(only(here.EqK(0), before.At(at)), only(here.Eq(last), after.At(at)))
+	weights := lux.Define("weights_"+name, lux.Vars{at, k}, folded.Div(total.At(at)))
 	tap = lux.Range("tap_"+name, lux.I(0), count)
 	return tap, start.Add(tap), weights.At(at, tap)
 }
@@ -136,6 +145,7 @@ func resample[T Pixel](c *call, src lux.Source[T], across, down stretch) *lux.Fu
 		}
 		return resized(c, "resized", src.At(c.at(nearest(across, c.x, 0), nearest(down, c.y, 1))...), across.to, down.to)
 	}
+	across, down = across.unlessVarying(), down.unlessVarying()
 	i, column, along := across.taps("x", c.x, across.footprint(c.x.Expr, how, aliased))
 	j, row, under := down.taps("y", c.y, down.footprint(c.y.Expr, how, aliased))
 	rows := define(c, "resized_rows", lux.Sum(under.Mul(float(src.At(c.at(c.x, src.Min(1).Add(row))...))), j))

@@ -2,6 +2,7 @@ package media
 
 import (
 	"image"
+	"slices"
 
 	"golang.org/x/image/draw"
 )
@@ -18,6 +19,26 @@ const (
 	// Stretched is for a resize.
 	Stretched
 )
+
+// RGBA gives a picture that has alpha with that as its fourth channel, and no Alpha. Any other file is returned as it is.
+func (f *File) RGBA() (*File, error) {
+	if f.Alpha == nil {
+		return f, nil
+	}
+	colour, err := arrayOf(f.Buffer)
+	if err != nil {
+		return nil, err
+	}
+	alpha, err := arrayOf(f.Alpha)
+	if err != nil {
+		return nil, err
+	}
+	if len(colour.extents) == 2 {
+		colour.data = slices.Repeat(colour.data, 3)
+	}
+	pixels, err := array{elem: colour.elem, extents: append(alpha.extents, 4), data: slices.Concat(colour.data, alpha.data)}.buffer()
+	return &File{Path: f.Path, Kind: f.Kind, Buffer: pixels}, err
+}
 
 // restoreAlpha gives p the source's alpha, unless p has its own.
 func restoreAlpha[T sample](p planes[T], options WriteOptions) (planes[T], error) {

@@ -23,7 +23,7 @@ func Pixels[T buffer.Element](f *File, rank int) (*buffer.Buffer[T], error) {
 //
 // A picture becomes grey (x, y) for rank 2, or planar RGB (x, y, c) for rank 3. Black is 0, and white
 // is an integer type's largest value, or 1.0. An array or a mosaic is never converted: it must match.
-// The result is Buffer itself where that already fits.
+// One from [File.RGBA] keeps its four channels. The result is Buffer itself where that already fits.
 func (f *File) As(elem ir.Type, rank int) (*buffer.Untyped, error) {
 	if f.Buffer.Type() == elem && f.Buffer.Rank() == rank {
 		return f.Buffer, nil
@@ -50,7 +50,7 @@ func (f *File) As(elem ir.Type, rank int) (*buffer.Untyped, error) {
 func convert[T sample](p planes[T], elem ir.Type, rank int) array {
 	if rank == 2 {
 		p = p.grey()
-	} else {
+	} else if p.channels != 4 {
 		p = p.rgb()
 	}
 	out := array{elem: elem, extents: p.extents()}

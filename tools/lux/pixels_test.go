@@ -1,0 +1,84 @@
+package main
+
+import (
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/cli"
+	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/media"
+)
+
+// writeTile saves 4×2 pixels, in which red counts from 0 by tens, and the last has the given alpha.
+func writeTile(t *testing.T, path string, alpha uint8) {
+	t.Helper()
+	tile := image.NewNRGBA(image.Rect(0, 0, 4, 2))
+	for i := range 8 {
+		tile.SetNRGBA(i%4, i/4, color.NRGBA{uint8(10 * i), 100, 200, 255})
+	}
+	tile.Pix[len(tile.Pix)-1] = alpha
+	var data strings.Builder
+	if err := png.Encode(&data, tile); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(data.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPixelFilters(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeTile(t, "a.png", 255)
+	writeTile(t, "holed.png", 0)
+	writeArray(t, "xs.npy", []float32{3, 0.5}, 2, 1)
+	writeArray(t, "ys.npy", []float32{1, 0}, 2, 1)
+	writeArray(t, "cube.npy", []float32{0.2, 0.4, 0.6}, 3, 1, 1, 1)
+	writeArray(t, "light.npy", []float32{1, 0, 4, 1}, 2, 2)
+	if err := media.Write("table.npy", buffer.Must(buffer.From([]uint8{5, 6})).Untyped(), media.WriteOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	// Each line gives the first values of its output.
+	for line, want := range map[string][]float64{
+		"resize a.png --set width=2 --set method=area":               {25, 45, 100},
+		"resize a.png --set height=4 --set method=nearest":           {0, 0, 10, 10, 20, 20, 30, 30, 0},
+		"rotate a.png --set degrees=90 --set width=2 --set height=4": {30, 70, 20, 60},
+		"rotate holed.png --set degrees=180":                         slices.Concat([]float64{70, 60, 50, 40, 30, 20, 10, 0}, slices.Repeat([]float64{100}, 8), slices.Repeat([]float64{200}, 8), []float64{0, 255}),
+		"warp a.png --set matrix=1,0,-2,0,1,0":                       {20, 30, 0, 0},
+		"undistort a.png --set camera=9,9,1,0 --set distortion=0":    {0, 10, 20},
+		"remap a.png xs.npy ys.npy":                                  {70, 5, 100},
+		"grey a.png --set luma=bt709":                                {86, 88},
+		"to_colour_space a.png --set space=hsv":                      {149, 150},
+		"from_colour_space a.png --set space=linear":                 {0, 56},
+		"colour_matrix a.png --set matrix=0,0,1,0,1,0,1,0,0":         {200},
+		"gamma a.png --set exponent=0.5":                             {0, 50},
+		"curve a.png --set points=1,0":                               {255, 245},
+		"lut a.png table.npy":                                        {5, 6, 6},
+		"lut3d a.png cube.npy":                                       {51},
+		"tone_map light.npy --set curve=reinhard --set stops=-64":    {0, 0},
+		"over a.png holed.png --set x=-1":                            {10, 20, 30, 30, 50, 60, 60, 70},
+		"over a.png a.png --set y=1":                                 {0, 10, 20, 30, 0, 10},
+		"blend a.png holed.png":                                      {0, 10},
+		"demosaic light.npy --set pattern=GBRG":                      {4, 4, 4, 4, 1},
+		"equalize a.png":                                             {0, 36, 73},
+		"equalize_tiles a.png --set tiles=1 --set limit=0":           {32, 64},
+		"normalize a.png":                                            {0, 36, 73},
+		"histogram a.png --set bins=4":                               {7, 1, 0, 0, 0, 8},
+		"statistics a.png":                                           {0, 70, 35},
+	} {
+		var log strings.Builder
+		if cli.Run(t.Context(), strings.Fields("lux run "+line+" -o out.npy --target eval"), &log, &log, pixelEntries()...) != 0 {
+			t.Errorf("%s: %s", line, &log)
+			continue
+		}
+		got := luxtest.Floats(t, buffer.Must(media.Read("out.npy", media.Options{})).Buffer)
+		if !slices.EqualFunc(got[:len(want)], want, func(a, b float64) bool { return max(a-b, b-a) < 1e-4 }) {
+			t.Errorf("%s gives %v, which should start with %v", line, got, want)
+		}
+	}
+}
