@@ -119,16 +119,12 @@ func (s stretch) footprint(at index, how Interpolation, aliased Aliasing) footpr
 // lies past an edge gives its weight to the pixel there, so the terms are always neighbours.
 func (s stretch) taps(name string, at lux.Var, f footprint) (tap lux.RVar, pixel index, weight number) {
 	k, all := lux.NewVar("k"), lux.Range("all_"+name, lux.I(0), f.count)
-	count, last := lux.Min(f.count, s.from), s.from.SubK(1)
+	count := lux.Min(f.count, s.from)
 	start := lux.Clamp(f.first, lux.I(0), s.from.Sub(count))
-	only := func(cond lux.Expr[bool], v number) number { return lux.Select(cond, v, lux.F(0)) }
-	sum := func(what string) *lux.Func[float32] { return lux.Define(what+name, lux.Vars{at}, lux.F(0)) }
-	total, before, after, each := sum("total_"), sum("before_"), sum("after_"), f.weight(all.Expr)
-	lux.Update("weigh_"+name, lux.Over{all}, total.Cell(at).Add(each),
-		before.Cell(at).Add(only(f.first.Add(all).LtK(0), each)), after.Cell(at).Add(only(f.first.Add(all).Gt(last), each)))
-	here := start.Add(k)
-	folded := f.weight(here.Sub(f.first)).Add(only(here.EqK(0), before.At(at)), only(here.Eq(last), after.At(at)))
-	weights := lux.Define("weights_"+name, lux.Vars{at, k}, folded.Div(total.At(at)))
+	folded, total := lux.Define("folded_"+name, lux.Vars{at, k}, lux.F(0)), lux.Define("total_"+name, lux.Vars{at}, lux.F(0))
+	term, each := lux.Clamp(f.first.Sub(start).Add(all), lux.I(0), count.SubK(1)), f.weight(all.Expr)
+	lux.Update("weigh_"+name, lux.Over{all}, folded.Cell(at, term).Add(each), total.Cell(at).Add(each))
+	weights := lux.Define("weights_"+name, lux.Vars{at, k}, folded.At(at, k).Div(total.At(at)))
 	tap = lux.Range("tap_"+name, lux.I(0), count)
 	return tap, start.Add(tap), weights.At(at, tap)
 }
