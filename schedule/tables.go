@@ -41,6 +41,8 @@ type tabulator struct {
 	// expansions counts the Funcs that may yet be looked into.
 	expansions int
 	tables     map[table]*ir.Func
+	// uses counts the nodes of the stage that have each as an operand.
+	uses map[*ir.Expr]int
 }
 
 type table struct {
@@ -52,8 +54,14 @@ func (a *arranger) tabulate(s *ir.Stage, d directive) (*ir.Stage, error) {
 	if d.number < 2 || d.number > MaxEntries {
 		return nil, fmt.Errorf("a table of %d is not possible; it must be from 2 to %d", d.number, MaxEntries)
 	}
-	t := &tabulator{a, s, a.values.over(s.Ranges...), d.vars[0], int64(d.number), map[*ir.Expr]keyed{}, maxMoved, map[table]*ir.Func{}}
-	n := s.Map(a.same.Expr).Map(ir.NewRewriter(t.rewrite).Expr)
+	t := &tabulator{a, s, a.values.over(s.Ranges...), d.vars[0], int64(d.number), map[*ir.Expr]keyed{}, maxMoved, map[table]*ir.Func{}, map[*ir.Expr]int{}}
+	s = s.Map(a.same.Expr)
+	ir.Walk(func(e *ir.Expr) {
+		for _, operand := range e.Args {
+			t.uses[operand]++
+		}
+	}, s.Exprs()...)
+	n := s.Map(ir.NewRewriter(t.rewrite).Expr)
 	if len(t.tables) == 0 {
 		return nil, errors.New("no costly part of it depends only on parameters and one small integer; remove this")
 	}
@@ -64,14 +72,25 @@ func (t *tabulator) rewrite(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
 	if e.Op == ir.OpCall || e.Type.IsIndex() {
 		return e
 	}
-	k := t.of(e)
-	if k.key != nil && k.key != e && Cost(k.formula) >= costly {
-		return t.lookUp(e, k, r)
+	if t.isCostly(e) && !t.isOneOfSeveral(e) {
+		return t.lookUp(e, t.of(e), r)
 	}
 	if e.Op == ir.OpStrict {
 		return e.With(r.Operands(e.Args[0]))
 	}
 	return r.Operands(e)
+}
+
+func (t *tabulator) isCostly(e *ir.Expr) bool {
+	k := t.of(e)
+	return k.key != nil && k.key != e && Cost(k.formula) >= costly
+}
+
+// isOneOfSeveral reports whether e does little to a costly operand that has other uses, so that one lookup serves them all.
+func (t *tabulator) isOneOfSeveral(e *ir.Expr) bool {
+	return slices.ContainsFunc(e.Args, func(operand *ir.Expr) bool {
+		return t.uses[operand] > 1 && t.isCostly(operand) && Cost(t.of(e).formula)-Cost(t.of(operand).formula) <= 2
+	})
 }
 
 // lookUp gives e from its table, which it adds if there is room.

@@ -30,7 +30,7 @@ var ispPattern = media.Pattern{RedX: 1}
 
 const ispBits = 10
 
-func entries() []cli.Entry { return slices.Concat(sampleEntries(), stencilEntries()) }
+func entries() []cli.Entry { return slices.Concat(sampleEntries(), stencilEntries(), pixelEntries()) }
 
 func sampleEntries() []cli.Entry {
 	halide := peers.Halide()

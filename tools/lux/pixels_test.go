@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/lux/lux/buffer"
-	"github.com/lux/lux/cli"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/media"
 )
@@ -71,11 +70,7 @@ func TestPixelFilters(t *testing.T) {
 		"histogram a.png --set bins=4":                               {7, 1, 0, 0, 0, 8},
 		"statistics a.png":                                           {0, 70, 35},
 	} {
-		var log strings.Builder
-		if cli.Run(t.Context(), strings.Fields("lux run "+line+" -o out.npy --target eval"), &log, &log, pixelEntries()...) != 0 {
-			t.Errorf("%s: %s", line, &log)
-			continue
-		}
+		succeed(t, strings.Fields("run "+line+" -o out.npy --target eval")...)
 		got := luxtest.Floats(t, buffer.Must(media.Read("out.npy", media.Options{})).Buffer)
 		if !slices.EqualFunc(got[:len(want)], want, func(a, b float64) bool { return max(a-b, b-a) < 1e-4 }) {
 			t.Errorf("%s gives %v, which should start with %v", line, got, want)
