@@ -79,6 +79,9 @@ func (f *function) load(e *ir.Expr) value {
 		return f.inst(typeOf(t), "load %s, %v, align %d", typeOf(t), at, t.Bytes())
 	}
 	if !t.IsVector() || index.IsDense() {
+		if e.Bits != 0 {
+			f.prefetchAt(f.element(t, f.address(t, e.Func, index), value{"i64", fmt.Sprint(e.Bits)}))
+		}
 		return loadAt(t, f.address(t, e.Func, index))
 	}
 	vector := value{typeOf(t), "poison"}
@@ -131,7 +134,11 @@ func (f *function) exchange(s *ir.Exchange) value {
 }
 
 func (f *function) prefetch(load *ir.Expr) {
+	f.prefetchAt(f.address(load.Type, load.Func, load.Args[0]))
+}
+
+func (f *function) prefetchAt(at value) {
 	const read, keep, data = 0, 3, 1
 	f.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = true
-	f.line("call void @llvm.prefetch.p0(%v, i32 %d, i32 %d, i32 %d)", f.address(load.Type, load.Func, load.Args[0]), read, keep, data)
+	f.line("call void @llvm.prefetch.p0(%v, i32 %d, i32 %d, i32 %d)", at, read, keep, data)
 }

@@ -92,6 +92,7 @@ const (
 	OpCall
 	// OpLoad reads a Func's memory at a flat index, which counts lanes of the
 	// load's own type. A vector load with a scalar index counts whole vectors.
+	// On the host, Bits may say how many elements further on to prefetch.
 	OpLoad
 
 	// OpRamp is the vector base, base+stride, base+2*stride...

@@ -17,6 +17,8 @@ type bundle struct {
 	members []int
 	// starts has the index of each lane's first element.
 	starts []*ir.Expr
+	// last says that no other bundle reaches a constant distance further.
+	last bool
 }
 
 // transposeAccesses gives each lane of a bundle one dense access, and moves the
@@ -41,7 +43,11 @@ func (sc *scalarizer) transposedLoads(loads []*ir.Expr) map[*ir.Expr]*ir.Expr {
 		rows := make([][]*ir.Expr, width)
 		for lane, start := range b.starts {
 			row, _ := pieceOf(first.Type, width, lane)
-			rows[row] = append(rows[row], ir.Load(first.Type.WithLanes(width), first.Func, ir.Ramp(start, ir.Coord(1), width)))
+			piece := ir.Load(first.Type.WithLanes(width), first.Func, ir.Ramp(start, ir.Coord(1), width))
+			if b.last && lane%4 == 0 {
+				piece.Bits = sc.ahead(first)
+			}
+			rows[row] = append(rows[row], piece)
 		}
 		var joined []*ir.Expr
 		for _, pieces := range rows {
@@ -52,6 +58,22 @@ func (sc *scalarizer) transposedLoads(loads []*ir.Expr) map[*ir.Expr]*ir.Expr {
 		}
 	}
 	return replacement
+}
+
+// ahead is how far past a gather lies what the next rows will likely read, if that is not in a cache. Otherwise it is 0.
+// A warp crosses rows, so no processor foresees its loads.
+func (sc *scalarizer) ahead(load *ir.Expr) uint64 {
+	const rows, cacheBytes = 2, 4 << 20
+	y := sc.layouts[load.Func]
+	if load.Args[0].Op == ir.OpRamp || y == nil || len(y.strides) < 2 {
+		return 0
+	}
+	last, _ := sc.constant(y.last)
+	stride, _ := sc.constant(y.strides[1])
+	if last*int64(load.Type.Bytes()) < cacheBytes || stride < rowAlign {
+		return 0
+	}
+	return uint64(rows * stride)
 }
 
 func (sc *scalarizer) transposedStores(run []*ir.Store) (out []*ir.Store) {
@@ -118,8 +140,9 @@ func (sc *scalarizer) bundles(loads []*ir.Expr) (found []bundle) {
 		strands[s][offset] = i
 	}
 	for _, s := range order {
-		for _, members := range stretches(strands[s], min(perBlock(s.f.Type), maxBundle)) {
-			found = append(found, bundle{members, sc.starts(loads[members[0]].Args[0], anchors[s.family], s.shape)})
+		all := stretches(strands[s], min(perBlock(s.f.Type), maxBundle))
+		for i, members := range all {
+			found = append(found, bundle{members, sc.starts(loads[members[0]].Args[0], anchors[s.family], s.shape), i == len(all)-1})
 		}
 	}
 	return found
