@@ -75,7 +75,7 @@ func (d *domain) positions() (map[*schedule.Dim]ir.Interval, []guard) {
 		span[dim] = ir.Point(at)
 	}
 	for _, step := range slices.Backward(d.nest.Steps) {
-		if d.swept[step.Whole] != nil || step.Factor == 0 && d.swept[step.Inner] != nil && d.swept[step.Outer] != nil {
+		if d.swept[step.Whole] != nil {
 			continue
 		}
 		if step.Factor == 0 {

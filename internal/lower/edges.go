@@ -18,8 +18,8 @@ const maxPhases = 8
 // a sweep shift inwards until they are clear of the edges, and the few points that they leave are computed singly.
 type sweep struct {
 	*lowering
-	// axis is the one that is swept. If channels is not nil, each vector has all of that axis for each of its points.
-	axis, channels *schedule.Dim
+	// axis is the one that is swept. If channels is not nil, each vector has all of that axis for each of its points, and fused is the two as one.
+	axis, channels, fused *schedule.Dim
 	// point and channel stand for the positions along those, and vector is the loop over lanes.
 	point, channel, vector *ir.Var
 	// points is how many a vector has, and each has depth lanes.
@@ -88,7 +88,7 @@ func (d *domain) sweepAlong(axis *schedule.Dim, lanes int64) *sweep {
 			if !fixed || depth < 1 || lanes%depth != 0 {
 				return nil
 			}
-			return &sweep{lowering: d.lowering, axis: step.Outer, channels: step.Inner, points: lanes / depth, depth: depth}
+			return &sweep{lowering: d.lowering, axis: step.Outer, channels: step.Inner, fused: axis, points: lanes / depth, depth: depth}
 		}
 	}
 	return &sweep{lowering: d.lowering, axis: axis, points: lanes, depth: 1}
@@ -99,7 +99,7 @@ func (d *domain) pinned(s *sweep) *domain {
 	inner := *d
 	inner.at, inner.swept = maps.Clone(d.at), map[*schedule.Dim]*ir.Expr{s.axis: s.point.Expr()}
 	if s.channels != nil {
-		inner.swept[s.channels] = s.channel.Expr()
+		inner.swept[s.channels], inner.swept[s.fused] = s.channel.Expr(), s.point.Expr().MulK(s.depth).Add(s.channel.Expr())
 	}
 	return &inner
 }

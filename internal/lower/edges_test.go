@@ -19,6 +19,7 @@ func TestSweepsCoverEveryPointOfARow(t *testing.T) {
 		value = value.Mul(value.ShrK(3)).Xor(lux.Cast[uint16](c))
 	}
 	out := lux.Define("out", lux.Vars{x, y, c}, value)
+	out.Buffer().RequireExtent(2, lux.I(3))
 	src := buffer.Must(buffer.NewInterleaved[uint16](43, 2, 3))
 	n := uint64(0)
 	luxtest.Fill(t, src.Untyped(), func() uint64 { n += 40503; return n })
