@@ -26,3 +26,20 @@ func Example() {
 	fmt.Println(buffer.Must(dst.Values()), err)
 	// Output: [0 0 0 0 0 255 255 0 0] <nil>
 }
+
+// The size of a resize may be a formula of the source's, and the pipeline can allocate it.
+func ExampleResize() {
+	in := lux.NewInput[uint8]("in", 2)
+	half := filter.Resize(in, in.Extent(0).DivK(2), 1, filter.Area)
+	p, err := lux.Compile(lux.Options{}, half)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer p.Close()
+
+	src := buffer.Must(buffer.From([]uint8{10, 20, 100, 200}, 4, 1))
+	dst := buffer.Must(buffer.As[uint8](buffer.Must(p.NewOutputs(in.Bind(src)))[0]))
+	err = p.Run(context.Background(), in.Bind(src), half.Into(dst))
+	fmt.Println(buffer.Must(dst.Values()), err)
+	// Output: [15 150] <nil>
+}

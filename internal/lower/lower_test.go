@@ -26,7 +26,7 @@ var (
 
 // lowered gives the program after one pass, for dense 1024×512 buffers. One with
 // channels has three, interleaved.
-func lowered(t *testing.T, out lux.Output, s *schedule.Schedule, device *plan.Capabilities, pass string) (program ir.Stmt) {
+func lowered(t *testing.T, out lux.Output, s *schedule.Schedule, device *plan.Capabilities, pass string, changes ...func(*lower.Config)) (program ir.Stmt) {
 	t.Helper()
 	g, err := ir.NewGraph(out.IRStage().Writes[0].Func)
 	if err != nil {
@@ -42,6 +42,9 @@ func lowered(t *testing.T, out lux.Output, s *schedule.Schedule, device *plan.Ca
 		for d, dim := range f.Dims {
 			cfg.Known[dim.Min], cfg.Known[dim.Extent], cfg.Known[dim.Stride] = ir.Coord(0), ir.Coord([]int{1024, 512, 3}[d]), ir.Coord(strides[d])
 		}
+	}
+	for _, change := range changes {
+		change(&cfg)
 	}
 	cfg.Observe = func(name string, s ir.Stmt) error {
 		if name == pass {

@@ -21,6 +21,7 @@ func TestPassesKeepTheirOrder(t *testing.T) {
 		{"carry", "unroll", "it needs the loops"},
 		{"forward", "transpose", "a scan's stores must be neighbours"},
 		{"forward", "words", "a scan's stores must be neighbours"},
+		{"lookups", "transpose", "a lookup beats a gather of neighbours"},
 		{"transpose", "dense loads", "the lanes of a shuffle cannot be taken apart"},
 		{"partition grid", "predicate", "an interior should have no predicates"},
 		{"partition loops", "unroll", "it needs the loops"},
