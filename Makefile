@@ -113,12 +113,15 @@ lint:
 	sh tools/setup/linter.sh ruff check .
 	cd tools/peers && sh ../setup/linter.sh mypy
 
-# Nothing runs what this builds, so it is not optimized, which halves the time.
+# Nothing runs what this builds, so it is not optimized, which halves the time. Generated packages are linked with the same flags.
+HOST = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 cross:
 	@set -e; for platform in $(PLATFORMS); do \
 		echo "go build ./... for $$platform"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
 	done
+	@sh tools/setup/packages.sh run
+	go test ./aot -run UsersModule -platforms '$(filter-out $(HOST),$(PLATFORMS))' -link-gcflags 'all=-N -l -dwarf=false'
 
 dist:
 	@sh tools/setup/packages.sh $(if $(WINDOW),view,run)

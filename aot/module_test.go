@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -27,7 +28,7 @@ const (
 
 var (
 	platforms  = flag.String("platforms", here, "the platforms to link for, with spaces between them")
-	emulator   = flag.String("exec", "", "the command that runs the programs of another platform")
+	emulator   = flag.String("emulator", "", "the command that runs the programs of another platform")
 	buildFlags = flag.String("link-gcflags", "", "the compiler's flags for another platform")
 )
 
@@ -66,6 +67,13 @@ func must(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {
 		tb.Fatal(err)
+	}
+}
+
+func expectError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
 	}
 }
 
@@ -125,4 +133,25 @@ func (s shop) checkRuns(env, emulator []string) {
 		s.Error(diff)
 	}
 	s.run(env, "go", "test", "-vet=off", "-exec="+strings.Join(emulator, " "), "./check", fmt.Sprint("-vulkan=", len(emulator) == 0))
+}
+
+// BenchmarkReady starts a process for each run. It reports the median time from main to a prepared pipeline, and that of the whole process.
+func BenchmarkReady(b *testing.B) {
+	s, names := newShop(b), []string{"blur", "camera", "local_laplacian"}
+	s.run(nil, slices.Concat([]string{"go", "run", module + "/tools/lux", "gen", "-o=samples", "--platforms=" + here, "--frames=none"}, names)...)
+	s.run(nil, "go", "build", "-o", "ready.exe", "./ready")
+	for _, name := range names {
+		b.Run(name, func(b *testing.B) {
+			var ready, whole []float64
+			for b.Loop() {
+				start := time.Now()
+				ms, err := strconv.ParseFloat(strings.TrimSpace(shop{b, s.dir}.run([]string{"LUX_LLVM=nothing"}, "./ready.exe", name)), 64)
+				must(b, err)
+				ready, whole = append(ready, ms), append(whole, time.Since(start).Seconds()*1e3)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(slices.Sorted(slices.Values(ready))[len(ready)/2], "ready-ms")
+			b.ReportMetric(slices.Sorted(slices.Values(whole))[len(whole)/2], "process-ms")
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -94,6 +95,9 @@ func (g *generation) check() error {
 }
 
 func (g *generation) run(cmd *cobra.Command, entries catalog, names []string) error {
+	if info, err := os.Stat(g.dir); err == nil && !info.IsDir() { // the work is long
+		return fmt.Errorf("cannot write to %s: it is not a folder", g.dir)
+	}
 	pipelines, err := g.pipelines(entries, names)
 	if err != nil {
 		return err

@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/aot"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/aottest"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/internal/xvfb"
 	"github.com/lux/lux/media/frame"
@@ -105,4 +107,20 @@ func TestShownFramesReuseTheirMemory(t *testing.T) {
 	if t.Log(costs); slices.Min(costs) > 200_000 {
 		t.Errorf("the frames allocated %d bytes", costs)
 	}
+}
+
+func TestAWindowPlaysGeneratedCode(t *testing.T) {
+	l := newLift()
+	source := l.Program
+	table := lux.Define("table", lux.Vars{lux.NewVar("x")}, lux.I(1))
+	table.Buffer().RequireExtent(0, lux.I(4))
+	source.Outputs = append(source.Outputs, table, source.Outputs[0].Untyped().ToUnit())
+	program := aottest.Program(t, aottest.Least(), aot.Pipeline{Name: "lift", Program: source})
+	r := newRig(t, luxtest.CPU, Options{Program: program})
+	r.attach(func(int) error { return nil }, buffer.Must(program.Params()[0].Parse("30"))).Pause(true)
+	r.run().user.Type(".")
+	r.expect(l.output(t, numbered(0), 30))
+	// The window computes a paused frame for itself.
+	r.user.Click(xvfb.Left, r.along(0.5))
+	r.expect(l.output(t, numbered(0), 100))
 }

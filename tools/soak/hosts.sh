@@ -30,3 +30,7 @@ for package in $ends; do
 	GOARCH=arm64 go test -exec "$qemu" -timeout 1h ./samples -run "$samples"
 	build/luxfuzz -targets cpu:neon -seeds "$seeds" -patience 10m -worker "qemu-aarch64 -L build/arm64-$package build/luxfuzz-arm64"
 done
+
+echo "Generated packages, linked for every platform and run on arm64:"
+go test -count 1 -timeout 1h ./aot -run UsersModule -platforms 'darwin/amd64 darwin/arm64 windows/amd64 windows/arm64'
+go test -count 1 -timeout 1h ./aot -run UsersModule -platforms linux/arm64 -emulator "$qemu"

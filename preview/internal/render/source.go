@@ -71,12 +71,24 @@ func (s *source) args(p *lux.Pipeline, more ...lux.Arg) (args []lux.Arg) {
 			args = append(args, arg)
 		}
 	}
-	if p.IsGenerated() { // it has all its outputs, though only the first is wanted
-		for _, out := range p.Outputs()[1:] {
-			args = append(args, out.Bind(buffer.Must(buffer.NewUntyped(out.Type, buffer.Options{}, make([]int, out.Rank)...))))
-		}
+	if p.IsGenerated() {
+		args = append(args, unwanted(p, args)...)
 	}
 	return append(args, more...)
+}
+
+// unwanted gives buffers to a pipeline's other outputs, which generated code cannot leave out. They are empty if they may be.
+func unwanted(p *lux.Pipeline, inputs []lux.Arg) (args []lux.Arg) {
+	for i, out := range p.Outputs()[1:] {
+		b := buffer.Must(buffer.NewUntyped(out.Type, buffer.Options{}, make([]int, out.Rank)...))
+		if len(out.Requirements) > 0 {
+			if all, err := p.NewOutputs(inputs...); err == nil { // or else the run says what is required
+				b = all[i+1]
+			}
+		}
+		args = append(args, out.Bind(b))
+	}
+	return args
 }
 
 // measure finds the source's region.
