@@ -17,7 +17,6 @@ import (
 
 func (g *generation) addCFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&g.c.Levels, "levels", nil, "for C, the `levels` of instructions that get code, such as avx2 (default: all)")
 	flags.StringSliceVar(&g.c.Order, "args", nil, "for C, the `names` of all the arguments, in order (default: as declared, with the outputs last)")
 	flags.BoolVar(&g.c.UserContext, "user-context", false, "for C, add a first argument that is passed to the callbacks")
 	flags.Lookup("platforms").Usage += "; for C, one (default: this machine's)"
@@ -27,7 +26,7 @@ func (g *generation) addCFlags(cmd *cobra.Command) {
 // languagesOf lists those that take a flag, unless all do.
 var languagesOf = map[string][]string{
 	"package": {"go"}, "frames": {"go"}, "platforms": {"go", "c"}, "vulkan": {"go", "spirv"},
-	"levels": {"c"}, "args": {"c"}, "user-context": {"c"},
+	"levels": {"go", "c"}, "args": {"c"}, "user-context": {"c"},
 }
 
 // checkFlags refuses those that the language would ignore.
@@ -50,6 +49,7 @@ func (g *generation) cFiles(ctx context.Context, pipelines []aot.Pipeline) (_ ao
 	if g.Platforms != nil {
 		g.c.OS, g.c.Arch, _ = strings.Cut(g.Platforms[0], "/")
 	}
+	g.c.Levels = g.Levels
 	if g.c.Layouts, err = aot.LayoutsOf(g.Layouts); err != nil {
 		return nil, err
 	}
