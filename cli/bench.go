@@ -116,11 +116,12 @@ func (f *benchFlags) measure(cmd *cobra.Command, entries catalog) error {
 	}
 	report := bench.NewReport(devices)
 	for _, row := range rows {
-		result := f.run(cmd, row)
-		if err := cmd.Context().Err(); err != nil {
-			return err
+		if cmd.Context().Err() == nil {
+			report.Add(row.job, f.run(cmd, row))
 		}
-		report.Add(row.job, result)
+	}
+	if err := cmd.Context().Err(); err != nil {
+		return err
 	}
 	return errors.Join(f.write(cmd.OutOrStdout(), report), report.Err())
 }
