@@ -30,6 +30,8 @@ type Options struct {
 	Platforms []string
 	// Levels are those of [Levels] that get code. The default is all, and a platform with none of them has its lowest.
 	Levels []string
+	// Cores is how many the schedules for the CPU are made for. The default is [Cores]. The code runs on any number.
+	Cores int
 	// Vulkan are those of [DeviceKinds] that get SPIR-V. The default is all.
 	Vulkan []string
 	// Layouts are those of [Layouts] that get code of their own. The default is all. Any other is run by slower code.

@@ -36,7 +36,7 @@ func UsualFrames() []frame.Format {
 	return []frame.Format{frame.I420, frame.I444, frame.NV12, frame.YUYV, frame.RGB, frame.RGBA, frame.Grey}
 }
 
-// Cores is how many every schedule is made for, whatever the machine that generates it has.
+// Cores is how many a schedule is made for by default, whatever the machine that generates it has.
 const Cores = 8
 
 // Device gives what code for one of [DeviceKinds] may take for granted.
@@ -117,7 +117,7 @@ func (b *builder) openMachines() (err error) {
 			i := slices.IndexFunc(b.machines, func(m machine) bool { return m.name == level })
 			if i < 0 {
 				i = len(b.machines)
-				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: Cores}, map[string]*hostcodegen.Host{}})
+				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: cmp.Or(b.Cores, Cores)}, map[string]*hostcodegen.Host{}})
 			}
 			b.machines[i].hosts[platform], b.lowest[platform] = host, cmp.Or(b.lowest[platform], host)
 		}

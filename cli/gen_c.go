@@ -26,7 +26,7 @@ func (g *generation) addCFlags(cmd *cobra.Command) {
 // languagesOf lists those that take a flag, unless all do.
 var languagesOf = map[string][]string{
 	"package": {"go"}, "frames": {"go"}, "platforms": {"go", "c"}, "vulkan": {"go", "spirv"},
-	"levels": {"go", "c"}, "args": {"c"}, "user-context": {"c"},
+	"levels": {"go", "c"}, "cores": {"go", "c"}, "args": {"c"}, "user-context": {"c"},
 }
 
 // checkFlags refuses those that the language would ignore.
@@ -49,7 +49,7 @@ func (g *generation) cFiles(ctx context.Context, pipelines []aot.Pipeline) (_ ao
 	if g.Platforms != nil {
 		g.c.OS, g.c.Arch, _ = strings.Cut(g.Platforms[0], "/")
 	}
-	g.c.Levels = g.Levels
+	g.c.Levels, g.c.Cores = g.Levels, g.Cores
 	if g.c.Layouts, err = aot.LayoutsOf(g.Layouts); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ func TestGenWritesCAndSPIRVToOneFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	entry := pair
 	entry.Name = "2-pair"
-	for _, flags := range []string{"--lang c --platforms windows/amd64 --levels avx2 --user-context --args b,a,offsets,gain,sum,difference", "--lang spirv --vulkan mobile"} {
+	for _, flags := range []string{"--lang c --platforms windows/amd64 --levels avx2 --cores 2 --user-context --args b,a,offsets,gain,sum,difference", "--lang spirv --vulkan mobile"} {
 		if r := command(t.Context(), entry, "gen 2-pair -o out "+flags); r.status != 0 {
 			t.Fatalf("%+v", r)
 		}
@@ -28,6 +28,7 @@ func TestGenWritesCAndSPIRVToOneFolder(t *testing.T) {
 func TestGenRefusesFlagsThatALanguageWouldIgnore(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for flags, want := range map[string]string{
+		"--lang c --cores 0":        "--cores must be 1 or more",
 		"--user-context":            "--user-context is only for --lang c",
 		"--lang c --vulkan desktop": "--vulkan is only for --lang go or spirv",
 		"--lang c --platforms none": "for one platform",
