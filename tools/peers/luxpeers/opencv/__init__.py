@@ -21,7 +21,9 @@ class Calls:
     def __init__(self) -> None:
         self.made: list[Callable[[], object]] = []
 
-    def __call__(self, function: Callable[..., Any], *args: object, out: str = "dst", **named: object) -> Image:
+    def __call__(
+        self, function: Callable[..., Any], *args: object, out: str = "dst", **named: object
+    ) -> Image:
         """Returns the array that the function fills, whose keyword is out."""
         result = aligned(last_array(function(*args, **named)))
         again = partial(function, *args, **named, **{out: result})

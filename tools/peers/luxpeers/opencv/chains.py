@@ -39,14 +39,18 @@ def document(call: Calls, src: Image) -> Image:
 @case("motion_u8")
 def motion(call: Calls, first: Image, second: Image) -> Image:
     change = gaussian(call, call(cv2.absdiff, first, second), 5, 1.2)
-    return call(cv2.dilate, call(cv2.threshold, change, 20, 255, cv2.THRESH_BINARY), element(cv2.MORPH_ELLIPSE, 5))
+    return call(
+        cv2.dilate, call(cv2.threshold, change, 20, 255, cv2.THRESH_BINARY), element(cv2.MORPH_ELLIPSE, 5)
+    )
 
 
 @case("thumbnail_u8c3")
 def thumbnail(call: Calls, src: Image) -> Image:
     half = call(cv2.pyrDown, src, borderType=EDGE)
     height, width = half.shape[:2]
-    return sharpen(call, call(cv2.resize, half, (width * 7 // 10, height * 7 // 10), interpolation=cv2.INTER_LINEAR))
+    return sharpen(
+        call, call(cv2.resize, half, (width * 7 // 10, height * 7 // 10), interpolation=cv2.INTER_LINEAR)
+    )
 
 
 @case("denoise_u8c3")

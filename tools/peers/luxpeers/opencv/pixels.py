@@ -30,7 +30,9 @@ resizing(1, 2, cv2.INTER_AREA, "halve_area_u8c3")
 def rotating(how: int, *names: str) -> None:
     @case(*names)
     def affine(call: Calls, src: Image) -> Image:
-        return call(cv2.warpAffine, src, cv2.getRotationMatrix2D((320, 240), 10, 1.1), size_of(src), flags=how)
+        return call(
+            cv2.warpAffine, src, cv2.getRotationMatrix2D((320, 240), 10, 1.1), size_of(src), flags=how
+        )
 
 
 rotating(cv2.INTER_NEAREST, "affine_nearest_u8c3")
@@ -47,7 +49,10 @@ def perspective(call: Calls, src: Image) -> Image:
 @case("undistort_u8c3")
 def undistort(call: Calls, src: Image) -> Image:
     """The maps are made once, as for a video."""
-    camera, bend = np.array([[4000.0, 0, 320], [0, 4000, 240], [0, 0, 1]]), np.array([-0.2, 0.05, 0.001, 0.002])
+    camera, bend = (
+        np.array([[4000.0, 0, 320], [0, 4000, 240], [0, 0, 1]]),
+        np.array([-0.2, 0.05, 0.001, 0.002]),
+    )
     xs, ys = cv2.initUndistortRectifyMap(camera, bend, np.eye(3), camera, size_of(src), cv2.CV_32FC1)
     return call(cv2.remap, src, aligned(xs), aligned(ys), cv2.INTER_LINEAR)
 

@@ -64,7 +64,9 @@ SIMPLE: dict[str, Case] = {
     "laplacian": lambda call, src: call(cv2.Laplacian, src, signed(src), borderType=EDGE),
     "erode3": lambda call, src: call(cv2.erode, src, element(cv2.MORPH_RECT, 3)),
     "dilate15": lambda call, src: call(cv2.dilate, src, element(cv2.MORPH_RECT, 15)),
-    "open_ellipse7": lambda call, src: call(cv2.morphologyEx, src, cv2.MORPH_OPEN, element(cv2.MORPH_ELLIPSE, 7)),
+    "open_ellipse7": lambda call, src: call(
+        cv2.morphologyEx, src, cv2.MORPH_OPEN, element(cv2.MORPH_ELLIPSE, 7)
+    ),
     "pyramid_down": lambda call, src: call(cv2.pyrDown, src, borderType=EDGE),
     "pyramid_up": lambda call, src: call(cv2.pyrUp, src),
     "threshold": lambda call, src: call(cv2.threshold, src, white(src) / 2, white(src), cv2.THRESH_BINARY),
