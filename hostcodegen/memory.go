@@ -33,12 +33,20 @@ func (f *function) scattered(t ir.Type, memory *ir.Func, index *ir.Expr, access 
 	if shared, rest, ok := splitShared(index); ok {
 		base, index = f.element(t, base, f.expr(shared)), rest
 	}
-	for index.Op == ir.OpCast && index.Args[0].Type.IsInteger() && index.Args[0].Type.Bits <= index.Type.Bits {
+	for index.Op == ir.OpCast && holdsEvery(index.Type, index.Args[0].Type) {
 		index = index.Args[0]
 	}
 	for lane := range int(t.Lanes) {
 		access(lane, f.element(t, base, f.wideLane(index, lane)))
 	}
+}
+
+// holdsEvery reports whether a cast to t, an integer type, changes no value of type from.
+func holdsEvery(t, from ir.Type) bool {
+	if t.IsSigned() == from.IsSigned() {
+		return from.IsInteger() && from.Bits <= t.Bits
+	}
+	return from.Kind == ir.KindUint && from.Bits < t.Bits
 }
 
 // splitShared takes from an index the part that all lanes have, unless what

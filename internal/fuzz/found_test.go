@@ -83,3 +83,24 @@ func TestASpareLaneFindsNoValuePastItsType(t *testing.T) {
 		compare(t, "interpreter", s, out, 9, 8)
 	}
 }
+
+// lookUp indexes a table by an input of type A, cast to B.
+func lookUp[A, B lux.Integer](t *testing.T) {
+	in := lux.NewInput[A]("in", 2)
+	table := lux.Define("table", lux.Vars{x}, x.MulK(3))
+	out := lux.Define("out", lux.Vars{x, y}, table.At(lux.Cast[int32](lux.Cast[B](in.At(x, y)))))
+	for _, target := range []string{"cpu", "minimum"} {
+		s := schedule.New()
+		s.Func(table).ComputeRoot()
+		s.Func(out).Vectorize(x, 8).GPUTile(x, y, outer, inner, 8, 1)
+		compare(t, target, s, out, 64, 1)
+	}
+}
+
+func TestAGatherKeepsACastThatChangesTheSign(t *testing.T) {
+	lookUp[uint8, int8](t)
+	lookUp[int8, uint8](t)
+	lookUp[int8, uint16](t)
+	lookUp[uint16, int16](t)
+	lookUp[int16, uint16](t)
+}
