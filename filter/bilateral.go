@@ -1,13 +1,11 @@
 package filter
 
 import (
-	"math"
-
 	"github.com/lux/lux"
 )
 
-// maxBilateralRadius bounds a window whose cost is its area.
-const maxBilateralRadius = 32
+// maxBilateralRadius bounds a window whose cost is its area, and maxWrittenRadius one that has no loops.
+const maxBilateralRadius, maxWrittenRadius = 32, 3
 
 // Bilateral is the mean of the disc around each pixel, weighted by two Gaussians: of the distance in
 // pixels, and of the difference in value, which keeps edges. With channels, that is the sum of their
@@ -28,7 +26,7 @@ func Bilateral[T Pixel, S, V Amount](src lux.Source[T], sigmaSpace S, sigmaValue
 		d := distance(c, edge, i, j)
 		return lux.FastExp(d.Mul(d).Mul(lux.F(-0.5).Div(value.Mul(value))).Add(float(i.Mul(i).Add(j.Mul(j))).Div(space.Mul(space).MulK(-2))))
 	}
-	if !radius.fixed || math.Pi*radius.k*radius.k > maxWritten+2 {
+	if !radius.fixed || radius.k > maxWrittenRadius {
 		i, j := around("i", radius), around("j", radius)
 		w := lux.Select(i.Mul(i).Add(j.Mul(j)).Le(radius.Mul(radius)), weight(i.Expr, j.Expr), lux.F(0))
 		return result(c, "bilateral", rounded[T](lux.Sum(w.Mul(float(tap(c, edge, i, j))), i, j).Div(lux.Sum(w, i, j))))

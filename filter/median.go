@@ -74,7 +74,11 @@ func medianByCounts[T Pixel](c *call, src lux.Source[T], radius quantity[int32])
 	level := lux.NewVar("level")
 	by := &call{x: c.x, y: c.y, vars: append(c.vars[:len(c.vars):len(c.vars)], level)}
 	below := define(by, "median_below", lux.Cast[int32](src.At(c.here()...).Le(lux.Cast[T](level))))
-	counts := define(by, "median_counts", twoPasses(by, "median_counts", below, NoBorder, summed[int32, int32](radius), summed[int32, int32](radius)))
+	sum := summed[int32, int32](radius)
+	counts := define(by, "median_counts", sum(column(by, define(by, "median_rows", sum(row(by, below))))))
 	l, side := lux.Range("level", lowest, lux.I(255)), radius.MulK(2).AddK(1)
-	return lux.Cast[T](lux.Sum(lux.Cast[int32](counts.At(append(c.here(), l)...).Le(side.Mul(side).DivK(2))), l).Add(lowest))
+	// As an update, its steps can each make their own counts, which then stay in the cache.
+	passed := define(c, "median_levels", lux.K[uint8](0))
+	lux.Update("median_levels", lux.Over{l}, passed.Cell(c.here()...).Add(lux.Cast[uint8](counts.At(append(c.here(), l)...).Le(side.Mul(side).DivK(2)))))
+	return lux.Cast[T](lux.Cast[int32](passed.At(c.here()...)).Add(lowest))
 }

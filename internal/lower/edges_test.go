@@ -7,8 +7,19 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
+
+func TestATotalOfThreeChannelsIsThreeVectors(t *testing.T) {
+	in, r := lux.NewInput[float32]("in", 3), lux.Range("r", lux.I(0), lux.I(100))
+	out, s := lux.Define("out", lux.Vars{x, y, c}, lux.Sum(lux.RepeatEdge(in).At(x, y.Add(r), c), r)), schedule.New()
+	s.Func(out).Reorder(c, x).Fuse(c, x, x).Vectorize(x, 48)
+	loads := ir.Find(ir.OpLoad, ir.Exprs(kernel(lowered(t, out, s, nil, "vectorize"), 0).Body)...)
+	if len(loads) == 0 || slices.ContainsFunc(loads, func(e *ir.Expr) bool { return e.Type.Lanes != 16 || !e.Args[0].IsDense() }) {
+		t.Errorf("the loads are %v, want dense ones of 16 lanes", loads)
+	}
+}
 
 // The outputs lie every way on the input: inside it, past one or both of its edges by little or much, and off it.
 func TestSweepsCoverEveryPointOfARow(t *testing.T) {

@@ -67,6 +67,7 @@ var passes = []pass{
 	{name: "partition grid", program: partitionGrids},
 	{name: "partition loops", kernel: partitionLoops, only: onHost},
 	{name: "predicate", kernel: predicateTails, only: onDevice},
+	{name: "thirds", kernel: cutThirds, only: onHost},
 	{name: "unroll", kernel: unroll},
 	{name: "reciprocals", kernel: useReciprocals},
 	{name: "vectorize", kernel: vectorize},

@@ -13,8 +13,8 @@ func (tr *trial) registers(t ir.Type, s symbol) float64 {
 		return 1
 	}
 	n := max(1, float64(tr.width*t.Bytes())/float64(tr.VectorBytes))
-	if tr.tile.mixed {
-		return math.Ceil(n)
+	if tr.tile.mixed && tr.tile.copies(tr.plan.channels) == 3 {
+		return max(n, 3) // as lowering may cut it in thirds
 	}
 	return n
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// minBlocked is the shortest window that is made of blocks.
-	minBlocked = 16
+	// minBlocked is the shortest window that is made of blocks. Along a row it is less for a core, whose lanes share no taps.
+	minBlocked, minBlockedRow = 16, 13
 	// pointsPerEntry is how much larger than a table the picture must be.
 	pointsPerEntry = 8
 )
@@ -70,7 +70,11 @@ func (a *algebraist) inBlocks(st *schedule.Stage, s *ir.Stage) {
 	n := a.likely(s.Ranges[0].Extent)
 	// A GPU's tile shares the taps of a window that is written out along both its sides.
 	shared := a.GPU && n <= schedule.MaxWrittenTerms && simplify.New().Expr(s.Ranges[0].Extent).Op == ir.OpConst
-	if n >= minBlocked && n <= plainTerms && !shared {
+	least := int64(minBlocked)
+	if !a.GPU && len(s.Vars) > 0 && slices.ContainsFunc(s.Reads(), func(call *ir.Expr) bool { return len(call.Args) > 0 && ir.Uses(s.Ranges[0].Var)(call.Args[0]) }) {
+		least = minBlockedRow
+	}
+	if n >= least && n <= plainTerms && !shared {
 		st.InBlocks(blockFor(n))
 	}
 }

@@ -32,6 +32,13 @@ func TestLineBuffersOfAnInterleavedPictureAreInterleaved(t *testing.T) {
 	expectIn(t, explained(t, pixels, turned, 640), "!ReorderStorage")
 }
 
+func TestAMirrorAlongRowsAllowsLineBuffers(t *testing.T) {
+	pixels := lux.NewInput[int32]("pixels", 3)
+	costly := lux.MirrorInterior(lux.Define("costly", lux.Vars{x, y, c}, mixed(pixels.At(x, y, c))).SizedLike(pixels), 0)
+	out := lux.Define("out", lux.Vars{x, y, c}, costly.At(x.SubK(1), y, c).Xor(costly.At(x, y, c)).Add(costly.At(x.AddK(2), y, c)))
+	expectIn(t, explained(t, pixels, out, 640), `StoreAt(n.Stage("out"), strip)`, "!ComputeRoot")
+}
+
 func TestADivisionByAFormulaOfConstantsIsNoTable(t *testing.T) {
 	pixels := lux.NewInput[uint8]("pixels", 2)
 	expect(t, define("out", lux.Cast[float32](lux.Cast[int32](pixels.At(x, y)).Div(lux.I(3).MulK(3)))), nil, cpu, "!.Tabulate(")

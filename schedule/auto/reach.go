@@ -20,6 +20,8 @@ type sweep struct {
 	// first is that of the first load. Uneven says that some other moves differently.
 	first  symbol
 	uneven bool
+	// bent says that some load is mirrored or wrapped at the edges.
+	bent   bool
 	lo, hi int64
 	// terms is how far inlined loops take it beyond those.
 	terms float64
@@ -51,7 +53,8 @@ func (r *reach) add(coords []symbol, times float64, index symbol) {
 	r.loads += times
 	for d, c := range coords {
 		s := &r.dims[d]
-		s.uneven = s.uneven || c.bent || c.step[alongRows] != s.first.step[alongRows] || c.step[alongRanges] != s.first.step[alongRanges]
+		s.bent = s.bent || c.bent
+		s.uneven = s.uneven || c.step[alongRows] != s.first.step[alongRows] || c.step[alongRanges] != s.first.step[alongRanges]
 		s.terms = max(s.terms, float64(c.travel))
 		s.first.wild, s.lo, s.hi = s.first.wild|c.wild, min(s.lo, c.off), max(s.hi, c.off)
 	}
@@ -64,7 +67,7 @@ func (r *reach) slide(layout []side) int {
 	for d, s := range r.dims {
 		switch step := s.first.step[alongRows]; {
 		case s.first.wild != 0 && layout[d].most <= maxTable && step == 0:
-		case s.uneven, s.first.wild != 0, step < 0, step > 0 && (dim >= 0 || s.first.movesAlong(alongLanes)):
+		case s.uneven, s.bent && step != 0, s.first.wild != 0, step < 0, step > 0 && (dim >= 0 || s.first.movesAlong(alongLanes)):
 			return -1
 		case step > 0:
 			dim = d
@@ -78,7 +81,7 @@ func (r *reach) slide(layout []side) int {
 func (r *reach) stepped() []bool {
 	marks, moves := make([]bool, len(r.dims)), uint8(0)
 	for d, s := range r.dims {
-		if s.uneven || s.first.wild != 0 {
+		if s.uneven || s.bent || s.first.wild != 0 {
 			return nil
 		}
 		marks[d], moves = s.first.moves() == 1<<alongRanges, moves|s.first.moves()
@@ -132,12 +135,15 @@ func (r *reach) columns(t tile) (dim int, step float64) {
 
 // onlyAlong gives the one dimension that moves in a direction, if it does so evenly. Otherwise it is -1.
 func (r *reach) onlyAlong(way direction) int {
-	return r.only(func(s sweep) bool { return s.first.movesAlong(way) })
+	if d := r.only(func(s sweep) bool { return s.first.movesAlong(way) }); d >= 0 && !r.dims[d].first.bent {
+		return d
+	}
+	return -1
 }
 
 func (r *reach) only(moves func(sweep) bool) int {
 	d := slices.IndexFunc(r.dims, moves)
-	if d < 0 || r.dims[d].first.wild != 0 || r.dims[d].first.bent || slices.ContainsFunc(r.dims[d+1:], moves) {
+	if d < 0 || r.dims[d].first.wild != 0 || slices.ContainsFunc(r.dims[d+1:], moves) {
 		return -1
 	}
 	return d

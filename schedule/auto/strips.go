@@ -94,7 +94,7 @@ func (m *model) followRows(p, host *stagePlan, r *reach) bool {
 // followColumns gives what a line buffer adds to its host's margin.
 func (p *stagePlan) followColumns(host *stagePlan, r *reach) float64 {
 	dim, step := r.columns(host.tile)
-	if dim < 0 || host.tile.vector != host.column {
+	if dim < 0 || r.dims[dim].bent || host.tile.vector != host.column {
 		return math.Inf(1)
 	}
 	columns := r.dims[dim]
