@@ -79,8 +79,12 @@ soak-interpreter:
 		go run ./internal/fuzz/luxfuzz -targets interpreter -seeds $$seeds; \
 	done
 
-.PHONY: soak-cache
-soak: soak-cache
+.PHONY: soak-cache soak-dist
+soak: soak-cache soak-dist
+soak-dist:
+	@sh tools/setup/packages.sh run
+	go test -tags soak ./tools/dist -timeout 1h
+
 soak-cache:
 	@sh tools/setup/packages.sh test
 	go run ./internal/fuzz/luxfuzz -cached -targets cpu,vulkan,minimum -seeds $(SOAK_SEEDS)

@@ -54,9 +54,9 @@ func identify(info *debug.BuildInfo, executable func() (string, error)) (string,
 }
 
 // executable names the contents of the program's file.
-func executable() (string, error) {
+func executable() (name string, err error) {
 	const link = "/proc/self/exe" // which leads to the running program even once that is replaced
-	path, err := link, error(nil)
+	path := link
 	if runtime.GOOS != "linux" {
 		if path, err = os.Executable(); err != nil {
 			return "", err

@@ -27,7 +27,7 @@ import (
 	"github.com/lux/lux/internal/wholefile"
 )
 
-// Off, in the place of a folder, means no cache.
+// Off is the name, in the place of a folder's, that means no cache.
 const Off = "off"
 
 const (
@@ -64,7 +64,8 @@ func Choose(option string) *Folder {
 }
 
 func choose(option string) *Folder {
-	dir, err := cmp.Or(option, os.Getenv("LUX_CACHE")), error(nil)
+	var err error
+	dir := cmp.Or(option, os.Getenv("LUX_CACHE"))
 	switch dir {
 	case Off:
 		return nil

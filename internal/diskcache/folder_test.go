@@ -64,9 +64,9 @@ func TestTheLeastRecentlyUsedMakeRoom(t *testing.T) {
 		age(t, f.path(Key{i}), time.Duration(9-i)*time.Minute)
 	}
 	theirs, dead, writing := filepath.Join(f.Dir, "notes.luxplan"), f.path(Key{7})+".AB", f.path(Key{8})+".AB"
-	for path, minutes := range map[string]time.Duration{theirs: 999, dead: 99, writing: 1} {
+	for path, by := range map[string]time.Duration{theirs: 9 * time.Hour, dead: 2 * time.Hour, writing: time.Minute} {
 		check(t, os.WriteFile(path, make([]byte, 1000), 0o600))
-		age(t, path, minutes*time.Minute)
+		age(t, path, by)
 	}
 	f.Get(Key{0})
 	f.Put(Key{3}, make([]byte, 100))

@@ -78,6 +78,7 @@ func fill(v reflect.Value, r *rand.Rand, depth int) {
 	}
 }
 
+//nolint:unused // fill sets the fields
 type sample struct {
 	Body   ir.Stmt
 	bytes  []byte

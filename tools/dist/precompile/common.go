@@ -1,7 +1,27 @@
 package precompile
 
+var (
+	bytes = []string{"type=uint8", "rank=2|3"}
+	both  = []string{"type=uint8|uint16", "rank=2|3"}
+)
+
 // Common is what the archives carry. The hook in tools/dist names the first.
 var Common = []Variants{
-	{Entry: "camera"},
-	{Entry: "unsharp"},
+	{"camera", nil},
+	{"unsharp", nil},
+	{"gaussian", both},
+	{"box", bytes},
+	{"median", append(bytes, "radius=1|2")},
+	{"bilateral", bytes},
+	{"guided", bytes},
+	{"sobel", bytes},
+	{"erode", bytes},
+	{"dilate", bytes},
+	{"threshold", bytes},
+	{"resize", append(both, "method=cubic|area")},
+	{"rotate", bytes},
+	{"grey", bytes[:1]},
+	{"gamma", bytes},
+	{"equalize", bytes},
+	{"normalize", bytes},
 }

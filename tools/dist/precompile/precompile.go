@@ -76,8 +76,8 @@ func write(entries []cli.Entry, dir string, platforms []string) error {
 	if err != nil {
 		return err
 	}
-	// The command has the compiler, and so needs no stored SPIR-V.
-	files, err := aot.Go(context.Background(), aot.Options{Package: "precompiled", Platforms: platforms, Vulkan: []string{}}, pipelines...)
+	// The command has the compiler, and so needs no stored SPIR-V. It reads files into planes.
+	files, err := aot.Go(context.Background(), aot.Options{Package: "precompiled", Platforms: platforms, Vulkan: []string{}, Layouts: []string{"planar"}}, pipelines...)
 	if err != nil {
 		return err
 	}
