@@ -76,8 +76,13 @@ func write(entries []cli.Entry, dir string, platforms []string) error {
 	if err != nil {
 		return err
 	}
-	// The command has the compiler, and so needs no stored SPIR-V. It reads files into planes.
-	files, err := aot.Go(context.Background(), aot.Options{Package: "precompiled", Platforms: platforms, Vulkan: []string{}, Layouts: []string{"planar"}}, pipelines...)
+	files, err := aot.Go(context.Background(), aot.Options{
+		Package: "precompiled", Platforms: platforms,
+		Vulkan:  []string{},         // the command compiles SPIR-V by itself
+		Layouts: []string{"planar"}, // as it reads files
+		// AVX-512 would double the code, and reading and writing files takes longer than these pipelines.
+		Levels: []string{"sse4", "avx2", "neon"},
+	}, pipelines...)
 	if err != nil {
 		return err
 	}
