@@ -19,6 +19,7 @@ import (
 
 	"github.com/lux/lux/internal/bundle"
 	"github.com/lux/lux/internal/fixtures"
+	"github.com/lux/lux/plan/native"
 )
 
 const (
@@ -138,7 +139,7 @@ func (s shop) checkRuns(env, emulator []string) {
 // BenchmarkReady starts a process for each run. It reports the median time from main to a prepared pipeline, and that of the whole process.
 func BenchmarkReady(b *testing.B) {
 	s, names := newShop(b), []string{"blur", "camera", "local_laplacian"}
-	s.run(nil, slices.Concat([]string{"go", "run", module + "/tools/lux", "gen", "-o=samples", "--platforms=" + here, "--frames=none"}, names)...)
+	s.run(nil, slices.Concat([]string{"go", "run", module + "/tools/lux", "gen", "-o=samples", "--platforms=" + here, "--frames=none", "--levels=" + native.Levels()[0]}, names)...)
 	s.run(nil, "go", "build", "-o", "ready.exe", "./ready")
 	for _, name := range names {
 		b.Run(name, func(b *testing.B) {

@@ -35,7 +35,8 @@ func compareGenerated(b *testing.B, e cli.Entry, target string, interleaved bool
 		opts.Layouts = append(opts.Layouts, map[int]string{3: "rgb", 4: "rgba"}[step])
 	}
 	if target == "vulkan" {
-		opts.Vulkan = aot.DeviceKinds()
+		device, kinds := luxtest.Compile(b, source, lux.Options{Target: target}).Device().Capabilities(), aot.DeviceKinds()
+		opts.Vulkan = kinds[slices.IndexFunc(kinds, func(kind string) bool { return device.Runs(aot.Device(kind)) }):][:1]
 	}
 	var runs [2]func() time.Duration
 	for i, program := range []lux.Program{aottest.Program(b, opts, aot.Pipeline{Name: e.Name, Program: source}), source} {
