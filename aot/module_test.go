@@ -115,7 +115,7 @@ func TestAUsersModule(t *testing.T) {
 	}
 }
 
-// checkLinked finds the machine code in the program, where its constants are aligned.
+// checkLinked finds the machine code in the program, aligned as hostcodegen requires.
 func (s shop) checkLinked(platform string) {
 	index, err := bundle.ReadIndex([]byte(filesIn(s, s.dir+"/first/twin")["2_odd_lux.bin"]))
 	must(s, err)
@@ -123,7 +123,7 @@ func (s shop) checkLinked(platform string) {
 	if symbol == nil {
 		s.Fatalf("%s: the machine code is not among the program's text", platform)
 	}
-	if address, err := strconv.ParseUint(symbol[1], 16, 64); err != nil || address%32 != 0 {
+	if address, err := strconv.ParseUint(symbol[1], 16, 64); err != nil || address%map[string]uint64{"amd64": 32, "arm64": 16}[filepath.Base(platform)] != 0 {
 		s.Errorf("%s: the machine code is at %s", platform, symbol[1])
 	}
 }

@@ -40,6 +40,9 @@ func flatten(object []byte) ([]byte, error) {
 			return nil, fmt.Errorf("LLVM made it call %s, but a kernel may import nothing", target.Name)
 		}
 		section := file.Sections[target.Section]
+		if file.Machine == elf.EM_AARCH64 && section.Addralign > 16 { // which is all that Go's linker gives on macOS and Windows
+			return nil, fmt.Errorf("LLVM aligned its constants to %d bytes", section.Addralign)
+		}
 		if _, placed := starts[section]; !placed {
 			code = append(code, make([]byte, -len(code)&(int(section.Addralign)-1))...)
 			starts[section], code = len(code), append(code, contents(section)...)

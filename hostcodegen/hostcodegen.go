@@ -84,7 +84,7 @@ func (h *Host) Compile(k *ir.Kernel) (*plan.Code, error) {
 }
 
 // MachineCode gives a kernel's instructions and constants. They start with the entry
-// point, and run at any address that is a multiple of 32. One release of LLVM always
+// point, and run at any address that is a multiple of 32, or on arm64 of 16. One release of LLVM always
 // gives the same bytes, and the same for Linux and macOS.
 func (h *Host) MachineCode(k *ir.Kernel) ([]byte, error) {
 	object, err := h.generate(k, llvm.Object)

@@ -30,8 +30,8 @@ func (h *Host) Object(symbols ...Symbol) ([]byte, error) {
 		switch {
 		case !s.Shared:
 			text.WriteString(s.Definition("external"))
-		case h.os == "windows": // which merges sections, not symbols
-			fmt.Fprintf(&text, "$%s = comdat any\n%s", s.Name, s.define("weak_odr", "comdat "))
+		case h.os == "windows": // which merges sections, not symbols; and Go's linker needs their names to differ
+			fmt.Fprintf(&text, "$%s = comdat any\n%s", s.Name, s.define("weak_odr", `section ".text$lux" comdat `))
 		default:
 			text.WriteString(s.Definition("weak_odr"))
 		}
