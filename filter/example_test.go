@@ -23,7 +23,7 @@ func Example() {
 	src := buffer.Must(buffer.From([]uint8{10, 10, 200, 10, 10, 10, 90, 90, 90}, 9, 1))
 	dst := buffer.Must(buffer.New[uint8](9, 1))
 	err = p.Run(context.Background(), in.Bind(src), level.Bind(50), edges.Into(dst))
-	fmt.Println(buffer.Must(dst.Values()), err)
+	fmt.Printf("%d %v\n", buffer.Must(dst.Values()), err)
 	// Output: [0 0 0 0 0 255 255 0 0] <nil>
 }
 
@@ -40,6 +40,6 @@ func ExampleResize() {
 	src := buffer.Must(buffer.From([]uint8{10, 20, 100, 200}, 4, 1))
 	dst := buffer.Must(buffer.As[uint8](buffer.Must(p.NewOutputs(in.Bind(src)))[0]))
 	err = p.Run(context.Background(), in.Bind(src), half.Into(dst))
-	fmt.Println(buffer.Must(dst.Values()), err)
+	fmt.Printf("%d %v\n", buffer.Must(dst.Values()), err)
 	// Output: [15 150] <nil>
 }

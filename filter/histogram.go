@@ -66,13 +66,17 @@ func Equalize[T uint8 | uint16](src lux.Source[T]) *lux.Func[T] {
 	return result(c, "equalized", curve.At(c.in(lux.Cast[int32](src.At(c.here()...)))...))
 }
 
-// CLAHE equalizes each of across×down tiles, 1 to 64 each way, and blends their curves, as OpenCV's does.
+// CLAHE equalizes each of across×down tiles, 1 to 64 each way and for uint16 at most 256 in all, and blends their curves, as OpenCV's does.
 // No value counts for more than limit times the mean, which bounds the contrast; 0 means no limit.
 // Tiles are all of one size, so the last may take in the picture's mirror image.
 func CLAHE[T uint8 | uint16, A Amount](src lux.Source[T], limit A, across, down int) *lux.Func[T] {
 	c, src := begin("CLAHE", src)
 	most := within(c, "the limit", amountOf(limit), 0, maxBins)
 	columns, rows := tilingOf(c, 0, across), tilingOf(c, 1, down)
+	const mostBins = 1 << 24 // each of which takes up to 20 bytes
+	if !c.ok() || !c.check(across*down <= mostBins/levels[T](), "there are %d tiles; with 16 bits there may be %d", across*down, mostBins/levels[T]()) {
+		return failed[T](c)
+	}
 	bins, bin, tx, ty := int32(levels[T]()), lux.NewVar("bin"), lux.NewVar("tx"), lux.NewVar("ty")
 	perTile := func(name string, value index) *lux.Func[int32] {
 		return perChannel(c, name, lux.Vars{bin, tx, ty}, value, lux.I(bins), lux.I(columns.count), lux.I(rows.count))

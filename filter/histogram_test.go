@@ -104,6 +104,7 @@ func TestCLAHE(t *testing.T) {
 		}, 0.501, targets...)
 	}
 	refused(t, filter.CLAHE(lux.NewInput[uint8]("in", 2), 2, 0, 8), "the number of tiles is 0")
+	refused(t, filter.CLAHE(lux.NewInput[uint16]("in", 2), 2, 16, 17), "with 16 bits there may be 256")
 }
 
 func meanAndDeviation(values []float64) (mean, deviation float64) {

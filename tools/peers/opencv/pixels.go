@@ -129,7 +129,9 @@ func colourCases() []bench.Subject {
 		// OpenCV's Lab is in fixed point, with tables for the curves.
 		of("to_lab_u8c3", colour, within(2), filter.ToLab[uint8]),
 		of("from_lab_u8c3", colour, within(2), filter.FromLab[uint8]),
-		of("lut_u8c3", colour, exact, func(src lux.Source[uint8]) *lux.Func[uint8] { return filter.LUT(src, lux.NewTable("squares", squares...)) }),
+		of("lut_u8c3", colour, exact, func(src lux.Source[uint8]) *lux.Func[uint8] {
+			return filter.LUT(src, lux.NewTable("squares", squares...))
+		}),
 		of("gamma_f32c1", grey, within(1e-6), func(src lux.Source[float32]) *lux.Func[float32] { return filter.Gamma(src, 0.45) }),
 		ofProgram("premultiply_u8c4", within(1), withAlpha, func() lux.Output { return filter.Premultiply(lux.NewInput[uint8]("in", colour)) }),
 		ofProgram("blend_u8c3", within(1), flipped, func() lux.Output {
