@@ -51,7 +51,7 @@ func (v *version) compile(ctx context.Context, t *target) (err error) {
 	}
 	pl, err := t.lowering.Plan(v.signature)
 	if v.refusal = err; err != nil {
-		return nil
+		return nil //nolint:nilerr // dropRefused decides what comes of it
 	}
 	pl.Compile = func(k *ir.Kernel) (*plan.Code, error) {
 		if k.Device {

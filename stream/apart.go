@@ -36,7 +36,7 @@ func (c *chain) find(u lux.Untyped) *wire {
 	return nil
 }
 
-func (c *chain) close() (err error) {
+func (c *chain) closeWires() (err error) {
 	for _, w := range c.wires {
 		err = errors.Join(err, w.buffer.Close())
 	}

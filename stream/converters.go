@@ -18,7 +18,7 @@ func Converters(program lux.Program, formats []frame.Format) (list []lux.Program
 	}
 	defer p.Close()
 	inputs, outputs := examples(p)
-	defer func() { err = errors.Join(err, inputs.close(), outputs.close()) }()
+	defer func() { err = errors.Join(err, inputs.closeWires(), outputs.closeWires()) }()
 	for _, format := range formats {
 		l := frame.Layout{Format: format, Width: exampleExtents[0], Height: exampleExtents[1]}
 		for _, w := range inputs.wires {

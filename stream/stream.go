@@ -98,7 +98,7 @@ func (s *Stream) build(ctx context.Context) (err error) {
 		return err
 	}
 	a, err := assemble(ctx, s.config, s.sources, s.pipeline)
-	defer func() { err = errors.Join(err, a.sizer.close(), a.chain.close()) }()
+	defer func() { err = errors.Join(err, a.sizer.close(), a.closeWires()) }()
 	if err == nil {
 		err = s.compile(a)
 	}

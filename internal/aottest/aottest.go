@@ -28,7 +28,11 @@ func Generate(tb testing.TB, opts aot.Options, p aot.Pipeline) *generated.Code {
 	plans, object := files[stem+".bin"], files[stem+"_"+runtime.GOOS+"_"+runtime.GOARCH+".syso"]
 	index, err := bundle.ReadIndex(plans)
 	must(tb, err)
-	code := object[bytes.Index(object, index.Stamp[:]):]
+	start := bytes.Index(object, index.Stamp[:])
+	if start < 0 {
+		tb.Fatal("the object lacks the stamp")
+	}
+	code := object[start:]
 	pages, err := unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, unix.Munmap(pages)) })
