@@ -36,7 +36,8 @@ func Gaussian[T Pixel, A Amount](src lux.Source[T], sigma A, options ...Option) 
 
 // bell is a Gaussian whose peak is 1, at a squared distance.
 func bell(squared index, sigma quantity[float32]) number {
-	return lux.Select(squared.EqK(0), lux.F(1), lux.Exp(float(squared).Div(sigma.Mul(sigma).MulK(-2))))
+	const sharpest = 1e-6 // a variance at which all but the peak is 0
+	return lux.Exp(float(squared).Div(lux.Max(sigma.Mul(sigma), lux.F(sharpest)).MulK(-2)))
 }
 
 // gaussianWeights add up to 1.

@@ -2,11 +2,14 @@ package filter_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/filter"
 	"github.com/lux/lux/internal/luxtest"
+	"github.com/lux/lux/ir"
 )
 
 // weighted is the mean of each window, by weights that need not add up to 1.
@@ -39,6 +42,61 @@ func TestGaussian(t *testing.T) {
 	},
 		gaussianLoops(2, 6, filter.RepeatEdge), 0.6, luxtest.CPU)
 	matches(t, func(in lux.Source[uint8]) *lux.Func[uint8] { return filter.Gaussian(in, 0) }, func(g grid) grid { return g }, 0)
+}
+
+func TestTheWidestGaussianInSixteenBitsIsAccurate(t *testing.T) {
+	matches(t, func(in byteSource) byteFunc { return filter.Gaussian(in, 4) }, gaussianLoops(4, 12, filter.RepeatEdge), 0.65)
+	// Every flat picture stays as it is.
+	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
+	levels := lux.Define("levels", lux.Vars{x, y, c}, lux.Cast[uint8](c)).Sized(lux.I(1), lux.I(1), lux.I(256))
+	for _, sigma := range []float64{0.01, 0.4, 1, 4} {
+		near[uint8](t, compute(t, luxtest.Eval, filter.Gaussian(levels, sigma)), gridOf(1, 1, 256, func(_, _, c int) float64 { return float64(c) }), 0)
+	}
+	matches(t, func(in byteSource) byteFunc {
+		return filter.Gaussian(in, lux.NewParam[float32]("sigma", 0), filter.Radius(2))
+	}, func(g grid) grid { return g }, 0)
+}
+
+func TestHalvesChain(t *testing.T) {
+	matches(t, func(in byteSource) floatFunc {
+		halves := lux.As[lux.Float16](in.(lux.Any).Untyped().Cast(buffer.TypeOf[lux.Float16]()))
+		out := filter.Threshold(filter.Box(filter.Erode(filter.Median(halves, 1), filter.Cross(1, 1)), 1), 0, filter.ToZero)
+		return lux.As[float32](out.Untyped().Cast(buffer.TypeOf[float32]())).(floatFunc)
+	}, func(g grid) grid {
+		eroded := windows(1, 1, filter.RepeatEdge, func(i, j int) bool { return i*j == 0 }, slices.Min)
+		return boxLoops(1, filter.RepeatEdge)(eroded(medianLoops(1, filter.RepeatEdge)(g)))
+	}, 1.0/16, luxtest.CPU)
+}
+
+func TestNoBorderReadsAFuncThatHasNoSize(t *testing.T) {
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	ramp := lux.Define("ramp", lux.Vars{x, y}, lux.Cast[float32](x.Add(y.MulK(2))))
+	out := filter.Box(filter.Gaussian(ramp, 1, filter.NoBorder), 2, filter.NoBorder).Sized(lux.I(3), lux.I(2))
+	near[float32](t, compute(t, luxtest.Eval, out), gridOf(3, 2, 0, func(x, y, _ int) float64 { return float64(x + 2*y) }), 1e-5)
+	refused(t, filter.Box(ramp, 1).Sized(lux.I(3), lux.I(2)), "has no size")
+}
+
+func TestTheWidestWindowsMakeLittleCode(t *testing.T) {
+	const r = 4096
+	in := lux.NewInput[uint8]("in", 2)
+	for name, f := range map[string]byteFunc{
+		"gaussian": filter.Gaussian(in, r/4), "box": filter.Box(in, r), "median": filter.Median(in, r), "guided": filter.Guided(in, in, r, 1),
+		"bilateral": filter.Bilateral(in, 20, 20), "rectangle": filter.Erode(in, filter.Rectangle(r, r)), "ellipse": filter.Erode(in, filter.Ellipse(r, r)),
+	} {
+		g, err := ir.NewGraph(f.IRFunc())
+		if err != nil {
+			t.Fatal(err)
+		}
+		operations := 0
+		for _, u := range g.Units {
+			for _, s := range u.Stages {
+				ir.Walk(func(*ir.Expr) { operations++ }, s.Exprs()...)
+			}
+		}
+		if operations > 2000 {
+			t.Errorf("%s has %d operations", name, operations)
+		}
+	}
 }
 
 func TestMistakesHaveTheCallersLine(t *testing.T) {
