@@ -22,7 +22,7 @@ func boxMean[T Pixel](c *call, name string, src lux.Source[T], radius quantity[i
 	if isFloat[T]() {
 		return rounded[T](twoPasses(c, name, src, b, summed[float32, T](radius), summed[float32, float32](radius)).Div(float(area)))
 	}
-	if radius.fixed && math.Pow(2*radius.k+1, 2)*float64(white[T]()+2) < math.MaxInt32 {
+	if n := 2*radius.k + 1; radius.fixed && n*n*float64(white[T]()+2) < math.MaxInt32 {
 		sum := twoPasses(c, name, src, b, summed[int32, T](radius), summed[int32, int32](radius))
 		return lux.Cast[T](sum.Add(area.DivK(2)).Div(area))
 	}

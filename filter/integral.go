@@ -14,16 +14,11 @@ func Integral[S int32 | uint32 | int64 | uint64 | float32 | float64, T Pixel](sr
 	if !c.check(isFloat[S]() || !isFloat[T](), "the sums of floats must be floats") || !c.ok() {
 		return failed[S](c)
 	}
-	sums := define(c, "integral", extend(above[S](c, src), Constant(0), 0).At(c.at(c.x.SubK(1), c.y)...))
+	sums := spanning(c, "integral", extend(above[S](c, src), Constant(0), 0).At(c.at(c.x.SubK(1), c.y)...),
+		[]coord{src.Min(0), src.Min(1)}, []coord{src.Extent(0).AddK(1), src.Extent(1).AddK(1)})
 	i := lux.Range("i", src.Min(0).AddK(1), src.Extent(0))
 	lux.Update("integral", lux.Over{i}, sums.Cell(c.at(i, c.y)...).Add(sums.At(c.at(i.SubK(1), c.y)...)))
-	var mins, extents []coord
-	for d := range src.Rank() {
-		if mins, extents = append(mins, src.Min(d)), append(extents, src.Extent(d)); d < 2 {
-			extents[d] = src.Extent(d).AddK(1)
-		}
-	}
-	return finish(c, sums.Spanning(mins, extents))
+	return sums
 }
 
 // above is the sum of the pixels above each point. Only every few rows of that are a scan, and so stored.

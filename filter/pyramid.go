@@ -23,7 +23,7 @@ func PyramidUp[T Pixel](src lux.Source[T], options ...Option) *lux.Func[T] {
 	if !c.ok() {
 		return failed[T](c)
 	}
-	return finish(c, sizedAs(doubled(c, src, border), src, src.Extent(0).MulK(2), src.Extent(1).MulK(2)))
+	return resized(c, "pyramid_up", doubled(c, src, border), src.Extent(0).MulK(2), src.Extent(1).MulK(2))
 }
 
 // GaussianPyramid gives so many levels, up to 24: src, and then each one's [PyramidDown]. It takes a [Border].
@@ -81,15 +81,6 @@ func gaussianLevels[L, T Pixel](c *call, src lux.Source[T], levels int, b Border
 
 func halfOf(src lux.Shaped, dim int) index { return src.Extent(dim).AddK(1).DivK(2) }
 
-// sizedAs gives f a width and a height from 0, and the channels of src.
-func sizedAs[T lux.Scalar](f *lux.Func[T], src lux.Shaped, width, height index) *lux.Func[T] {
-	mins, extents := []coord{lux.I(0), lux.I(0)}, []coord{width, height}
-	for d := 2; d < src.Rank(); d++ {
-		mins, extents = append(mins, src.Min(d)), append(extents, src.Extent(d))
-	}
-	return f.Spanning(mins, extents)
-}
-
 func halved[T Pixel](c *call, src lux.Source[T], b Border) *lux.Func[T] {
 	var value lux.Expr[T]
 	if isFloat[T]() {
@@ -97,7 +88,7 @@ func halved[T Pixel](c *call, src lux.Source[T], b Border) *lux.Func[T] {
 	} else {
 		value = lux.Cast[T](sumsDown[int32](c, src, b).AddK(128).DivK(256))
 	}
-	return sizedAs(define(c, "pyramid_down", value), src, halfOf(src, 0), halfOf(src, 1))
+	return perChannel(c, "pyramid_down", lux.Vars{c.x, c.y}, value, halfOf(src, 0), halfOf(src, 1))
 }
 
 func sumsDown[W int32 | float32, T Pixel](c *call, src lux.Source[T], b Border) lux.Expr[W] {
@@ -108,16 +99,16 @@ func sumsDown[W int32 | float32, T Pixel](c *call, src lux.Source[T], b Border) 
 	return weigh(weights, func(i int) lux.Expr[W] { return columns.At(c.at(c.x.MulK(2).Add(whole(i-2)), c.y)...) })
 }
 
-// doubled has no size. Its x and y start at 0.
-func doubled[T Pixel](c *call, src lux.Source[T], b Border) *lux.Func[T] {
+// doubled has an x and a y that start at 0.
+func doubled[T Pixel](c *call, src lux.Source[T], b Border) lux.Expr[T] {
 	if isFloat[T]() {
-		return define(c, "pyramid_up", lux.Cast[T](sumsUp[float32](c, src, b).DivK(64)))
+		return lux.Cast[T](sumsUp[float32](c, src, b).DivK(64))
 	}
-	return define(c, "pyramid_up", lux.Cast[T](sumsUp[int32](c, src, b).AddK(32).DivK(64)))
+	return lux.Cast[T](sumsUp[int32](c, src, b).AddK(32).DivK(64))
 }
 
 func doubledOnto(c *call, src, fine *lux.Func[float32], b Border) number {
-	return doubled(c, src, b).At(c.at(c.x.Sub(fine.Min(0)), c.y.Sub(fine.Min(1)))...)
+	return define(c, "pyramid_up", doubled(c, src, b)).At(c.at(c.x.Sub(fine.Min(0)), c.y.Sub(fine.Min(1)))...)
 }
 
 func sumsUp[W int32 | float32, T Pixel](c *call, src lux.Source[T], b Border) lux.Expr[W] {

@@ -39,7 +39,7 @@ func Threshold[T Pixel, A Amount](src lux.Source[T], level A, options ...Option)
 // Otsu is [Threshold] at each channel's [OtsuLevel]. It takes a [Cut].
 func Otsu[T Pixel](src lux.Source[T], options ...Option) *lux.Func[T] {
 	c, src := begin("Otsu", src, options...)
-	return thresholded(c, src, otsuLevel(c, src).At(c.here()[2:]...))
+	return thresholded(c, src, otsuLevel(c, src).At(c.in()...))
 }
 
 // AdaptiveThreshold compares each pixel with the mean of the square around it, less an offset, which

@@ -55,7 +55,8 @@ func otsuLoops(g grid) grid {
 				side := map[bool]int{true: 1}[v > level]
 				n[side], sum[side] = n[side]+1, sum[side]+v
 			}
-			if variance := n[0] * n[1] * math.Pow(sum[0]/n[0]-sum[1]/n[1], 2); variance > most {
+			gap := sum[0]/n[0] - sum[1]/n[1]
+			if variance := n[0] * n[1] * gap * gap; variance > most {
 				best, most = level, variance
 			}
 		}

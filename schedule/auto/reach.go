@@ -123,7 +123,7 @@ func (s sweep) isChannel() bool { return s.first.step[alongLanes] <= 1-2*far && 
 
 // columns gives the one dimension that moves from pixel to pixel of a tile's vector, and its step. Otherwise it is -1.
 func (r *reach) columns(t tile) (dim int, step float64) {
-	dim = r.only(func(s sweep) bool { return s.first.movesAlong(alongLanes) && !(t.mixed && s.isChannel()) })
+	dim = r.only(func(s sweep) bool { return s.first.movesAlong(alongLanes) && (!t.mixed || !s.isChannel()) })
 	if dim < 0 {
 		return -1, 0
 	}
