@@ -135,7 +135,7 @@ func TestEachLevelHasCodeOfItsOwn(t *testing.T) {
 			if !bytes.Contains(entry, buffer.Must(host.MachineCode(k))) {
 				t.Errorf("%s ran code that is not its level's", j.Target)
 			}
-			if avx := regexp.MustCompile(`\tv\w+\t.*mm`).FindString(buffer.Must(host.Assembly(k))); (avx != "") != strings.HasPrefix(level, "avx") {
+			if avx := regexp.MustCompile(`\tv\w+\t.*mm`).FindString(buffer.Must(host.Assembly(k))); (avx == "") != (level == "sse4" || level == "neon") {
 				t.Errorf("the first AVX instruction of %s is %q", j.Target, avx)
 			}
 			return nil
