@@ -65,6 +65,8 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 		tr.pay(index, 2*price+4*tr.class.op, registers) // several steps are transposed together
 	case index.wild&(1<<alongLanes) != 0 && !store && tr.followsAGather(f, index):
 		tr.pay(index, 2*tr.class.op, registers)
+	case store && step > 1 && tr.plan.channels >= 0 && tr.tile.size(tr.plan.channels) == 1:
+		tr.pay(index, 2*tr.class.lane, float64(tr.width)) // one channel alone cannot be interleaved
 	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
 		tr.pay(index, tr.class.lane, float64(tr.width))
 	case index.step[alongLanes] == 1:
