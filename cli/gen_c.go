@@ -53,7 +53,7 @@ func (g *generation) cFiles(ctx context.Context, pipelines []aot.Pipeline) (_ ao
 	if g.c.Layouts, err = aot.LayoutsOf(g.Layouts); err != nil {
 		return nil, err
 	}
-	return eachApart(pipelines, func(name string, p aot.Pipeline) (aot.Files, error) {
+	return eachApart(pipelines, functionName, func(name string, p aot.Pipeline) (aot.Files, error) {
 		g.c.Summary = p.Summary
 		return clib.Generate(ctx, name, p.Program, g.c)
 	})
@@ -66,21 +66,33 @@ func (g *generation) spirvFiles(_ context.Context, pipelines []aot.Pipeline) (_ 
 			return nil, err
 		}
 	}
-	return eachApart(pipelines, func(name string, p aot.Pipeline) (aot.Files, error) { return spv.Generate(name, p.Program, opts) })
+	return eachApart(pipelines, identifier, func(name string, p aot.Pipeline) (aot.Files, error) { return spv.Generate(name, p.Program, opts) })
 }
 
 var notInCName = regexp.MustCompile(`^\d|\W`)
 
-// eachApart gathers the files of each pipeline, which take its name as a C identifier.
-func eachApart(pipelines []aot.Pipeline, generate func(name string, p aot.Pipeline) (aot.Files, error)) (aot.Files, error) {
+func identifier(name string) string {
+	return notInCName.ReplaceAllStringFunc(name, func(bad string) string {
+		if bad[0] >= '0' && bad[0] <= '9' {
+			return "f" + bad
+		}
+		return "_"
+	})
+}
+
+// functionName keeps a pipeline such as close or gamma from taking the place of the C library's function.
+func functionName(name string) string {
+	if name = identifier(name); clib.Taken(name) {
+		return name + "_pipeline"
+	}
+	return name
+}
+
+// eachApart gathers the files of each pipeline, under the name that rename gives it.
+func eachApart(pipelines []aot.Pipeline, rename func(string) string, generate func(name string, p aot.Pipeline) (aot.Files, error)) (aot.Files, error) {
 	all, owners := aot.Files{}, map[string]string{}
 	for _, p := range pipelines {
-		name := notInCName.ReplaceAllStringFunc(p.Name, func(bad string) string {
-			if bad[0] >= '0' && bad[0] <= '9' {
-				return "f" + bad
-			}
-			return "_"
-		})
+		name := rename(p.Name)
 		// Some systems do not tell files apart by case.
 		if other, taken := owners[strings.ToLower(name)]; taken && other != p.Name {
 			return nil, fmt.Errorf("%q and %q would both be named %s; generate them into different folders", other, p.Name, name)

@@ -25,6 +25,16 @@ func TestGenWritesCAndSPIRVToOneFolder(t *testing.T) {
 	}
 }
 
+func TestGenLeavesTheCLibraryItsNames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	entry := pair
+	entry.Name = "close"
+	if r := command(t.Context(), entry, "gen close -o out --lang c --platforms linux/amd64 --levels sse4 --layouts planar"); r.status != 0 {
+		t.Fatalf("%+v", r)
+	}
+	expectNames(t, "out", "close_lux_c.sum close_pipeline.h libclose_pipeline.a")
+}
+
 func TestGenRefusesFlagsThatALanguageWouldIgnore(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for flags, want := range map[string]string{

@@ -11,10 +11,8 @@ package clib
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -169,22 +167,4 @@ func (lib *library) signatures(l level) []plan.Signature {
 		}
 		return false
 	})
-}
-
-// keywords are those of C and C++ that a pipeline might be named.
-const keywords = `alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept const consteval
-constexpr constinit const_cast continue co_await co_return co_yield decltype default delete do double dynamic_cast else enum explicit
-export extern false float for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr operator or or_eq
-private protected public register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct
-switch template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile while xor xor_eq`
-
-func checkName(name string) error {
-	switch {
-	case !hostcodegen.IsIdentifier(name):
-		return fmt.Errorf("%q cannot name a C function; use letters, digits and underscores", name)
-	case slices.Contains(strings.Fields(keywords), name), runtimeUses(name), name == "lux", name == "halide",
-		strings.HasPrefix(name, "_"), strings.HasPrefix(name, "lux_"), strings.HasPrefix(name, "halide_"):
-		return fmt.Errorf("%q cannot name the function, as C, C++ or the library's runtime has a use for it; choose another name", name)
-	}
-	return nil
 }

@@ -37,6 +37,6 @@ func runtimeFor(os, arch string) []string {
 func runtimeUses(name string) bool {
 	paths, _ := fs.Glob(modules, "runtime/*.ll")
 	// LLVM's own functions become calls too.
-	declared := regexp.MustCompile(`(?m)^declare .*@(llvm\.)?` + name + `[(.]`)
+	declared := regexp.MustCompile(`(?m)^declare .*@(llvm\.)?` + regexp.QuoteMeta(name) + `[(.]`)
 	return slices.ContainsFunc(paths, func(path string) bool { return declared.MatchString(moduleAt(path)) })
 }

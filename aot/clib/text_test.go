@@ -91,6 +91,7 @@ func TestWhatCannotBeGeneratedIsNamed(t *testing.T) {
 		{`"a-b" cannot name`, "a-b", programOf(twice), quick},
 		{`"class" cannot name`, "class", programOf(twice), quick},
 		{`"write" cannot name`, "write", programOf(twice), quick},
+		{`"close" cannot name`, "close", programOf(twice), quick},
 		{`"memcpy" cannot name`, "memcpy", programOf(twice), quick},
 		{"each of these once: twice", "f", programOf(twice), clib.Options{Order: []string{"ramp"}}},
 		{`"riscv64"`, "f", programOf(twice), clib.Options{Arch: "riscv64"}},
