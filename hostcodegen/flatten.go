@@ -44,6 +44,9 @@ func flatten(object []byte) ([]byte, error) {
 			return nil, fmt.Errorf("LLVM aligned its constants to %d bytes", section.Addralign)
 		}
 		if _, placed := starts[section]; !placed {
+			if file.Section(".rela"+section.Name) != nil {
+				return nil, fmt.Errorf("LLVM put addresses among its constants, in %s", section.Name)
+			}
 			code = append(code, make([]byte, -len(code)&(int(section.Addralign)-1))...)
 			starts[section], code = len(code), append(code, contents(section)...)
 		}

@@ -20,7 +20,8 @@ type Format struct {
 	// Omit names fields, as in "ir.Kernel.Body". Of a slice, only whether it is nil is kept.
 	Omit []string
 	// OneWay says that the bytes are only compared, which allows maps with integers or pointers for keys.
-	// Pointers that have not appeared before their map come in no fixed order.
+	// Pointers that have not appeared before their map come in no fixed order. A func must be named in Omit,
+	// since values that differ only in it would pass for the same.
 	OneWay bool
 
 	structs sync.Map // from reflect.Type to []field
@@ -63,7 +64,7 @@ func (f *Format) fields(t reflect.Type) []field {
 	var list []field
 	for i := range t.NumField() {
 		kind, omitted := t.Field(i).Type.Kind(), slices.Contains(f.Omit, t.String()+"."+t.Field(i).Name)
-		if kind != reflect.Func && (!omitted || kind == reflect.Slice) {
+		if (kind != reflect.Func || f.OneWay) && (!omitted || kind == reflect.Slice) {
 			list = append(list, field{i, omitted})
 		}
 	}

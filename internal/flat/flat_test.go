@@ -132,6 +132,16 @@ func TestAMapHasNoLayout(t *testing.T) {
 	}
 }
 
+func TestNoFuncIsLeftOutOfAKeyUnasked(t *testing.T) {
+	type holder struct{ Rule func() }
+	if _, err := (&Format{OneWay: true}).Layout(reflect.TypeFor[holder]()); err == nil {
+		t.Error("a func was let through")
+	}
+	if _, err := (&Format{OneWay: true, Omit: []string{"flat.holder.Rule"}}).Layout(reflect.TypeFor[holder]()); err != nil {
+		t.Error(err)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	var format Format
 	for seed := range uint64(8) {

@@ -40,7 +40,7 @@ type job struct {
 	lux.Options
 	name             string
 	addend, entry    int32
-	most             int32
+	most, usual      int32
 	width, tile, gap int
 	otherLine        bool
 }
@@ -48,7 +48,7 @@ type job struct {
 // run builds the pipeline anew, as another process would, and checks it against the evaluator.
 func (j job) run(t *testing.T) lux.Stats {
 	t.Helper()
-	in, gain := lux.NewInput[int32]("in", 2), lux.NewParam[int32]("gain", 3).Within(0, 9+j.most)
+	in, gain := lux.NewInput[int32]("in", 2), lux.NewParam[int32]("gain", 3+j.usual).Within(0, 9+j.most)
 	value := lux.NewTable("table", 4, 5, j.entry).At(in.At(x, y).ModK(3)).Mul(gain).AddK(j.addend)
 	rows := lux.Define(j.name+"rows", lux.Vars{x, y}, value)
 	if j.otherLine {
@@ -98,6 +98,7 @@ func TestWhateverAffectsTheCodeIsInTheKey(t *testing.T) {
 		"a constant":          func(j *job) { j.addend = 1 },
 		"a table's value":     func(j *job) { j.entry = 1 },
 		"a parameter's range": func(j *job) { j.most = 1 },
+		"a default":           func(j *job) { j.usual = 1 },
 		"a name":              func(j *job) { j.name = "my " },
 		"a line":              func(j *job) { j.otherLine = true },
 		"a size":              func(j *job) { j.width = 17 },

@@ -27,8 +27,8 @@ type Recipe struct {
 	Device    *plan.Capabilities
 }
 
-// recipes leaves out only indexes of what it keeps.
-var recipes = &flat.Format{OneWay: true, Omit: []string{"ir.Graph.units", "schedule.Schedule.byDef"}}
+// recipes leaves out only indexes of what it keeps, and the code of extern stages, which Load puts back.
+var recipes = &flat.Format{OneWay: true, Omit: []string{"ir.Graph.units", "schedule.Schedule.byDef", "ir.Routine.Run"}}
 
 // A Cache is a folder of plans, and the back ends that their code came from.
 type Cache struct {
