@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/lux/lux/internal/printable"
 	"github.com/lux/lux/media"
 )
 
@@ -76,12 +78,17 @@ func (j job) pixels() (n int64) {
 	return min(n, pixelsInFlight)
 }
 
-// blame makes sure that a message says which job it is about.
+// blame makes sure that a message says which job it is about. A wildcard brings names that the user never typed, so odd ones are quoted.
 func (j job) blame(err error) string {
-	if text := err.Error(); strings.Contains(text, " "+j.name+": ") {
-		return text
+	text := err.Error()
+	if !strings.Contains(text, " "+j.name+": ") {
+		text = j.name + ": " + text
 	}
-	return fmt.Sprintf("%s: %v", j.name, err)
+	var pairs []string
+	for _, path := range slices.Concat(j.outputs, j.inputs) {
+		pairs = append(pairs, path, printable.Text(path))
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 // batchProgress counts the jobs that have ended, and draws a bar on a terminal.

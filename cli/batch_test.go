@@ -141,6 +141,28 @@ func TestBadFilesAreListedAndTheRestAreDone(t *testing.T) {
 	expectPixels(t, "out/c.png", 2)
 }
 
+func TestAnOddNameIsListedAsText(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if r := command(t.Context(), brighten, "run brighten \x1b[2J.png -o out --target eval"); !strings.HasPrefix(r.stderr, `cannot read "\x1b[2J.png": `) {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestNumbersGoToArraysUnlessAFormatIsGiven(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "a.jpg", []uint8{1}, 1, 1)
+	counts := cli.Entry{Name: "counts", Build: func(f *cli.Form) lux.Program {
+		f.Numbers()
+		return brightenAs[uint8](f)
+	}}
+	for _, flags := range []string{"", " --format png"} {
+		if r := command(t.Context(), counts, "run counts a.jpg -o out --target eval"+flags); r.status != 0 {
+			t.Fatalf("%+v", r)
+		}
+	}
+	expectNames(t, "out", "a.npy a.png")
+}
+
 func TestSeveralInputsAreTakenInTurnOrFixed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for i, name := range []string{"1a", "1b", "2a", "2b"} {
@@ -199,6 +221,7 @@ func TestABatchIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 		{2, "brighten -o in/a.png in/b.png in/b.tif", "give -o a folder"},
 		{2, "brighten in/*.png -o new --format gif", "choose from jpeg"},
 		{2, "brighten in/a.png -o x.png --format jpg", "is for a folder"},
+		{2, "brighten in/a.png -o -", "standard output"},
 		{2, "brighten in/*.png -o new -j 0", "positive"},
 	} {
 		entry := map[bool]cli.Entry{true: pair, false: brighten}[strings.HasPrefix(c.line, "pair")]

@@ -15,17 +15,18 @@ func (f *benchFlags) checkFiles(inputs ...string) error {
 	if f.json == standardOutput && f.benchstat {
 		return usageError{errors.New("--json - and --benchstat both print; give --json a file")}
 	}
-	if f.html != "" && filepath.Clean(f.html) == filepath.Clean(f.json) {
-		return usageError{fmt.Errorf("--json and --html are both %s", f.html)}
-	}
-	for _, path := range []string{f.json, f.html} {
-		if path != "" && path != standardOutput {
-			if err := wholefile.Error("write", path, wholefile.Check(path, inputs...)); err != nil {
-				return err
-			}
+	if f.html != "" {
+		if filepath.Clean(f.html) == filepath.Clean(f.json) {
+			return usageError{fmt.Errorf("--json and --html are both %s", f.html)}
+		}
+		if err := checkReport(f.html, ".html", []job{{inputs: inputs}}); err != nil {
+			return err
 		}
 	}
-	return nil
+	if f.json == "" || f.json == standardOutput {
+		return nil
+	}
+	return wholefile.Error("write", f.json, wholefile.Check(f.json))
 }
 
 func (f *benchFlags) write(stdout io.Writer, report *bench.Report) (err error) {

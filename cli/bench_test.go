@@ -67,6 +67,7 @@ func TestSavedResultsAreCompared(t *testing.T) {
 	for name, text := range map[string]string{
 		"utf16.json": buffer.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(printed, "\n", "\r\n"))),
 		"bom.json":   "\ufeff" + printed, "cut.json": printed[:len(printed)/2], "other.json": "{}", "new.json": `{"version": 99, "results": 1}`,
+		"bom.html": printed, "odd.json": strings.ReplaceAll(printed, `"pair"`, `"\u001b[2J\npair"`),
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
@@ -79,7 +80,10 @@ func TestSavedResultsAreCompared(t *testing.T) {
 		"a.json cut.json":                {1, "", "cannot read cut.json: it is not what bench --json writes"},
 		"other.json":                     {1, "", "no version"},
 		"new.json":                       {1, "", "version 99"},
-		"bom.json --html ./bom.json":     {1, "", "would replace the input"},
+		"bom.html --html ./bom.html":     {1, "", "would replace the input"},
+		"--html a.json bom.json":         {2, "", "must end in .html"},
+		"a.json --html -":                {2, "", "must end in .html"},
+		"odd.json":                       {0, `"\x1b[2J\npair"`, ""},
 		"a.json --size 8x8":              {2, "", "size"},
 		"":                               {2, "", "needs the files"},
 	} {

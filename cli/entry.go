@@ -40,6 +40,8 @@ type Entry struct {
 type built struct {
 	lux.Program
 	choices []choice
+	// numbers is what [Form.Numbers] says.
+	numbers bool
 }
 
 func (e Entry) build(settings Settings, files ...*media.File) (built, error) {
@@ -51,7 +53,7 @@ func (e Entry) buildFor(f Form) (built, error) {
 		return built{Program: e.Program()}, nil
 	}
 	program := e.Build(&f)
-	return built{program, f.choices}, f.err
+	return built{program, f.choices, f.numbers}, f.err
 }
 
 // ProgramFor builds the entry with no files, and with some of its choices made.

@@ -25,6 +25,7 @@ type Form struct {
 	anyFiles bool // others may follow, of any depth
 	settings Settings
 	choices  []choice
+	numbers  bool
 	err      error
 }
 
@@ -38,6 +39,9 @@ type choice struct {
 
 // Refuse gives the reason why no program can be built. What Build then returns is not used.
 func (f *Form) Refuse(err error) { f.err = cmp.Or(f.err, err) }
+
+// Numbers says that the outputs are counts, sums or signed values, which a picture would spoil. In a folder they are .npy files by default.
+func (f *Form) Numbers() { f.numbers = true }
 
 // ask records a choice, and gives the value that was set if that is good, or else def.
 func ask[T any](f *Form, c choice, def T, parse func(string) (T, error)) T {

@@ -34,6 +34,9 @@ func (r *request) inFolders() (bool, error) {
 	if len(r.outputs) == 0 {
 		return false, errors.New("name the file or the folder to write with -o")
 	}
+	if slices.Contains(r.outputs, standardOutput) {
+		return false, errors.New("run does not write to standard output; give -o a file or a folder")
+	}
 	folders := isFolder(r.outputs[0])
 	if slices.ContainsFunc(r.outputs, func(path string) bool { return isFolder(path) != folders }) {
 		return false, errors.New("the outputs must be all files or all folders")

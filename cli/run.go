@@ -30,7 +30,7 @@ func runCommand(entries catalog) *cobra.Command {
 	cmd := &cobra.Command{Use: "run NAME [INPUT...] -o OUTPUT", Short: "Run a pipeline on one file or many"}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&r.outputs, "output", "o", nil, "the `PATH` to write: a file, in the format of its extension, or a folder for many; one for each output")
-	flags.StringVar(&r.format, "format", "", "the `FORMAT` of the files in a folder: "+strings.Join(formats(), ", ")+" (default: each input's, or else png)")
+	flags.StringVar(&r.format, "format", "", "the `FORMAT` of the files in a folder: "+strings.Join(formats(), ", ")+" (default: each input's, or else png; npy for what is no picture)")
 	flags.StringArrayVar(&r.fixed, "input", nil, "give an input the same file in every run, as `name=FILE`")
 	flags.IntVarP(&r.workers, "jobs", "j", 0, "work on at most `N` files at once (default: one more than the processors)")
 	flags.BoolVar(&r.table, "profile", false, "print the time of each stage, and of compiling, uploading and downloading")
@@ -53,6 +53,9 @@ func (r *request) do(ctx context.Context, out, log io.Writer) error {
 	b, err := r.entry.build(r.settings)
 	if err != nil {
 		return err
+	}
+	if b.numbers && r.format == "" {
+		r.format = "npy"
 	}
 	jobs, err := r.jobs(b.Inputs(), folders)
 	if err != nil {

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/lux/lux/internal/printable"
 )
 
 // A Total is the sum of the spans of one stage, or of one other kind.
@@ -60,12 +61,12 @@ func (p *Profile) WriteTable(out io.Writer) error {
 	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "stage\t%10s\t%6s\t%5s\ton\t\n", "ms", "share", "calls")
 	for _, t := range stages {
-		fmt.Fprintf(w, "%s\t%10.3f\t%5.1f%%\t%5d\t%s\t%s\n", printable(t.Name), t.Duration.Seconds()*1000,
-			100*float64(t.Duration)/float64(max(all, 1)), t.Count, side(t.OnDevice), printable(p.noteOf(Stage, t.Name)))
+		fmt.Fprintf(w, "%s\t%10.3f\t%5.1f%%\t%5d\t%s\t%s\n", printable.Text(t.Name), t.Duration.Seconds()*1000,
+			100*float64(t.Duration)/float64(max(all, 1)), t.Count, side(t.OnDevice), printable.Text(p.noteOf(Stage, t.Name)))
 	}
 	fmt.Fprintf(w, "all stages\t%10.3f\t\n\t\t\n", all.Seconds()*1000)
 	for _, t := range others {
-		fmt.Fprintf(w, "%s\t%10.3f\t\n", printable(string(t.Kind)), t.Duration.Seconds()*1000)
+		fmt.Fprintf(w, "%s\t%10.3f\t\n", printable.Text(string(t.Kind)), t.Duration.Seconds()*1000)
 	}
 	w.Flush()
 	for line := range strings.Lines(table.String()) {
@@ -81,12 +82,4 @@ func side(onDevice bool) string {
 		return "device"
 	}
 	return "host"
-}
-
-// printable keeps a name from breaking a row, or from commanding a terminal.
-func printable(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/internal/printable"
 )
 
 // Named is a report, and where it came from.
@@ -143,7 +144,7 @@ func (c *Comparison) cautions() (cautions []string) {
 func (c *Comparison) WriteTable(out io.Writer) error {
 	header, means := []string{"ms"}, []string{""}
 	for i, col := range c.columns {
-		fmt.Fprintf(out, "%s  %s  %s\n", col.Label, col.Name, col.Description())
+		fmt.Fprintf(out, "%s  %s  %s\n", col.Label, printable.Text(col.Name), printable.Text(col.Description()))
 		mean, count := c.meanSpeed(i)
 		header, means = append(header, col.Label), append(means, times(mean))
 		means[0] = fmt.Sprintf("geometric mean of %d", count)
@@ -159,7 +160,7 @@ func (c *Comparison) WriteTable(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	writeCells(w, lines)
 	for _, caution := range c.cautions() {
-		fmt.Fprintln(w, caution)
+		fmt.Fprintln(w, printable.Text(caution))
 	}
 	return w.Flush()
 }
@@ -193,7 +194,9 @@ func (l line) flag() string {
 // WriteBenchstat prints each round in the format of Go's benchmarks.
 func (c *Comparison) WriteBenchstat(out io.Writer) error {
 	var text strings.Builder
-	word := func(s string) string { return strings.Join(strings.Fields(strings.ReplaceAll(s, "/", " ")), "_") }
+	word := func(s string) string {
+		return printable.Text(strings.Join(strings.Fields(strings.ReplaceAll(s, "/", " ")), "_"))
+	}
 	for i, col := range c.columns {
 		fmt.Fprintf(&text, "goos: %s\ngoarch: %s\ndevice: %s\n", word(col.Machine.OS), word(col.Machine.Arch), word(col.Device.Name))
 		for _, l := range slices.Concat(c.probes, c.workloads) {

@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/internal/printable"
 )
 
 // WriteTable prints a table for each device. A ratio is a peer's time over lux's.
@@ -35,7 +36,11 @@ func (r *Report) WriteTable(out io.Writer) error {
 
 func writeCells(w *tabwriter.Writer, lines [][]string) {
 	for _, cells := range lines {
-		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+		var line strings.Builder
+		for _, cell := range cells {
+			line.WriteString(printable.Text(cell) + "\t")
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), "\t"))
 	}
 }
 

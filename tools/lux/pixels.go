@@ -221,10 +221,12 @@ func normalize[T filter.Pixel](f *cli.Form) lux.Program {
 }
 
 func histogram[T filter.Pixel](f *cli.Form) lux.Program {
+	f.Numbers()
 	return giving(filter.Histogram(formInput[T](f), f.Int("bins", 256, 1, 65536, "they share the values from black to white")))
 }
 
 func statistics[T filter.Pixel](f *cli.Form) lux.Program {
+	f.Numbers()
 	in := formInput[T](f)
 	s, vars, extents := filter.Measure(in), lux.Vars{lux.NewVar("statistic")}, []lux.Value[int32]{lux.I(4)}
 	var c []lux.Value[int32]

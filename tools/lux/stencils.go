@@ -107,15 +107,18 @@ func convolutions[T filter.Pixel]() []stencil[T] {
 		{"sobel", group, "the strength of edges, or the signed slope along x or y as floats", func(f *cli.Form, in *lux.Input[T]) lux.Output {
 			radius, border := filter.Radius(f.Int("radius", 1, 1, 15, "of the window")), stencilBorder(f)
 			if part := f.OneOf("part", "what to give", "magnitude", "x", "y"); part != "magnitude" {
+				f.Numbers()
 				dx, dy := filter.Sobel[float32](inUnits(in), radius, border)
 				return map[string]lux.Output{"x": dx, "y": dy}[part]
 			}
 			return filter.Magnitude[T](filter.Sobel[float32](in, radius, border))
 		}},
 		{"laplacian", group, "the sum of the second derivatives, as signed floats", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+			f.Numbers()
 			return filter.Laplacian[float32](inUnits(in), filter.Radius(f.Int("radius", 0, 0, 15, "0 takes four neighbours")), stencilBorder(f))
 		}},
-		{"integral", group, "the sums above and to the left of each point, for an array file", func(_ *cli.Form, in *lux.Input[T]) lux.Output {
+		{"integral", group, "the sums above and to the left of each point, for an array file", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+			f.Numbers()
 			return filter.Integral[float64](in)
 		}},
 	}
