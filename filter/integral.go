@@ -14,11 +14,11 @@ func Integral[S int32 | uint32 | int64 | uint64 | float32 | float64, T Pixel](sr
 	if !c.check(isFloat[S]() || !isFloat[T](), "the sums of floats must be floats") || !c.ok() {
 		return failed[S](c)
 	}
-	sums := spanning(c, "integral", extend(above[S](c, src), Constant(0), 0).At(c.at(c.x.SubK(1), c.y)...),
+	// The sums along a row are a stage of their own, so that they are made in the cache and the result is written once.
+	rows, i := above[S](c, src), lux.Range("i", src.Min(0).AddK(1), src.Extent(0).SubK(1))
+	lux.Update("integral_rows", lux.Over{i}, rows.Cell(c.at(i, c.y)...).Add(rows.At(c.at(i.SubK(1), c.y)...)))
+	return spanning(c, "integral", extend(rows, Constant(0), 0).At(c.at(c.x.SubK(1), c.y)...),
 		[]coord{src.Min(0), src.Min(1)}, []coord{src.Extent(0).AddK(1), src.Extent(1).AddK(1)})
-	i := lux.Range("i", src.Min(0).AddK(1), src.Extent(0))
-	lux.Update("integral", lux.Over{i}, sums.Cell(c.at(i, c.y)...).Add(sums.At(c.at(i.SubK(1), c.y)...)))
-	return sums
 }
 
 // above is the sum of the pixels above each point. Only every few rows of that are a scan, and so stored.
@@ -28,7 +28,9 @@ func above[S lux.Number, T Pixel](c *call, src lux.Source[T]) *lux.Func[S] {
 	pixel := func(band index, k int32) lux.Expr[S] {
 		return lux.Cast[S](edge.At(c.at(c.x, src.Min(1).Add(band.MulK(rows)).AddK(k))...))
 	}
-	bands, b := define(c, "integral_bands", lux.K[S](0)), lux.Range("band", lux.I(0), src.Extent(1).DivK(rows))
+	count := src.Extent(1).DivK(rows)
+	bands, b := lux.Undefined[S]("integral_bands", c.vars), lux.Range("band", lux.I(0), count)
+	lux.Update("integral_top", nil, bands.Cell(c.at(c.x, lux.I(0))...).Set(lux.K[S](0)))
 	total := bands.At(c.at(c.x, b)...)
 	for k := range int32(rows) {
 		total = total.Add(pixel(b.Expr, k))
@@ -36,9 +38,9 @@ func above[S lux.Number, T Pixel](c *call, src lux.Source[T]) *lux.Func[S] {
 	lux.Update("integral_bands", lux.Over{b}, bands.Cell(c.at(c.x, b.AddK(1))...).Set(total))
 
 	y := c.y.Sub(src.Min(1))
-	sum := bands.At(c.at(c.x, y.DivK(rows))...)
+	sum := bands.At(c.at(c.x, lux.Clamp(y.DivK(rows), lux.I(0), count))...)
 	for k := range int32(rows - 1) {
 		sum = sum.Add(lux.Select(y.ModK(rows).GtK(k), pixel(y.DivK(rows), k), lux.K[S](0)))
 	}
-	return define(c, "integral_columns", sum).SizedLike(src)
+	return define(c, "integral_rows", sum).SizedLike(src)
 }
