@@ -44,7 +44,7 @@ func flatten(object []byte) ([]byte, error) {
 			return nil, fmt.Errorf("LLVM aligned its constants to %d bytes", section.Addralign)
 		}
 		if _, placed := starts[section]; !placed {
-			if file.Section(".rela"+section.Name) != nil {
+			if file.Section(".rela"+section.Name) != nil { //nolint:misspell // it is ELF's name
 				return nil, fmt.Errorf("LLVM put addresses among its constants, in %s", section.Name)
 			}
 			code = append(code, make([]byte, -len(code)&(int(section.Addralign)-1))...)

@@ -101,12 +101,12 @@ type finding struct {
 }
 
 func (r Result) finding() finding {
-	switch {
-	case r.Workload == latencyProbe:
+	switch r.Workload {
+	case latencyProbe:
 		return finding{1000 * r.MS, "µs"}
-	case r.Workload == arithmeticProbe:
+	case arithmeticProbe:
 		return finding{perNanosecond(r.Flops, r.ownMS()), "GFLOP/s"}
-	case r.Workload == bandwidthProbe:
+	case bandwidthProbe:
 		return finding{r.bandwidth(), "GB/s"}
 	}
 	return finding{perNanosecond(float64(r.Bytes), r.MS), "GB/s"}
