@@ -7,8 +7,8 @@ import (
 	"github.com/lux/lux/ir"
 )
 
-// minThird is the fewest lanes that are worth a vector of their own.
-const minThird = 4
+// minThird is the fewest lanes that are worth a vector of their own, and minLoopedThird the same if a loop carries them.
+const minThird, minLoopedThird = 16, 4
 
 // cutThirds makes a vector of three interleaved channels into three vectors, each a power of two long. LLVM
 // takes a vector of any other length apart, lane by lane, wherever it lives across a loop. Thirds also need fewer registers.
@@ -19,7 +19,7 @@ func cutThirds(l *lowering, launch *ir.Launch) {
 			return s
 		}
 		lanes := int64(l.fixedExtent(loop))
-		if lanes%3 != 0 || bits.OnesCount64(uint64(lanes/3)) != 1 || lanes < 3*minThird || computesFloats(loop) && !keepsVectors(loop) { //nolint:gosec // It is positive.
+		if lanes%3 != 0 || bits.OnesCount64(uint64(lanes/3)) != 1 || !isWorthCutting(loop, lanes/3) { //nolint:gosec // It is positive.
 			return s
 		}
 		lane := ir.NewLoopVar(loop.Var.Name, l.s.Interval(ir.Sized(loop.Var.Min, ir.Coord(lanes/3))))
@@ -28,12 +28,19 @@ func cutThirds(l *lowering, launch *ir.Launch) {
 	})
 }
 
-// keepsVectors reports whether a vector's body has a loop, or a table or a parameter that the loop around it will hold in registers.
-func keepsVectors(vector *ir.For) bool {
+func isWorthCutting(vector *ir.For, third int64) bool {
+	if slices.ContainsFunc(ir.All[*ir.For](vector.Body), func(f *ir.For) bool { return f.Kind == ir.Serial }) {
+		return third >= minLoopedThird
+	}
+	return third >= minThird && (!computesFloats(vector) || hasInvariants(vector))
+}
+
+// hasInvariants reports whether a vector's body has a table or a parameter, which the loop around it will hold in registers.
+func hasInvariants(vector *ir.For) bool {
 	held := ir.Contains(func(e *ir.Expr) bool {
 		return e.Op == ir.OpLoad && (!ir.Uses(vector.Var)(e) || ir.ReadsMemory()(e.Args[0])) || e.Op == ir.OpVar && e.Var.Role == ir.Param
 	})
-	return slices.ContainsFunc(ir.All[*ir.For](vector.Body), func(f *ir.For) bool { return f.Kind == ir.Serial }) || slices.ContainsFunc(ir.Exprs(vector.Body), held)
+	return slices.ContainsFunc(ir.Exprs(vector.Body), held)
 }
 
 // computesFloats reports whether a vector stores floats. Their arithmetic is slow to finish, so it is quicker whole, with its thirds side by side.
