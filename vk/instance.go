@@ -72,6 +72,7 @@ func newInstance(validate bool) (*instance, error) {
 		info.Flags = raw.InstanceCreateEnumeratePortabilityBitKHR
 	}
 	if validate {
+		raw.GuardLayers()
 		extensions = append(extensions, requestValidation(info)...)
 	}
 	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)

@@ -147,7 +147,7 @@ func bytesPerLoad(kernels []kernel) float64 {
 // The hand schedule of nl_means fills shared memory, with a word from each invocation.
 var stencils = []string{
 	"blur", "unsharp", "harris", "stencil_chain", "bilateral_grid", "nl_means/auto", "conv_layer", "matmul",
-	"camera", "guided_filter", "canny", "stereo", "lucas_kanade", "temporal_denoise",
+	"camera", "guided_filter", "canny", "lucas_kanade", "temporal_denoise",
 }
 
 // With -v, this lists the registers and the occupancy of every kernel.

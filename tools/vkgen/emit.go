@@ -111,10 +111,19 @@ func (s *selection) emitCommands() string {
 			result = s.goType(c.Proto)
 			call = fmt.Sprintf("return %s(%s)", result, call)
 		}
-		fmt.Fprintf(&b, "\n// %s calls %s.\nfunc (c *Commands) %[1]s(%[3]s) %s {\n%s\n}\n",
-			goName(name), name, strings.Join(params, ", "), result, call)
+		fmt.Fprintf(&b, "\n// %s calls %s.\nfunc (c *Commands) %[1]s(%[3]s) %s {\ndefer hold(%s).Unlock()\n%s\n}\n",
+			goName(name), name, strings.Join(params, ", "), result, lockFor(name), call)
 	}
 	return b.String()
+}
+
+// lockFor names the side of the layers' lock that a command takes.
+func lockFor(command string) string {
+	switch command {
+	case "vkCreateInstance", "vkDestroyInstance", "vkCreateDevice", "vkDestroyDevice":
+		return "alone"
+	}
+	return "beside"
 }
 
 const callsText = `import (

@@ -6,405 +6,486 @@ import "unsafe"
 
 // AcquireNextImageKHR calls vkAcquireNextImageKHR.
 func (c *Commands) AcquireNextImageKHR(device Device, swapchain SwapchainKHR, timeout uint64, semaphore Semaphore, fence Fence, pImageIndex *uint32) Result {
+	defer hold(beside).Unlock()
 	return Result(call6(c.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex))))
 }
 
 // AllocateCommandBuffers calls vkAllocateCommandBuffers.
 func (c *Commands) AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers))))
 }
 
 // AllocateDescriptorSets calls vkAllocateDescriptorSets.
 func (c *Commands) AllocateDescriptorSets(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkAllocateDescriptorSets, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets))))
 }
 
 // AllocateMemory calls vkAllocateMemory.
 func (c *Commands) AllocateMemory(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator *AllocationCallbacks, pMemory *DeviceMemory) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkAllocateMemory, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pMemory))))
 }
 
 // BeginCommandBuffer calls vkBeginCommandBuffer.
 func (c *Commands) BeginCommandBuffer(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result {
+	defer hold(beside).Unlock()
 	return Result(call2(c.vkBeginCommandBuffer, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo))))
 }
 
 // BindBufferMemory calls vkBindBufferMemory.
 func (c *Commands) BindBufferMemory(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkBindBufferMemory, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset)))
 }
 
 // CmdBindDescriptorSets calls vkCmdBindDescriptorSets.
 func (c *Commands) CmdBindDescriptorSets(commandBuffer CommandBuffer, pipelineBindPoint uint32, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32) {
+	defer hold(beside).Unlock()
 	call8(c.vkCmdBindDescriptorSets, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
 }
 
 // CmdBindPipeline calls vkCmdBindPipeline.
 func (c *Commands) CmdBindPipeline(commandBuffer CommandBuffer, pipelineBindPoint uint32, pipeline Pipeline) {
+	defer hold(beside).Unlock()
 	call3(c.vkCmdBindPipeline, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
 }
 
 // CmdCopyBuffer calls vkCmdCopyBuffer.
 func (c *Commands) CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
+	defer hold(beside).Unlock()
 	call5(c.vkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 // CmdCopyBufferToImage calls vkCmdCopyBufferToImage.
 func (c *Commands) CmdCopyBufferToImage(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
+	defer hold(beside).Unlock()
 	call6(c.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 // CmdDispatch calls vkCmdDispatch.
 func (c *Commands) CmdDispatch(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
+	defer hold(beside).Unlock()
 	call4(c.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
 // CmdFillBuffer calls vkCmdFillBuffer.
 func (c *Commands) CmdFillBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32) {
+	defer hold(beside).Unlock()
 	call5(c.vkCmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
 }
 
 // CmdPipelineBarrier calls vkCmdPipelineBarrier.
 func (c *Commands) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
+	defer hold(beside).Unlock()
 	call10(c.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(unsafe.Pointer(pBufferMemoryBarriers)), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 // CmdPushConstants calls vkCmdPushConstants.
 func (c *Commands) CmdPushConstants(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags uint32, offset uint32, size uint32, pValues unsafe.Pointer) {
+	defer hold(beside).Unlock()
 	call6(c.vkCmdPushConstants, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
 }
 
 // CmdResetQueryPool calls vkCmdResetQueryPool.
 func (c *Commands) CmdResetQueryPool(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
+	defer hold(beside).Unlock()
 	call4(c.vkCmdResetQueryPool, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
 }
 
 // CmdWriteTimestamp calls vkCmdWriteTimestamp.
 func (c *Commands) CmdWriteTimestamp(commandBuffer CommandBuffer, pipelineStage uint32, queryPool QueryPool, query uint32) {
+	defer hold(beside).Unlock()
 	call4(c.vkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
 }
 
 // CreateBuffer calls vkCreateBuffer.
 func (c *Commands) CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pAllocator *AllocationCallbacks, pBuffer *Buffer) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateBuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pBuffer))))
 }
 
 // CreateBufferView calls vkCreateBufferView.
 func (c *Commands) CreateBufferView(device Device, pCreateInfo *BufferViewCreateInfo, pAllocator *AllocationCallbacks, pView *BufferView) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateBufferView, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pView))))
 }
 
 // CreateCommandPool calls vkCreateCommandPool.
 func (c *Commands) CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator *AllocationCallbacks, pCommandPool *CommandPool) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pCommandPool))))
 }
 
 // CreateComputePipelines calls vkCreateComputePipelines.
 func (c *Commands) CreateComputePipelines(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator *AllocationCallbacks, pPipelines *Pipeline) Result {
+	defer hold(beside).Unlock()
 	return Result(call6(c.vkCreateComputePipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pPipelines))))
 }
 
 // CreateDebugUtilsMessengerEXT calls vkCreateDebugUtilsMessengerEXT.
 func (c *Commands) CreateDebugUtilsMessengerEXT(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator *AllocationCallbacks, pMessenger *DebugUtilsMessengerEXT) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateDebugUtilsMessengerEXT, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pMessenger))))
 }
 
 // CreateDescriptorPool calls vkCreateDescriptorPool.
 func (c *Commands) CreateDescriptorPool(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator *AllocationCallbacks, pDescriptorPool *DescriptorPool) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateDescriptorPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pDescriptorPool))))
 }
 
 // CreateDescriptorSetLayout calls vkCreateDescriptorSetLayout.
 func (c *Commands) CreateDescriptorSetLayout(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator *AllocationCallbacks, pSetLayout *DescriptorSetLayout) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateDescriptorSetLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pSetLayout))))
 }
 
 // CreateDevice calls vkCreateDevice.
 func (c *Commands) CreateDevice(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator *AllocationCallbacks, pDevice *Device) Result {
+	defer hold(alone).Unlock()
 	return Result(call4(c.vkCreateDevice, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pDevice))))
 }
 
 // CreateFence calls vkCreateFence.
 func (c *Commands) CreateFence(device Device, pCreateInfo *FenceCreateInfo, pAllocator *AllocationCallbacks, pFence *Fence) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateFence, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pFence))))
 }
 
 // CreateInstance calls vkCreateInstance.
 func (c *Commands) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator *AllocationCallbacks, pInstance *Instance) Result {
+	defer hold(alone).Unlock()
 	return Result(call3(c.vkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pInstance))))
 }
 
 // CreatePipelineLayout calls vkCreatePipelineLayout.
 func (c *Commands) CreatePipelineLayout(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator *AllocationCallbacks, pPipelineLayout *PipelineLayout) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreatePipelineLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pPipelineLayout))))
 }
 
 // CreateQueryPool calls vkCreateQueryPool.
 func (c *Commands) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator *AllocationCallbacks, pQueryPool *QueryPool) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pQueryPool))))
 }
 
 // CreateSemaphore calls vkCreateSemaphore.
 func (c *Commands) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pAllocator *AllocationCallbacks, pSemaphore *Semaphore) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pSemaphore))))
 }
 
 // CreateShaderModule calls vkCreateShaderModule.
 func (c *Commands) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator *AllocationCallbacks, pShaderModule *ShaderModule) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pShaderModule))))
 }
 
 // CreateSwapchainKHR calls vkCreateSwapchainKHR.
 func (c *Commands) CreateSwapchainKHR(device Device, pCreateInfo *SwapchainCreateInfoKHR, pAllocator *AllocationCallbacks, pSwapchain *SwapchainKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(unsafe.Pointer(pAllocator)), uintptr(unsafe.Pointer(pSwapchain))))
 }
 
 // DestroyBuffer calls vkDestroyBuffer.
 func (c *Commands) DestroyBuffer(device Device, buffer Buffer, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyBufferView calls vkDestroyBufferView.
 func (c *Commands) DestroyBufferView(device Device, bufferView BufferView, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyBufferView, uintptr(device), uintptr(bufferView), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyCommandPool calls vkDestroyCommandPool.
 func (c *Commands) DestroyCommandPool(device Device, commandPool CommandPool, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyCommandPool, uintptr(device), uintptr(commandPool), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyDebugUtilsMessengerEXT calls vkDestroyDebugUtilsMessengerEXT.
 func (c *Commands) DestroyDebugUtilsMessengerEXT(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyDescriptorPool calls vkDestroyDescriptorPool.
 func (c *Commands) DestroyDescriptorPool(device Device, descriptorPool DescriptorPool, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyDescriptorSetLayout calls vkDestroyDescriptorSetLayout.
 func (c *Commands) DestroyDescriptorSetLayout(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyDescriptorSetLayout, uintptr(device), uintptr(descriptorSetLayout), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyDevice calls vkDestroyDevice.
 func (c *Commands) DestroyDevice(device Device, pAllocator *AllocationCallbacks) {
+	defer hold(alone).Unlock()
 	call2(c.vkDestroyDevice, uintptr(device), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyFence calls vkDestroyFence.
 func (c *Commands) DestroyFence(device Device, fence Fence, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyFence, uintptr(device), uintptr(fence), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyInstance calls vkDestroyInstance.
 func (c *Commands) DestroyInstance(instance Instance, pAllocator *AllocationCallbacks) {
+	defer hold(alone).Unlock()
 	call2(c.vkDestroyInstance, uintptr(instance), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyPipeline calls vkDestroyPipeline.
 func (c *Commands) DestroyPipeline(device Device, pipeline Pipeline, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyPipeline, uintptr(device), uintptr(pipeline), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyPipelineLayout calls vkDestroyPipelineLayout.
 func (c *Commands) DestroyPipelineLayout(device Device, pipelineLayout PipelineLayout, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyPipelineLayout, uintptr(device), uintptr(pipelineLayout), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyQueryPool calls vkDestroyQueryPool.
 func (c *Commands) DestroyQueryPool(device Device, queryPool QueryPool, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroySemaphore calls vkDestroySemaphore.
 func (c *Commands) DestroySemaphore(device Device, semaphore Semaphore, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroyShaderModule calls vkDestroyShaderModule.
 func (c *Commands) DestroyShaderModule(device Device, shaderModule ShaderModule, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroySurfaceKHR calls vkDestroySurfaceKHR.
 func (c *Commands) DestroySurfaceKHR(instance Instance, surface SurfaceKHR, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // DestroySwapchainKHR calls vkDestroySwapchainKHR.
 func (c *Commands) DestroySwapchainKHR(device Device, swapchain SwapchainKHR, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // EndCommandBuffer calls vkEndCommandBuffer.
 func (c *Commands) EndCommandBuffer(commandBuffer CommandBuffer) Result {
+	defer hold(beside).Unlock()
 	return Result(call1(c.vkEndCommandBuffer, uintptr(commandBuffer)))
 }
 
 // EnumerateDeviceExtensionProperties calls vkEnumerateDeviceExtensionProperties.
 func (c *Commands) EnumerateDeviceExtensionProperties(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkEnumerateDeviceExtensionProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties))))
 }
 
 // EnumerateInstanceExtensionProperties calls vkEnumerateInstanceExtensionProperties.
 func (c *Commands) EnumerateInstanceExtensionProperties(pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties))))
 }
 
 // EnumeratePhysicalDevices calls vkEnumeratePhysicalDevices.
 func (c *Commands) EnumeratePhysicalDevices(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkEnumeratePhysicalDevices, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices))))
 }
 
 // FlushMappedMemoryRanges calls vkFlushMappedMemoryRanges.
 func (c *Commands) FlushMappedMemoryRanges(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkFlushMappedMemoryRanges, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges))))
 }
 
 // FreeMemory calls vkFreeMemory.
 func (c *Commands) FreeMemory(device Device, memory DeviceMemory, pAllocator *AllocationCallbacks) {
+	defer hold(beside).Unlock()
 	call3(c.vkFreeMemory, uintptr(device), uintptr(memory), uintptr(unsafe.Pointer(pAllocator)))
 }
 
 // GetBufferMemoryRequirements calls vkGetBufferMemoryRequirements.
 func (c *Commands) GetBufferMemoryRequirements(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
+	defer hold(beside).Unlock()
 	call3(c.vkGetBufferMemoryRequirements, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 // GetDeviceProcAddr calls vkGetDeviceProcAddr.
 func (c *Commands) GetDeviceProcAddr(device Device, pName *byte) uintptr {
+	defer hold(beside).Unlock()
 	return uintptr(call2(c.vkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName))))
 }
 
 // GetDeviceQueue calls vkGetDeviceQueue.
 func (c *Commands) GetDeviceQueue(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
+	defer hold(beside).Unlock()
 	call4(c.vkGetDeviceQueue, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
 }
 
 // GetFenceStatus calls vkGetFenceStatus.
 func (c *Commands) GetFenceStatus(device Device, fence Fence) Result {
+	defer hold(beside).Unlock()
 	return Result(call2(c.vkGetFenceStatus, uintptr(device), uintptr(fence)))
 }
 
 // GetInstanceProcAddr calls vkGetInstanceProcAddr.
 func (c *Commands) GetInstanceProcAddr(instance Instance, pName *byte) uintptr {
+	defer hold(beside).Unlock()
 	return uintptr(call2(c.vkGetInstanceProcAddr, uintptr(instance), uintptr(unsafe.Pointer(pName))))
 }
 
 // GetPhysicalDeviceFeatures2 calls vkGetPhysicalDeviceFeatures2.
 func (c *Commands) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
+	defer hold(beside).Unlock()
 	call2(c.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
 }
 
 // GetPhysicalDeviceMemoryProperties calls vkGetPhysicalDeviceMemoryProperties.
 func (c *Commands) GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
+	defer hold(beside).Unlock()
 	call2(c.vkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
 // GetPhysicalDeviceProperties calls vkGetPhysicalDeviceProperties.
 func (c *Commands) GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
+	defer hold(beside).Unlock()
 	call2(c.vkGetPhysicalDeviceProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 // GetPhysicalDeviceProperties2 calls vkGetPhysicalDeviceProperties2.
 func (c *Commands) GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
+	defer hold(beside).Unlock()
 	call2(c.vkGetPhysicalDeviceProperties2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 // GetPhysicalDeviceQueueFamilyProperties calls vkGetPhysicalDeviceQueueFamilyProperties.
 func (c *Commands) GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
+	defer hold(beside).Unlock()
 	call3(c.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
 // GetPhysicalDeviceSurfaceCapabilitiesKHR calls vkGetPhysicalDeviceSurfaceCapabilitiesKHR.
 func (c *Commands) GetPhysicalDeviceSurfaceCapabilitiesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceCapabilities *SurfaceCapabilitiesKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities))))
 }
 
 // GetPhysicalDeviceSurfaceFormatsKHR calls vkGetPhysicalDeviceSurfaceFormatsKHR.
 func (c *Commands) GetPhysicalDeviceSurfaceFormatsKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceFormatCount *uint32, pSurfaceFormats *SurfaceFormatKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats))))
 }
 
 // GetPhysicalDeviceSurfacePresentModesKHR calls vkGetPhysicalDeviceSurfacePresentModesKHR.
 func (c *Commands) GetPhysicalDeviceSurfacePresentModesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pPresentModeCount *uint32, pPresentModes *uint32) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetPhysicalDeviceSurfacePresentModesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pPresentModeCount)), uintptr(unsafe.Pointer(pPresentModes))))
 }
 
 // GetPhysicalDeviceSurfaceSupportKHR calls vkGetPhysicalDeviceSurfaceSupportKHR.
 func (c *Commands) GetPhysicalDeviceSurfaceSupportKHR(physicalDevice PhysicalDevice, queueFamilyIndex uint32, surface SurfaceKHR, pSupported *uint32) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported))))
 }
 
 // GetPipelineExecutableInternalRepresentationsKHR calls vkGetPipelineExecutableInternalRepresentationsKHR.
 func (c *Commands) GetPipelineExecutableInternalRepresentationsKHR(device Device, pExecutableInfo *PipelineExecutableInfoKHR, pInternalRepresentationCount *uint32, pInternalRepresentations *PipelineExecutableInternalRepresentationKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetPipelineExecutableInternalRepresentationsKHR, uintptr(device), uintptr(unsafe.Pointer(pExecutableInfo)), uintptr(unsafe.Pointer(pInternalRepresentationCount)), uintptr(unsafe.Pointer(pInternalRepresentations))))
 }
 
 // GetPipelineExecutableStatisticsKHR calls vkGetPipelineExecutableStatisticsKHR.
 func (c *Commands) GetPipelineExecutableStatisticsKHR(device Device, pExecutableInfo *PipelineExecutableInfoKHR, pStatisticCount *uint32, pStatistics *PipelineExecutableStatisticKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetPipelineExecutableStatisticsKHR, uintptr(device), uintptr(unsafe.Pointer(pExecutableInfo)), uintptr(unsafe.Pointer(pStatisticCount)), uintptr(unsafe.Pointer(pStatistics))))
 }
 
 // GetQueryPoolResults calls vkGetQueryPoolResults.
 func (c *Commands) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) Result {
+	defer hold(beside).Unlock()
 	return Result(call8(c.vkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags)))
 }
 
 // GetSwapchainImagesKHR calls vkGetSwapchainImagesKHR.
 func (c *Commands) GetSwapchainImagesKHR(device Device, swapchain SwapchainKHR, pSwapchainImageCount *uint32, pSwapchainImages *Image) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages))))
 }
 
 // InvalidateMappedMemoryRanges calls vkInvalidateMappedMemoryRanges.
 func (c *Commands) InvalidateMappedMemoryRanges(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkInvalidateMappedMemoryRanges, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges))))
 }
 
 // MapMemory calls vkMapMemory.
 func (c *Commands) MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result {
+	defer hold(beside).Unlock()
 	return Result(call6(c.vkMapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData))))
 }
 
 // QueuePresentKHR calls vkQueuePresentKHR.
 func (c *Commands) QueuePresentKHR(queue Queue, pPresentInfo *PresentInfoKHR) Result {
+	defer hold(beside).Unlock()
 	return Result(call2(c.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo))))
 }
 
 // QueueSubmit calls vkQueueSubmit.
 func (c *Commands) QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
+	defer hold(beside).Unlock()
 	return Result(call4(c.vkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence)))
 }
 
 // QueueWaitIdle calls vkQueueWaitIdle.
 func (c *Commands) QueueWaitIdle(queue Queue) Result {
+	defer hold(beside).Unlock()
 	return Result(call1(c.vkQueueWaitIdle, uintptr(queue)))
 }
 
 // ResetFences calls vkResetFences.
 func (c *Commands) ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences))))
 }
 
 // SignalSemaphore calls vkSignalSemaphore.
 func (c *Commands) SignalSemaphore(device Device, pSignalInfo *SemaphoreSignalInfo) Result {
+	defer hold(beside).Unlock()
 	return Result(call2(c.vkSignalSemaphore, uintptr(device), uintptr(unsafe.Pointer(pSignalInfo))))
 }
 
 // UpdateDescriptorSets calls vkUpdateDescriptorSets.
 func (c *Commands) UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies *CopyDescriptorSet) {
+	defer hold(beside).Unlock()
 	call5(c.vkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
 }
 
 // WaitForFences calls vkWaitForFences.
 func (c *Commands) WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
+	defer hold(beside).Unlock()
 	return Result(call5(c.vkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout)))
 }
 
 // WaitSemaphores calls vkWaitSemaphores.
 func (c *Commands) WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) Result {
+	defer hold(beside).Unlock()
 	return Result(call3(c.vkWaitSemaphores, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout)))
 }
