@@ -7,7 +7,7 @@ import (
 	"github.com/lux/lux/plan"
 )
 
-// NoCache, as Options.Cache or LUX_CACHE, turns the disk cache off.
+// NoCache turns the disk cache off, as Options.Cache or LUX_CACHE.
 const NoCache = diskcache.Off
 
 // openCache gives nil if plans are not cached.

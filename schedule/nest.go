@@ -66,9 +66,10 @@ const (
 	maxThreads = 1 << 20
 	// MaxCopies is the most points that one stage may vectorize and unroll together.
 	MaxCopies = 1024
-	// MaxWrittenTerms is the longest inlined reduction that is written out with no loop,
-	// and MaxNestedTerms the most terms that it may have with those inside it.
-	MaxWrittenTerms, MaxNestedTerms = 64, 256
+	// MaxWrittenTerms is the longest inlined reduction that is written out with no loop.
+	MaxWrittenTerms = 64
+	// MaxNestedTerms is the most terms that it may have with those inside it.
+	MaxNestedTerms = 256
 )
 
 func newNest(s *ir.Stage) *Nest {

@@ -28,7 +28,7 @@ func Example_streams() {
 		return nil
 	})
 	printer := video.Consume(frame.Grey, func(_ frame.Layout, data []byte, stamp frame.Stamp) error {
-		fmt.Println(stamp.Number, data)
+		fmt.Printf("%d %d\n", stamp.Number, data)
 		return nil
 	})
 
