@@ -44,10 +44,17 @@ type hostLoop struct {
 	seats   int
 	taken   int // seats, guarded by the crew
 
-	next    atomic.Int64 // the first iteration that nobody has claimed
-	working atomic.Int32
-	done    chan struct{} // from the last helper, if it outlasts the caller
-	failure atomic.Pointer[error]
+	stretches []stretch // by seat
+	working   atomic.Int32
+	done      chan struct{} // from the last helper, if it outlasts the caller
+	failure   atomic.Pointer[error]
+}
+
+// A stretch is one seat's share of the iterations. It fills a cache line, so that seats do not contend.
+type stretch struct {
+	next atomic.Int64 // the first that nobody has claimed
+	end  int64
+	_    [48]byte
 }
 
 // seatsFor is the number of goroutines that can work on a task.
@@ -68,7 +75,7 @@ func (l *hostLoop) run() error {
 	if l.task.Count == 1 {
 		return l.call(0, 0, 1)
 	}
-	l.next.Store(0)
+	l.divide()
 	l.working.Store(1)
 	l.post()
 	l.work(0)
@@ -83,36 +90,43 @@ func (l *hostLoop) run() error {
 	return nil
 }
 
-// work claims chunks until none is left. They shrink towards the end, so that
-// everyone finishes together, and none is long, so that a cancelled run stops soon.
+// divide gives each seat an equal stretch. A core then meets the same memory in
+// task after task and run after run, and may still have it in its cache.
+func (l *hostLoop) divide() {
+	if len(l.stretches) < l.seats {
+		l.stretches = make([]stretch, l.seats)
+	}
+	for seat := range int64(l.seats) {
+		l.stretches[seat].next.Store(l.task.Count * seat / int64(l.seats))
+		l.stretches[seat].end = l.task.Count * (seat + 1) / int64(l.seats)
+	}
+}
+
+// work claims chunks of its own stretch, and then of the others, until none is left. They shrink towards
+// the end, so that everyone finishes together, and none is long, so that other goroutines get their turn.
 func (l *hostLoop) work(seat int) {
-	count, seats := l.task.Count, int64(l.seats)
-	most := int64(1)
-	for turn := time.Now(); ; {
-		begin := l.next.Load()
-		if begin >= count {
-			return
-		}
-		end := begin + max(1, min((count-begin)/(2*seats), count/(8*seats), most))
-		if !l.next.CompareAndSwap(begin, end) {
-			continue
-		}
-		if err := l.call(seat, begin, end); err != nil {
-			l.fail(err)
-		}
-		most = 8 * (end - begin)
-		if took := time.Since(turn); took > yieldTime && l.next.Load() < count {
-			most = min(most, (end-begin)*int64(chunkTime)/int64(took))
-			runtime.Gosched()
-			turn = time.Now()
+	most, turn := int64(1), time.Now()
+	for i := range l.seats {
+		s := &l.stretches[(seat+i)%l.seats]
+		for begin := s.next.Load(); begin < s.end && l.failure.Load() == nil; begin = s.next.Load() {
+			end := begin + max(1, min((s.end-begin)/2, l.task.Count/int64(8*l.seats), most))
+			if !s.next.CompareAndSwap(begin, end) {
+				continue
+			}
+			if err := l.call(seat, begin, end); err != nil {
+				l.fail(err)
+			}
+			most = 8 * (end - begin)
+			if took := time.Since(turn); took > yieldTime && s.next.Load() < s.end {
+				most = min(most, (end-begin)*int64(chunkTime)/int64(took))
+				runtime.Gosched()
+				turn = time.Now()
+			}
 		}
 	}
 }
 
-func (l *hostLoop) fail(err error) {
-	l.failure.CompareAndSwap(nil, &err)
-	l.next.Store(l.task.Count)
-}
+func (l *hostLoop) fail(err error) { l.failure.CompareAndSwap(nil, &err) }
 
 func (l *hostLoop) call(seat int, begin, end int64) (err error) {
 	if err := l.ctx.Err(); err != nil {

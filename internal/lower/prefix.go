@@ -14,6 +14,8 @@ type runningSum struct {
 	loop  *ir.For
 	store *ir.Store
 	term  *ir.Expr
+	// first is the step at which vectors start, and before the total until then.
+	first, before *ir.Expr
 }
 
 // runningSumOf gives nil unless s is one.
@@ -37,7 +39,12 @@ func (l *lowering) runningSumOf(s ir.Stmt) *runningSum {
 	if i < 0 || ir.Contains(func(e *ir.Expr) bool { return e.Func == store.Func && !isCell(e, 0) })(store.Value.Args[1-i]) {
 		return nil
 	}
-	return &runningSum{loop, store, store.Value.Args[1-i]}
+	term, first := store.Value.Args[1-i], loop.Var.Min
+	if isCell(term, 0) {
+		// The cell before the first step can count as a term too. It starts the row, so the vectors are then aligned.
+		return &runningSum{loop, store, term, first.AddK(-1), term.K(0)}
+	}
+	return &runningSum{loop, store, term, first, ir.Substitute(loop.Var, first).Expr(store.Value.Args[i])}
 }
 
 // vectorizeRunningSums takes a vector of terms at a time, and sums it within its register in a few doublings.
@@ -48,11 +55,11 @@ func vectorizeRunningSums(l *lowering, launch *ir.Launch) {
 			return s
 		}
 		lanes, v := int64(prefixBytes/sum.term.Type.Bytes()), sum.loop.Var
-		count := l.s.Expr(v.Span().Extent().Max(ir.Coord(0)).DivK(lanes))
+		count := l.s.Expr(v.Max.Sub(sum.first).AddK(1).Max(ir.Coord(0)).DivK(lanes))
 		if count.IsInt(0) {
 			return s
 		}
-		rest := ir.NewLoopVar(v.Name, l.s.Interval(ir.Interval{Min: v.Min.Add(count.MulK(lanes)), Max: v.Max}))
+		rest := ir.NewLoopVar(v.Name, l.s.Interval(ir.Interval{Min: v.Min.Max(sum.first.Add(count.MulK(lanes))), Max: v.Max}))
 		return ir.Seq(&ir.If{Cond: ir.Coord(0).Lt(count), Then: l.inPrefixes(sum, count, lanes)}, sum.loop.Over(rest, l.substitute(sum.store, v, rest.Expr())))
 	})
 }
@@ -64,7 +71,7 @@ func (l *lowering) inPrefixes(sum *runningSum, count *ir.Expr, lanes int64) ir.S
 	}
 	block, lane, f, n := upTo(count), upTo(ir.Coord(lanes)), sum.store.Func, int(lanes)
 	at := func(e, step *ir.Expr) *ir.Expr {
-		return l.s.Expr(ir.Substitute(sum.loop.Var, sum.loop.Var.Min.Add(step)).Expr(e))
+		return l.s.Expr(ir.Substitute(sum.loop.Var, sum.first.Add(step)).Expr(e))
 	}
 	step, vectors := block.Expr().MulK(lanes).Add(lane.Expr()), l.newVectorizer(&ir.For{Var: lane, Body: ir.Block{}})
 	prefix := vectors.wide(at(sum.term, step))
@@ -81,7 +88,7 @@ func (l *lowering) inPrefixes(sum *runningSum, count *ir.Expr, lanes int64) ir.S
 	sums := ir.NewVar(f.Name, prefix.Type, ir.Local)
 	before := ir.Load(prefix.Type, carry, all)
 	return &ir.Allocate{Func: carry, Size: ir.Coord(lanes), Memory: ir.Private, Body: ir.Seq(
-		&ir.Store{Func: carry, Index: all, Value: ir.Broadcast(ir.Load(sum.term.Type, f, at(sum.store.Index.AddK(-1), ir.Coord(0))), n)},
+		&ir.Store{Func: carry, Index: all, Value: ir.Broadcast(l.s.Expr(sum.before), n)},
 		&ir.For{Var: block, Ordered: true, Body: &ir.Let{Var: sums, Value: prefix, Body: ir.Seq(
 			&ir.Store{Func: f, Index: vectors.index(f, at(sum.store.Index, step)), Value: before.Add(sums.Expr())},
 			&ir.Store{Func: carry, Index: all, Value: before.Add(ir.Shuffle(sums.Expr(), slices.Repeat([]int{n - 1}, n)...))},

@@ -14,6 +14,14 @@ import (
 func TestRunningSumsAlongRowsTakeVectors(t *testing.T) {
 	in := lux.NewInput[uint16]("in", 2)
 	sums, _, _ := lux.RunningSum(in, 0)
+	checkRunningSums(t, in, sums)
+
+	inPlace, i := lux.Define("sums", xy, in.At(x, y)), lux.Range("i", lux.I(1), in.Extent(0).SubK(1))
+	lux.Update("add", lux.Over{i}, inPlace.Cell(i, y).Add(inPlace.At(i.SubK(1), y)))
+	checkRunningSums(t, in, inPlace)
+}
+
+func checkRunningSums(t *testing.T, in *lux.Input[uint16], sums *lux.Func[uint16]) {
 	if count(kernel(lowered(t, sums, schedule.New(), nil, "running sums"), 1).Body, ir.OpShuffle) == 0 {
 		t.Error("the sum has no doublings")
 	}
