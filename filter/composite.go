@@ -38,6 +38,7 @@ func Over[T Pixel](top, bottom lux.Source[T]) *lux.Func[T] {
 }
 
 // Blend goes from a, where amount is 0, to b, where it is 1. It may go beyond either.
+// The two have the same region, unless b is a Func with no size.
 func Blend[T Pixel, A Amount](a, b lux.Source[T], amount A) *lux.Func[T] {
 	c, a := begin("Blend", a)
 	share := amountOf(amount)
@@ -51,6 +52,7 @@ func BlendBy[T, M Pixel](a, b lux.Source[T], mask lux.Source[M]) *lux.Func[T] {
 	if mask = picture(c, "the mask", mask); !c.check(mask.Rank() == 2, "the mask has %d dimensions; it must be grey", mask.Rank()) {
 		return failed[T](c)
 	}
+	c.requireRegion("the mask", mask, "the first picture's", a)
 	return mix(c, a, b, float(mask.At(c.x, c.y)).MulK(1/white[M]()))
 }
 
@@ -58,5 +60,6 @@ func mix[T Pixel](c *call, a, b lux.Source[T], share number) *lux.Func[T] {
 	if b = picture(c, "the second picture", b); !c.ok() || !c.check(a.Rank() == b.Rank(), "the pictures have %d and %d dimensions", a.Rank(), b.Rank()) {
 		return failed[T](c)
 	}
+	c.requireRegion("the second picture", b, "the first's", a)
 	return result(c, "blended", rounded[T](dot([]number{float(a.At(c.here()...)), float(b.At(c.here()...))}, []number{lux.F(1).Sub(share), share})))
 }

@@ -57,3 +57,18 @@ func TestBlend(t *testing.T) {
 	refused(t, filter.Blend(inA, lux.NewInput[uint8]("grey", 2), 0.5), "3 and 2 dimensions")
 	refused(t, filter.BlendBy(inA, inB, inA), "it must be grey")
 }
+
+// A filter's result has values past its region, so reading it there is no error of itself.
+func TestSecondPicturesMustMatch(t *testing.T) {
+	first, _ := noise[float32](t, shape{w: 4, h: 3}, 1)
+	a, b := lux.NewInput[float32]("a", 2), lux.NewInput[float32]("b", 2)
+	soft := filter.Box(b, 1)
+	for _, s := range []shape{{w: 3, h: 3}, {w: 4, h: 5}, {w: 4, h: 3, x: 1}} {
+		second, _ := noise[float32](t, s, 2)
+		refusedRun(t, filter.Blend(a, soft, 0.5), "the second picture must have the first's region", a.Bind(first), b.Bind(second))
+		refusedRun(t, filter.BlendBy(a, a, soft), "the mask must have the first picture's region", a.Bind(first), b.Bind(second))
+		refusedRun(t, filter.Remap(a, a, soft), "ys must have xs's region", a.Bind(first), b.Bind(second))
+	}
+	flat := lux.Define("flat", lux.Vars{lux.NewVar("x"), lux.NewVar("y")}, lux.F(3))
+	near[float32](t, compute(t, luxtest.Eval, filter.Blend(a, flat, 1), a.Bind(first)), gridOf(4, 3, 0, func(_, _, _ int) float64 { return 3 }), 0)
+}

@@ -45,18 +45,3 @@ func Guided[T, G Pixel, C Count, A Amount](src lux.Source[T], guide lux.Source[G
 	b := meanV.Sub(a.Mul(meanG))
 	return result(c, "guided", rounded[T](mean(c, "guided_a", a).Mul(g).Add(mean(c, "guided_b", b))))
 }
-
-// matching checks a second picture, which has the source's region and is grey or has its channels.
-func matching[T lux.Scalar](c *call, what string, other lux.Source[T]) lux.Source[T] {
-	other = picture(c, what, other)
-	if !c.ok() || !c.check(other.Rank() == 2 || other.Rank() == len(c.vars), "%s has %d dimensions, and the source %d; it must be grey or have as many", what, other.Rank(), len(c.vars)) {
-		return other
-	}
-	if any(other) != any(c.src) {
-		for d := range other.Rank() {
-			c.require(other.Min(d).Eq(c.src.Min(d)).And(other.Extent(d).Eq(c.src.Extent(d))),
-				what+" must have the source's region (dimension, its min and extent, the source's)", whole(d), other.Min(d), other.Extent(d), c.src.Min(d), c.src.Extent(d))
-		}
-	}
-	return other
-}

@@ -54,6 +54,7 @@ func Remap[T Pixel](src lux.Source[T], xs, ys lux.Source[float32], options ...Op
 	if !c.check(xs.Rank() == 2 && ys.Rank() == 2, "xs and ys must have 2 dimensions") {
 		return failed[T](c)
 	}
+	c.requireRegion("ys", ys, "xs's", xs)
 	value := sample(c, src, xs.At(c.x, c.y), ys.At(c.x, c.y))
 	return spanning(c, "remapped", value, []coord{xs.Min(0), xs.Min(1)}, []coord{xs.Extent(0), xs.Extent(1)})
 }
