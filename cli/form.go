@@ -144,6 +144,17 @@ func (f *Form) Rank() int {
 	return 3
 }
 
+// Alpha is the choice "alpha": whether the first input has a fourth channel that is its straight alpha.
+// By default only a picture's is, which an entry gets by [Entry.Alpha].
+func (f *Form) Alpha() bool {
+	def := "no"
+	if len(f.files) > 0 && f.files[0].Kind == media.KindPicture && slices.Equal(f.files[0].Buffer.Extents()[2:], []int{4}) {
+		def = "yes"
+	}
+	c := choice{name: "alpha", kind: "word", help: "whether a fourth channel is alpha", values: "no or yes; default the input's", options: []string{"no", "yes"}}
+	return f.oneOf(c, def) == "yes"
+}
+
 // ByType is a Build that has the choice "type", and calls the instance of a generic function for it:
 //
 //	Build: cli.ByType(median[uint8], median[uint16], median[float32])

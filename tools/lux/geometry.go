@@ -12,7 +12,7 @@ import (
 
 func geometryEntries() []cli.Entry {
 	return []cli.Entry{{
-		Name: "resize", Summary: "resize to a width, a height or both, or else by scale", Framing: media.Stretched,
+		Name: "resize", Summary: "resize to a width, a height or both, or else by scale", Framing: media.Stretched, Alpha: true,
 		Build: cli.ByType(resize[uint8], resize[uint16], resize[float32]),
 	}, {
 		Name: "rotate", Summary: "turn anticlockwise about the centre, and zoom", Alpha: true,
@@ -27,6 +27,20 @@ func geometryEntries() []cli.Entry {
 		Name: "remap", Summary: "take each pixel from the place that two .npy arrays of float32 give", Alpha: true,
 		Build: cli.ByType(remap[uint8], remap[uint16], remap[float32]),
 	}}
+}
+
+// moved applies a filter that mixes neighbours. With alpha, each colour counts as much as it shows, so that
+// neither a hidden one nor a black border stains an outline. That takes the filter's instance for floats.
+func moved[T filter.Pixel](f *cli.Form, in *lux.Input[T], plain *lux.Func[T], ofFloats func(lux.Source[float32]) *lux.Func[float32]) *lux.Func[T] {
+	if !f.Alpha() || in.Rank() == 2 {
+		return plain
+	}
+	const faint = 1.0 / (1 << 18) // which rounds to no alpha, but keeps the colours where all are hidden
+	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
+	v := lux.ToUnit(in.At(x, y, c))
+	seen := lux.Define("seen", lux.Vars{x, y, c}, lux.Select(c.EqK(3), lux.Max(v, lux.F(faint)), v)).SizedLike(in)
+	mixed := filter.Unpremultiply(ofFloats(filter.Premultiply(seen)))
+	return lux.Define("moved", lux.Vars{x, y, c}, lux.FromUnit[T](mixed.At(x, y, c))).SizedLike(mixed)
 }
 
 type side = lux.Expr[int32]
@@ -51,7 +65,10 @@ func resize[T filter.Pixel](f *cli.Form) lux.Program {
 	scaled := func(dim int) side {
 		return lux.Max(lux.Cast[int32](lux.Cast[float32](in.Extent(dim)).Mul(scale).AddK(0.5)), lux.I(1))
 	}
-	return giving(filter.Resize(in, orElse(width, scaled(0)), orElse(height, scaled(1)), how))
+	width, height = orElse(width, scaled(0)), orElse(height, scaled(1))
+	return giving(moved(f, in, filter.Resize(in, width, height, how), func(src lux.Source[float32]) *lux.Func[float32] {
+		return filter.Resize(src, width, height, how)
+	}))
 }
 
 func warpChoices(f *cli.Form) []filter.Option {
@@ -72,7 +89,10 @@ func rotate[T filter.Pixel](f *cli.Form) lux.Program {
 	middle := func(extent side) lux.Expr[float32] { return lux.Cast[float32](extent.SubK(1)).MulK(0.5) }
 	x, y := middle(in.Extent(0)), middle(in.Extent(1))
 	m := filter.MatrixOf(a, b, middle(width).Sub(a.Mul(x), b.Mul(y)), b.Neg(), a, middle(height).Add(b.Mul(x)).Sub(a.Mul(y)))
-	return giving(filter.WarpAffine(in, m, width, height, warpChoices(f)...))
+	how := warpChoices(f)
+	return giving(moved(f, in, filter.WarpAffine(in, m, width, height, how...), func(src lux.Source[float32]) *lux.Func[float32] {
+		return filter.WarpAffine(src, m, width, height, how...)
+	}))
 }
 
 func warp[T filter.Pixel](f *cli.Form) lux.Program {
@@ -83,7 +103,11 @@ func warp[T filter.Pixel](f *cli.Form) lux.Program {
 	}
 	copy(m[:], entries)
 	width, height := askedSize()
-	return giving(filter.WarpPerspective(in, m, orElse(width, in.Extent(0)), orElse(height, in.Extent(1)), warpChoices(f)...))
+	width, height = orElse(width, in.Extent(0)), orElse(height, in.Extent(1))
+	how := warpChoices(f)
+	return giving(moved(f, in, filter.WarpPerspective(in, m, width, height, how...), func(src lux.Source[float32]) *lux.Func[float32] {
+		return filter.WarpPerspective(src, m, width, height, how...)
+	}))
 }
 
 func undistort[T filter.Pixel](f *cli.Form) lux.Program {
@@ -96,10 +120,15 @@ func undistort[T filter.Pixel](f *cli.Form) lux.Program {
 	copy(v[:4], camera)
 	copy(v[4:], bend)
 	lens := filter.Lens{FocalX: v[0], FocalY: v[1], CentreX: v[2], CentreY: v[3], K1: v[4], K2: v[5], P1: v[6], P2: v[7], K3: v[8]}
-	return giving(filter.Undistort(formInput[T](f), lens, warpChoices(f)...))
+	in, how := formInput[T](f), warpChoices(f)
+	return giving(moved(f, in, filter.Undistort(in, lens, how...), func(src lux.Source[float32]) *lux.Func[float32] {
+		return filter.Undistort(src, lens, how...)
+	}))
 }
 
 func remap[T filter.Pixel](f *cli.Form) lux.Program {
-	in := formInput[T](f)
-	return pictureFirst(in, filter.Remap(in, lux.NewInput[float32]("xs", 2), lux.NewInput[float32]("ys", 2), warpChoices(f)...))
+	in, xs, ys, how := formInput[T](f), lux.NewInput[float32]("xs", 2), lux.NewInput[float32]("ys", 2), warpChoices(f)
+	return pictureFirst(in, moved(f, in, filter.Remap(in, xs, ys, how...), func(src lux.Source[float32]) *lux.Func[float32] {
+		return filter.Remap(src, xs, ys, how...)
+	}))
 }

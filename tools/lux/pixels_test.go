@@ -31,6 +31,25 @@ func writeTile(t *testing.T, path string, alpha uint8) {
 	}
 }
 
+func TestMovingAPictureStainsNoOutline(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// White beside a hidden red, channel by channel.
+	if err := media.Write("in.png", buffer.Must(buffer.From([]uint8{255, 255, 255, 0, 255, 0, 255, 0}, 2, 1, 4)).Untyped(), media.WriteOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string][]float64{
+		"resize in.png --set width=1 --set height=1":                      {255, 255, 255, 128},
+		"resize in.png --set width=4 --set height=1 --set method=nearest": {255, 255, 255, 255, 255, 255, 0, 0, 255, 255, 0, 0, 255, 255, 0, 0},
+		"warp in.png --set matrix=1,0,0.25,0,1,0":                         {255, 255, 255, 255, 255, 255, 191, 64},
+		"rotate in.png --set degrees=0 --set width=1":                     {255, 255, 255, 128},
+	} {
+		succeed(t, strings.Fields("run "+line+" -o out.npy --target eval")...)
+		if got := luxtest.Floats(t, buffer.Must(media.Read("out.npy", media.Options{})).Buffer); !slices.Equal(got, want) {
+			t.Errorf("%s gives %v, want %v", line, got, want)
+		}
+	}
+}
+
 func TestPixelFilters(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeTile(t, "a.png", 255)

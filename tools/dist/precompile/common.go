@@ -3,6 +3,7 @@ package precompile
 var (
 	bytes = []string{"type=uint8", "rank=2|3"}
 	both  = []string{"type=uint8|uint16", "rank=2|3"}
+	rgba  = []string{"type=uint8", "rank=3", "alpha=yes"}
 )
 
 // Common is what the archives carry. The hook in tools/dist names the first.
@@ -19,7 +20,9 @@ var Common = []Variants{
 	{"dilate", bytes},
 	{"threshold", bytes},
 	{"resize", append(both, "method=cubic|area")},
+	{"resize", rgba},
 	{"rotate", bytes},
+	{"rotate", rgba},
 	{"grey", bytes[:1]},
 	{"gamma", bytes},
 	{"equalize", bytes},
