@@ -28,8 +28,12 @@ func Bilateral[T Pixel, S, V Amount](src lux.Source[T], sigmaSpace S, sigmaValue
 	}
 	if !radius.fixed || radius.k > maxWrittenRadius {
 		i, j := around("i", radius), around("j", radius)
-		w := lux.Select(i.Mul(i).Add(j.Mul(j)).Le(radius.Mul(radius)), weight(i.Expr, j.Expr), lux.F(0))
-		return result(c, "bilateral", rounded[T](lux.Sum(w.Mul(float(tap(c, edge, i, j))), i, j).Div(lux.Sum(w, i, j))))
+		inDisc := i.Mul(i).Add(j.Mul(j)).Le(radius.Mul(radius))
+		w, v := lux.Select(inDisc, weight(i.Expr, j.Expr), lux.F(0)), float(tap(c, edge, i, j))
+		if isFloat[T]() {
+			v = lux.Select(inDisc, v, lux.F(0)) // as no weight cancels a NaN
+		}
+		return result(c, "bilateral", rounded[T](lux.Sum(w.Mul(v), i, j).Div(lux.Sum(w, i, j))))
 	}
 	sum, total, r := float(edge.At(c.here()...)), lux.F(1), int(radius.k)
 	for j := -r; j <= r; j++ {

@@ -25,6 +25,7 @@ func Resize[T Pixel, W, H Count](src lux.Source[T], width W, height H, options .
 }
 
 // Scale is [Resize] by one factor, from 1/4096 to 4096. The new sides are rounded, and are at least 1.
+// The factor is kept exactly, so the far edges may be off by up to half a new pixel.
 func Scale[T Pixel, A Amount](src lux.Source[T], factor A, options ...Option) *lux.Func[T] {
 	c, src := begin("Scale", src, options...)
 	by := within(c, "the factor", amountOf(factor), 1.0/maxRadius, maxRadius)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/filter"
 	"github.com/lux/lux/internal/luxtest"
 )
@@ -126,4 +127,14 @@ func TestGuided(t *testing.T) {
 	runRefused(t, out, "the guide must have the source's region", in.Bind(src), guide.Bind(moved), out.Into(dst))
 	refused(t, filter.Guided(guide, in, 1, 50), "it must be grey or have as many")
 	refused(t, filter.Guided(in, in, 1, 0), "epsilon is 0")
+}
+
+func TestBilateralTakesNothingFromOutsideItsDisc(t *testing.T) {
+	values := make([]float32, 5*5)
+	values[4*5+4] = float32(math.NaN())
+	in := lux.NewInput[float32]("in", 2)
+	got := compute(t, luxtest.Eval, filter.Bilateral(in, 2, 1, filter.Radius(4)), in.Bind(buffer.Must(buffer.From(values, 5, 5))))
+	if v := got.at(0, 0, 0); v != 0 {
+		t.Errorf("the far corner is %v, want 0", v)
+	}
 }
