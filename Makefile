@@ -1,4 +1,4 @@
-PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+PLATFORMS := linux/amd64 darwin/arm64 windows/amd64
 
 # Only the window and Go's race detector need cgo.
 export CGO_ENABLED := 0
@@ -60,7 +60,7 @@ soak: soak-profiles soak-hosts
 SOAK_SEEDS ?= 0:2000
 soak-profiles:
 	@sh tools/setup/packages.sh test
-	go test ./shaders_test -run 'UnderProfiles|AtEachSubgroupSize' -timeout 2h -soak
+	go test ./shaders_test ./samples -run 'UnderProfiles|AtEachSubgroupSize|AwkwardShapes' -timeout 2h -soak
 	go run ./internal/fuzz/luxfuzz -targets minimum,pi,adreno,mali,moltenvk,intel,amd,nvidia -seeds $(SOAK_SEEDS)
 	@set -e; for bits in 128 256 512; do \
 		LP_NATIVE_VECTOR_WIDTH=$$bits LUX_TEST_DEVICE=llvmpipe go run ./internal/fuzz/luxfuzz -targets vulkan -seeds $(SOAK_SEEDS); \

@@ -16,7 +16,7 @@ import (
 	"github.com/lux/lux/samples/temporaldenoise"
 )
 
-var soak = flag.Bool("soak", false, "interpret each sample with both schedules as every device")
+var soak = flag.Bool("soak", false, "run each sample on every device, and interpret it with both schedules")
 
 // An interpreted sample has inputs for one pipeline, which is specialized to the first and then open to any size.
 type interpreted struct {

@@ -206,8 +206,19 @@ func (s sample) awkwardRuns(t *testing.T, info lux.BufferInfo) [][]*buffer.Untyp
 	}
 }
 
+// awkwardTargets gives the i'th sample all that compile under -soak, and otherwise the CPU and each kind of device in turn.
+func (s sample) awkwardTargets(i int) []string {
+	switch {
+	case *soak:
+		return luxtest.Compiled
+	case s.name == "stencil_chain": // lavapipe takes half a minute over its 64 kernels
+		return []string{luxtest.CPU}
+	}
+	return []string{luxtest.CPU, []string{luxtest.Minimum, luxtest.Vulkan}[i%2]}
+}
+
 func TestSamplesMatchTheEvaluatorAtAwkwardShapes(t *testing.T) {
-	for _, s := range samples {
+	for i, s := range samples {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			reference := luxtest.Compile(t, s.program, lux.Options{Target: luxtest.Eval})
@@ -215,7 +226,7 @@ func TestSamplesMatchTheEvaluatorAtAwkwardShapes(t *testing.T) {
 			for _, in := range slices.Concat(runs...) {
 				want[in] = runWith(t, reference, in, s.settings)
 			}
-			luxtest.Each(t, luxtest.Compiled, func(t *testing.T, opts lux.Options) {
+			luxtest.Each(t, s.awkwardTargets(i), func(t *testing.T, opts lux.Options) {
 				opts.Dynamic = s.trial == open
 				for _, inputs := range runs {
 					p := luxtest.Compile(t, s.program, opts)

@@ -116,7 +116,7 @@ func TestBenchRunsASuiteByName(t *testing.T) {
 	if got := strings.Join(names, " "); got != "blur guided_filter lanczos_resize canny stereo lucas_kanade clahe" {
 		t.Errorf("it measured %s", got)
 	}
-	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "temporal_denoise, or a suite: stateful, unscheduled") {
+	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "or a suite: filters, stateful, unscheduled") {
 		t.Errorf("%+v", r)
 	}
 }
