@@ -39,6 +39,7 @@ func benchCommand(entries catalog) *cobra.Command {
 	flags.TextVar(&f.Size, "size", bench.Size{}, sizeHelp)
 	flags.TextVar(&f.Schedule, "schedule", bench.Auto, scheduleHelp)
 	flags.BoolVar(&f.Peers, "peers", false, "also time the peers on each device, installing them if they are missing")
+	flags.BoolVar(&f.Recompile, "recompile", false, "as --peers, and measure their times to a first result again, rather than recall them")
 	flags.BoolVar(&f.Cold, "probes", false, "also measure each device itself, for the roofline (default: if no pipeline is named)")
 	flags.DurationVar(&f.Budget, "time", 2*time.Second, "about how long to time the slowest side of a row")
 	flags.DurationVar(&f.limit, "limit", 5*time.Minute, "how long a row may take, or with --peers twelve times that")
@@ -49,7 +50,7 @@ func benchCommand(entries catalog) *cobra.Command {
 	flags.StringVar(&f.row, "row", "", "measure one row for another process")
 	flags.BoolVar(&f.isProbe, "is-probe", false, "that row is a probe")
 	flags.Lookup("row").Hidden, flags.Lookup("is-probe").Hidden = true, true
-	for _, measuring := range []string{"target", "size", "schedule", "peers", "probes", "time", "limit", "json"} {
+	for _, measuring := range []string{"target", "size", "schedule", "peers", "recompile", "probes", "time", "limit", "json"} {
 		cmd.MarkFlagsMutuallyExclusive("compare", measuring)
 	}
 	cmd.RunE = verb(func(cmd *cobra.Command, names []string) error {
@@ -59,6 +60,7 @@ func benchCommand(entries catalog) *cobra.Command {
 		if f.row != "" {
 			return f.serveRow(cmd, entries)
 		}
+		f.Peers = f.Peers || f.Recompile
 		f.Cold = f.Cold || len(names) == 0 && !flags.Changed("probes")
 		picked, err := entries.toMeasure(names)
 		if err != nil {

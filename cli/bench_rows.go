@@ -82,7 +82,7 @@ func (f *benchFlags) runApart(cmd *cobra.Command, row benchRow) (bench.Result, e
 	// The result comes in a file, as some drivers write to standard output.
 	path := filepath.Join(dir, "row.json")
 	child := exec.CommandContext(ctx, self, append([]string{cmd.Name(), "--json=" + path}, f.rowFlags(row)...)...)
-	child.Env = append([]string{"GOTRACEBACK=none"}, append(os.Environ(), "TMPDIR="+dir, "TMP="+dir)...)
+	child.Env = slices.Concat([]string{"GOTRACEBACK=none"}, os.Environ(), bench.ColdEnvironment(), []string{"TMPDIR=" + dir, "TMP=" + dir})
 	child.Stderr, child.WaitDelay = f.Log, time.Second
 	switch err := child.Run(); {
 	case ctx.Err() != nil:
@@ -103,7 +103,8 @@ func (f *benchFlags) runApart(cmd *cobra.Command, row benchRow) (bench.Result, e
 func (f *benchFlags) rowFlags(row benchRow) []string {
 	flags := []string{
 		"--row=" + row.job.Name, fmt.Sprint("--is-probe=", row.job.IsProbe), "--target=" + row.device.Target,
-		"--schedule=" + string(f.Schedule), fmt.Sprint("--peers=", f.Peers), fmt.Sprint("--probes=", f.Cold), fmt.Sprint("--time=", f.Budget),
+		"--schedule=" + string(f.Schedule), fmt.Sprint("--peers=", f.Peers), fmt.Sprint("--recompile=", f.Recompile),
+		fmt.Sprint("--probes=", f.Cold), fmt.Sprint("--time=", f.Budget),
 	}
 	if f.Size != (bench.Size{}) {
 		flags = append(flags, fmt.Sprintf("--size=%dx%d", f.Size.Width, f.Size.Height))

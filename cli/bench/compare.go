@@ -24,9 +24,8 @@ func (r *row) compare(ctx context.Context, peer Peer) {
 	defer own.close()
 	rivals := []*rival{{name: peer.Name()}}
 	defer closeRivals(rivals)
-	program := r.subject.Program()
 	if own.err = r.consult(ctx, peer, rivals[0]); own.err == nil {
-		own.err = own.start(ctx, program, r.device, r.ref)
+		own.err = own.start(ctx, r.subject.Program, r.device, r.ref)
 	}
 	if own.err == nil && r.opts.Prepared != nil {
 		own.err = r.opts.Prepared(own.pipeline, own.args)
@@ -34,7 +33,7 @@ func (r *row) compare(ctx context.Context, peer Peer) {
 	if own.err == nil {
 		r.race(ctx, &own, rivals)
 	}
-	r.record(&own, program)
+	r.record(&own)
 }
 
 // consult fills in the reference from the peer.

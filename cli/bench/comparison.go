@@ -204,7 +204,7 @@ func (c *Comparison) WriteBenchstat(out io.Writer) error {
 			if r == nil {
 				continue
 			}
-			for _, side := range append([]PeerResult{{Name: "lux", Outcome: r.Outcome}}, r.Peers...) {
+			for _, side := range r.sides() {
 				for _, ms := range side.rounds() {
 					fmt.Fprintf(&text, "Benchmark_%s/size=%dx%d/target=%s/by=%s %d %.0f ns/op\n",
 						word(l.name), r.Size[0], r.Size[1], word(r.Target), word(side.Name), cmp.Or(r.Runs, 1), ms*1e6)
@@ -214,6 +214,11 @@ func (c *Comparison) WriteBenchstat(out io.Writer) error {
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+// sides is lux, and then its peers.
+func (r Result) sides() []PeerResult {
+	return append([]PeerResult{{Name: "lux", Outcome: r.Outcome}}, r.Peers...)
 }
 
 // rounds is their median alone, for a file that does not list them.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/lux/lux"
 	"github.com/lux/lux/cli/device"
 )
 
@@ -65,13 +64,14 @@ func newRow(s Subject, d device.Device, opts Options, ref *reference) row {
 	}}
 }
 
-func (r *row) task() Task { return Task{Workload: r.subject.Name, Device: r.device, Log: r.opts.Log} }
+func (r *row) task() Task {
+	return Task{Workload: r.subject.Name, Device: r.device, Recompile: r.opts.Recompile, Log: r.opts.Log}
+}
 
 func (r *row) measure(ctx context.Context) {
 	own := runner{workload: r.subject.Workload, schedule: r.opts.Schedule}
 	defer own.close()
-	program := r.subject.Program()
-	if own.err = own.start(ctx, program, r.device, r.ref); own.err == nil {
+	if own.err = own.start(ctx, r.subject.Program, r.device, r.ref); own.err == nil {
 		rivals := r.startRivals(ctx)
 		defer closeRivals(rivals)
 		r.race(ctx, &own, rivals)
@@ -79,15 +79,18 @@ func (r *row) measure(ctx context.Context) {
 	if own.err == nil && r.opts.Cold {
 		r.result.ColdMS, own.err = r.timeCold(ctx, &own)
 	}
-	r.record(&own, program)
+	r.record(&own)
 }
 
-func (r *row) record(own *runner, program lux.Program) {
-	if r.result.Schedule = own.followed(program, r.device); len(r.ref.outputs) > 0 {
+func (r *row) record(own *runner) {
+	if r.result.Schedule = own.followed(r.device); len(r.ref.outputs) > 0 {
 		r.result.OutputSize = r.ref.outputs[0].Extents()
 	}
 	r.result.Outcome = own.outcome()
-	r.result.CompileMS, r.result.FirstRunMS, r.result.DeviceMS = milliseconds(own.compile), own.firstRun, own.deviceMS()
+	r.result.FirstRunMS, r.result.DeviceMS = own.firstRun, own.deviceMS()
+	for i, peer := range r.result.Peers {
+		r.result.Peers[i].Ratio, r.result.Peers[i].CompileRatio = r.result.ratio(peer.Name), r.result.compileRatio(peer.Name)
+	}
 	if own.pipeline != nil {
 		r.result.HostStages = own.hostStages()
 	}

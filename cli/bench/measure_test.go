@@ -41,7 +41,7 @@ type fake struct {
 func (f *fake) Name() string              { return f.name }
 func (f *fake) RunsOn(device.Device) bool { return !f.elsewhere }
 func (f *fake) Schedule() string          { return "tiled" }
-func (f *fake) CompileMS() float64        { return 7 }
+func (f *fake) Compiling() Compiling      { return Compiling{CompileMS: 7} }
 
 func (f *fake) Time(runs int) ([]float64, error) { return slices.Repeat([]float64{2}, runs), f.dies }
 
@@ -83,16 +83,37 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	dying := &fake{name: "dying", dies: errors.New("killed")}
 	result := measure(t, "eval", Manual, good, wrong, absent, dying, &fake{name: "elsewhere", elsewhere: true})
 	want := []PeerResult{
-		{"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, RoundsMS: []float64{2, 2, 2}, CompileMS: 7, Correct: true}},
-		{"wrong", "tiled", Outcome{CompileMS: 7, Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
-		{"absent", "", Outcome{Error: "not installed"}},
-		{"dying", "tiled", Outcome{CompileMS: 7, Error: "killed"}},
+		{
+			"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, RoundsMS: []float64{2, 2, 2}, Compiling: Compiling{CompileMS: 7}, Correct: true},
+			2 / result.MS, 7 / result.CompileMS,
+		},
+		{Name: "wrong", Schedule: "tiled", Outcome: Outcome{Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
+		{Name: "absent", Outcome: Outcome{Error: "not installed"}},
+		{Name: "dying", Schedule: "tiled", Outcome: Outcome{Error: "killed"}},
 	}
 	if diff := cmp.Diff(want, result.Peers); diff != "" {
 		t.Error(diff)
 	}
 	if !result.Correct || !good.closed || !wrong.closed || !dying.closed {
 		t.Errorf("correct: %v; closed: %v, %v, %v", result.Correct, good.closed, wrong.closed, dying.closed)
+	}
+}
+
+func TestCompilingRunsFromTheDefinitionToTheFirstResult(t *testing.T) {
+	const delay = 20 * time.Millisecond
+	slow := func() lux.Program {
+		time.Sleep(delay)
+		out := lux.Extern("out", lux.Vars{lux.NewVar("x")}, func(_ *lux.Call, out *buffer.Buffer[uint8]) error {
+			time.Sleep(delay)
+			return out.Fill(1)
+		})
+		return lux.Program{Outputs: []lux.Output{out.Sized(lux.I(1))}}
+	}
+	own := runner{schedule: Auto}
+	defer own.close()
+	err := own.firstResult(t.Context(), slow, buffer.Must(device.Open(device.Eval)), nil)
+	if ms := own.compiling.CompileMS; err != nil || ms < milliseconds(2*delay) {
+		t.Errorf("it took %v ms: %v", ms, err)
 	}
 }
 

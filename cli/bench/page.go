@@ -47,6 +47,7 @@ func (c *Comparison) WritePage(out io.Writer) error {
 	sections := []section{
 		{"Summary", "Geometric means of speed. Longer is better.", c.summary()},
 		{"Workloads", "The time of a run, with inputs resident and the result checked. Shorter is better.", charts(c.workloads, c.timeBars)},
+		{"Compiling", "The time from a pipeline's definition to its first result, with every cache cold. Shorter is better.", charts(c.workloads, c.compileBars)},
 		{"Devices", "Longer is better, except for latency.", charts(c.probes, c.probeBars)},
 	}
 	sections = slices.DeleteFunc(sections, func(s section) bool { return len(s.Charts) == 0 })
@@ -61,7 +62,9 @@ func charts(lines []line, bars func(column int, r Result) []bar) (all []chart) {
 				ch.Bars = append(ch.Bars, bars(i, *r)...)
 			}
 		}
-		all = append(all, ch.scaled())
+		if len(ch.Bars) > 0 {
+			all = append(all, ch.scaled())
+		}
 	}
 	return all
 }
@@ -94,7 +97,9 @@ func (c *Comparison) timeBars(column int, r Result) []bar {
 	bars := []bar{own}
 	for _, peer := range r.Peers {
 		other := peer.bar(c.columns[column].Label+" "+peer.Name, "unavailable", column)
-		other.IsPeer = true
+		if other.IsPeer = true; r.ratio(peer.Name) > 0 {
+			other.Detail = times(r.ratio(peer.Name)) + " lux's time"
+		}
 		bars = append(bars, other)
 	}
 	return bars
@@ -108,6 +113,23 @@ func (o Outcome) bar(label, onError string, column int) bar {
 	return b
 }
 
+func (c *Comparison) compileBars(column int, r Result) (bars []bar) {
+	for i, side := range r.sides() {
+		if side.CompileMS == 0 {
+			continue
+		}
+		b := bar{Label: c.columns[column].Label + " " + side.Name, Text: figure(side.CompileMS) + " ms", Colour: column % colours, IsPeer: i > 0, Length: side.CompileMS}
+		if ratio := r.compileRatio(side.Name); ratio > 0 {
+			b.Detail = times(ratio) + " lux's time"
+		}
+		if side.Recalled {
+			b.Detail += ", " + recalledNote
+		}
+		bars = append(bars, b)
+	}
+	return bars
+}
+
 func (c *Comparison) probeBars(column int, r Result) []bar {
 	found := r.finding()
 	return []bar{{Label: c.columns[column].Label, Text: found.String(), Detail: r.Wrong + r.Error, Colour: column % colours, Length: found.value}}
@@ -115,18 +137,30 @@ func (c *Comparison) probeBars(column int, r Result) []bar {
 
 // summary sets the columns against the first, and lux against its peers.
 func (c *Comparison) summary() (all []chart) {
-	devices, peers := chart{}, chart{Title: "lux, over each peer on its device"}
+	var devices chart
 	for i, col := range c.columns {
 		if mean, count := c.meanSpeed(i); count > 0 && len(c.columns) > 1 {
 			devices.Title = fmt.Sprintf("Each device, over A, on %d workloads", count)
 			devices.Bars = append(devices.Bars, bar{Label: col.Label, Text: times(mean), Colour: i % colours, Length: mean})
 		}
+	}
+	all = []chart{
+		devices.scaled(),
+		c.overPeers("lux, over each peer on its device", table.meanRatio),
+		c.overPeers("lux, over each peer, to a first result", table.meanCompileRatio),
+	}
+	return slices.DeleteFunc(all, func(ch chart) bool { return len(ch.Bars) == 0 })
+}
+
+func (c *Comparison) overPeers(title string, meanOf func(t table, peer string) float64) chart {
+	ch := chart{Title: title}
+	for i, col := range c.columns {
 		t := col.tableFor(col.Device)
 		for _, name := range t.peers {
-			if mean := t.mean(func(r Result) float64 { return r.ratio(name) }); mean > 0 {
-				peers.Bars = append(peers.Bars, bar{Label: col.Label + " " + name, Text: times(mean), Colour: i % colours, Length: mean})
+			if mean := meanOf(t, name); mean > 0 {
+				ch.Bars = append(ch.Bars, bar{Label: col.Label + " " + name, Text: times(mean), Colour: i % colours, Length: mean})
 			}
 		}
 	}
-	return slices.DeleteFunc([]chart{devices.scaled(), peers.scaled()}, func(ch chart) bool { return len(ch.Bars) == 0 })
+	return ch.scaled()
 }

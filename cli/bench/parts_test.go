@@ -136,13 +136,15 @@ func TestMovedInputIsThePhotoShifted(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	timed := func(ms float64) Outcome {
-		return Outcome{Timing: Timing{MS: ms, Spread: 0.1}, CompileMS: 1234.5, Correct: true}
+		return Outcome{Timing: Timing{MS: ms, Spread: 0.1}, Compiling: Compiling{CompileMS: 1234.25}, Correct: true}
 	}
 	row := func(name string, own, peer Outcome) Result {
-		return Result{Workload: name, Size: [2]int{4, 3}, Target: "cpu", Device: "chip", Schedule: Manual, Outcome: own, Peers: []PeerResult{{"other", "tiled", peer}}}
+		return Result{Workload: name, Size: [2]int{4, 3}, Target: "cpu", Device: "chip", Schedule: Manual, Outcome: own, Peers: []PeerResult{{Name: "other", Schedule: "tiled", Outcome: peer}}}
 	}
+	recalled := timed(16)
+	recalled.Compiling = Compiling{4937, true}
 	report := Report{Devices: []device.Device{{Kind: "cpu", Name: "chip"}}, Results: []Result{
-		row("a", timed(0.5), timed(1)), row("b", timed(2), timed(16)),
+		row("a", timed(0.5), timed(1)), row("b", timed(2), recalled),
 		row("c", timed(27), Outcome{Error: "not installed"}), row("d", Outcome{Wrong: "off by 1"}, timed(1)),
 	}}
 	want := `cpu: chip
@@ -152,6 +154,14 @@ b               4x3   manual    1234        -          2.00   10%     16.0      
 c               4x3   manual    1234        -          27.0   10%     unavailable  -      tiled
 d               4x3   manual    -           -          wrong  -       1.00         -      tiled
 geometric mean                                         3.00                        4.00x
+
+to a first result  lux ms  other ms  ratio
+a                  1234    1234      1.00x
+b                  1234    4937*     4.00x
+c                  1234    -         -
+d                  -       1234      -
+geometric mean     1234              2.00x
+* measured in an earlier run; --recompile measures it again
 other, c: not installed
 `
 	var got strings.Builder

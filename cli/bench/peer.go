@@ -27,6 +27,8 @@ type Task struct {
 	Device   device.Device
 	// Inputs and Outputs are the paths of .npy files, which last until Start returns.
 	Inputs, Outputs []string
+	// Recompile says that the peer must not recall its time to a first result from an earlier benchmark.
+	Recompile bool
 	// Log is for the progress of an installation.
 	Log io.Writer
 }
@@ -35,7 +37,7 @@ type Task struct {
 type Session interface {
 	// Schedule names the way that the peer chose to run. It may be empty.
 	Schedule() string
-	CompileMS() float64
+	Compiling() Compiling
 	// Time gives the milliseconds of each of that many runs, from call to completion.
 	Time(runs int) ([]float64, error)
 	Close() error
@@ -68,7 +70,7 @@ func (r *rival) start(ctx context.Context, peer Peer, task Task, w Workload, inp
 	if err != nil {
 		return nil, err
 	}
-	r.session, r.time = session, session.Time
+	r.session, r.time, r.compiling = session, session.Time, session.Compiling()
 	for _, path := range task.Outputs {
 		out, err := w.read(path)
 		if err != nil {
@@ -106,7 +108,7 @@ func (w Workload) read(path string) (*buffer.Untyped, error) {
 func (r *rival) result() PeerResult {
 	result := PeerResult{Name: r.name, Outcome: r.outcome()}
 	if r.session != nil {
-		result.Schedule, result.CompileMS = r.session.Schedule(), r.session.CompileMS()
+		result.Schedule = r.session.Schedule()
 	}
 	return result
 }

@@ -63,7 +63,7 @@ type Result struct {
 	Roofline float64 `json:"roofline,omitzero"`
 	// DeviceMS is like MS, by a Vulkan device's own clock.
 	DeviceMS float64 `json:"device_ms,omitzero"`
-	// FirstRunMS includes the upload, and any compiling that the driver put off.
+	// FirstRunMS is the part of CompileMS that the first run took, with any compiling that the driver put off.
 	FirstRunMS float64 `json:"first_run_ms,omitzero"`
 	// Every side was timed for as many Rounds of as many Runs.
 	Rounds int          `json:"rounds,omitzero"`
@@ -77,15 +77,18 @@ type PeerResult struct {
 	// Schedule is the one that the peer chose, such as an autoscheduler's name.
 	Schedule string `json:"schedule,omitempty"`
 	Outcome
+	// Ratio is its MS over lux's, and CompileRatio its CompileMS over lux's.
+	Ratio        float64 `json:"ratio,omitzero"`
+	CompileRatio float64 `json:"compile_ratio,omitzero"`
 }
 
 // An Outcome is what lux or a peer achieved. Only a correct one has a Timing.
 type Outcome struct {
 	Timing
 	// RoundsMS has the best run of each round.
-	RoundsMS  []float64 `json:"rounds_ms,omitempty"`
-	CompileMS float64   `json:"compile_ms,omitzero"`
-	Correct   bool      `json:"correct"`
+	RoundsMS []float64 `json:"rounds_ms,omitempty"`
+	Compiling
+	Correct bool `json:"correct"`
 	// One that is not correct has Wrong, how it differs from the evaluator's, or Error, why it could not run.
 	Wrong string `json:"wrong,omitempty"`
 	Error string `json:"error,omitempty"`
@@ -98,7 +101,7 @@ func (s *side) outcome() Outcome {
 	if s.err != nil {
 		return Outcome{Error: s.err.Error()}
 	}
-	return Outcome{Timing: s.timing(), RoundsMS: s.bests, Correct: true}
+	return Outcome{Timing: s.timing(), RoundsMS: s.bests, Compiling: s.compiling, Correct: true}
 }
 
 // NewReport starts a report on some devices of this machine.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 	"time"
 
 	"github.com/lux/lux"
@@ -16,20 +17,20 @@ type runner struct {
 	side
 	workload Workload
 	schedule Schedule
+	program  lux.Program
 	pipeline *lux.Pipeline // nil if it did not compile
 	outputs  []*buffer.Untyped
 	args     []lux.Arg
-	compile  time.Duration
 	firstRun float64
 	// deviceBests has the least device time of each call to run.
 	deviceBests []float64
 }
 
 // followed says where the schedule that ran really came from.
-func (r *runner) followed(program lux.Program, d device.Device) Schedule {
-	own := program.CPU
+func (r *runner) followed(d device.Device) Schedule {
+	own := r.program.CPU
 	if d.Kind == device.Vulkan {
-		own = program.GPU
+		own = r.program.GPU
 	}
 	switch {
 	case r.schedule == Manual && own != nil:
@@ -40,25 +41,29 @@ func (r *runner) followed(program lux.Program, d device.Device) Schedule {
 	return Auto
 }
 
-// start compiles, runs once and checks the result.
-func (r *runner) start(ctx context.Context, program lux.Program, d device.Device, ref *reference) error {
-	if err := r.prepare(ctx, program, d, ref.inputs); err != nil {
+// start gets a first result, and checks it.
+func (r *runner) start(ctx context.Context, define func() lux.Program, d device.Device, ref *reference) error {
+	runtime.GC() // the evaluator's garbage is not the compiler's to collect
+	if err := r.firstResult(ctx, define, d, ref.inputs); err != nil {
 		return err
-	}
-	if r.firstRun = r.best(1); r.err != nil {
-		return r.err
 	}
 	return r.check(ref)
 }
 
-func (r *runner) prepare(ctx context.Context, program lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
+// firstResult defines, compiles and runs, and times all that but the inputs' upload.
+func (r *runner) firstResult(ctx context.Context, define func() lux.Program, d device.Device, inputs []*buffer.Untyped) (err error) {
 	r.time = func(runs int) ([]float64, error) { return r.run(ctx, runs) }
 	start := time.Now()
-	if r.pipeline, err = r.schedule.Compile(program, d.Target); err != nil {
+	r.program = define()
+	if r.pipeline, err = r.schedule.Compile(r.program, d.Target); err != nil {
 		return err
 	}
+	defining := time.Since(start)
+	if err := upload(r.pipeline, inputs); err != nil {
+		return err
+	}
+	start = time.Now()
 	r.args = bind(r.pipeline.Inputs(), inputs)
-	// This allocates no memory yet, so it adds nothing to the time.
 	if r.outputs, err = r.workload.outputs(r.pipeline, r.args); err != nil {
 		return err
 	}
@@ -66,8 +71,9 @@ func (r *runner) prepare(ctx context.Context, program lux.Program, d device.Devi
 	if err := r.pipeline.Prepare(r.args...); err != nil {
 		return err
 	}
-	r.compile = time.Since(start)
-	return nil
+	r.firstRun = r.best(1)
+	r.compiling.CompileMS = milliseconds(defining + time.Since(start))
+	return r.err
 }
 
 func (r *runner) run(ctx context.Context, runs int) ([]float64, error) {

@@ -24,8 +24,7 @@ func Schedules(ctx context.Context, s Subject, d device.Device, opts Options, sc
 	for _, schedule := range schedules {
 		r := &runner{workload: s.Workload, schedule: schedule}
 		defer r.close()
-		r.err, sides = r.prepare(ctx, s.Program(), d, inputs), append(sides, &r.side)
-		r.best(1) // which may compile
+		r.err, sides = r.firstResult(ctx, s.Program, d, inputs), append(sides, &r.side)
 	}
 	runtime.GC()
 	alternate(ctx, sides, opts.Budget)

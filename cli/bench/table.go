@@ -26,7 +26,7 @@ func (r *Report) WriteTable(out io.Writer) error {
 			fmt.Fprintln(w, strings.Join(probes, ", "))
 		}
 		t := r.tableFor(d)
-		writeCells(w, t.lines())
+		writeCells(w, slices.Concat(t.lines(), t.compileLines()))
 		for _, note := range t.notes() {
 			fmt.Fprintln(w, note)
 		}
@@ -84,7 +84,7 @@ func (t table) lines() [][]string {
 	}
 	for _, name := range t.peers {
 		header = append(header, name+" ms", "ratio", "schedule")
-		means = append(means, "", times(t.mean(func(r Result) float64 { return r.ratio(name) })), "")
+		means = append(means, "", times(t.meanRatio(name)), "")
 	}
 	lines := [][]string{header}
 	for _, r := range t.results {
@@ -118,16 +118,19 @@ func (t table) cells(r Result) []string {
 	return cells
 }
 
-// notes says why peers have no time.
+// notes says why peers have no time, and explains the marks.
 func (t table) notes() (notes []string) {
+	var marks []string
 	for _, r := range t.results {
 		for _, peer := range r.Peers {
 			if !peer.Correct {
 				notes = append(notes, fmt.Sprintf("%s, %s: %s", peer.Name, r.Workload, peer.Wrong+peer.Error))
+			} else if peer.Recalled {
+				marks = []string{"* " + recalledNote}
 			}
 		}
 	}
-	return notes
+	return append(marks, notes...)
 }
 
 // mean is geometric, over the rows that have the value. It is 0 if none has.
@@ -139,6 +142,10 @@ func (t table) mean(value func(Result) float64) float64 {
 		}
 	}
 	return geometricMean(values)
+}
+
+func (t table) meanRatio(peer string) float64 {
+	return t.mean(func(r Result) float64 { return r.ratio(peer) })
 }
 
 func geometricMean(values []float64) float64 {

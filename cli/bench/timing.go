@@ -24,9 +24,10 @@ type Timing struct {
 
 // A side is lux or a peer, in one row. Once it has an error, it is left out.
 type side struct {
-	time  func(runs int) ([]float64, error)
-	bests []float64
-	err   error
+	time      func(runs int) ([]float64, error)
+	bests     []float64
+	compiling Compiling
+	err       error
 }
 
 // best is the least time of some runs, or 0 if the side has failed.

@@ -22,7 +22,7 @@ func (r *row) transfer(ctx context.Context, way direction) {
 	own := runner{workload: r.subject.Workload, schedule: Manual}
 	defer own.close()
 	if own.err = r.ref.build(ctx, r.subject, Size{}); own.err == nil {
-		own.err = own.start(ctx, r.subject.Program(), r.device, r.ref)
+		own.err = own.start(ctx, r.subject.Program, r.device, r.ref)
 	}
 	if own.err == nil {
 		own.time = func(runs int) (times []float64, err error) {

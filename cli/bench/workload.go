@@ -117,6 +117,8 @@ type Options struct {
 	Schedule Schedule
 	// Peers says to run the workload's peers too.
 	Peers bool
+	// Recompile is for each peer's [Task].
+	Recompile bool
 	// Cold says to time lux once more, on a ring of buffers that no cache holds.
 	Cold bool
 	// Budget is about how long to time the slowest side of a row.

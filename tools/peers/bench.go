@@ -62,7 +62,7 @@ func (b backend) Start(ctx context.Context, task bench.Task) (bench.Session, err
 	started, err := installed.Start(ctx, Request{
 		Peer: b.peer, Threads: runtime.GOMAXPROCS(0),
 		Workload: task.Workload, Backend: b.backend, DeviceName: task.Device.Name, Software: task.Device.Software(),
-		Inputs: task.Inputs, Output: task.Outputs[0],
+		Inputs: task.Inputs, Output: task.Outputs[0], Recompile: task.Recompile, ColdEnvironment: bench.ColdEnvironment(),
 	})
 	if err != nil {
 		return nil, err
@@ -74,4 +74,4 @@ type session struct{ *Session }
 
 func (s session) Schedule() string { return s.Session.Schedule }
 
-func (s session) CompileMS() float64 { return s.Session.CompileMS }
+func (s session) Compiling() bench.Compiling { return s.Session.Compiling }

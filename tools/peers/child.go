@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/lux/lux/cli/bench"
 )
 
 const (
@@ -27,9 +29,9 @@ type child struct {
 }
 
 type reply struct {
-	Name        string    `json:"name"`
-	Schedule    string    `json:"schedule"`
-	CompileMS   float64   `json:"compile_ms"`
+	Name     string `json:"name"`
+	Schedule string `json:"schedule"`
+	bench.Compiling
 	MS          []float64 `json:"ms"`
 	Unavailable string    `json:"unavailable"`
 	Error       string    `json:"error"`

@@ -11,7 +11,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
+
+	"github.com/lux/lux/cli/bench"
 )
 
 // pipeGrace bounds the wait for a dead child's pipes, which its own children may hold open.
@@ -51,8 +54,10 @@ func (p *Peers) Command(ctx context.Context, args ...string) *exec.Cmd {
 	if inherited := os.Getenv("PYTHONPATH"); inherited != "" {
 		path += string(os.PathListSeparator) + inherited
 	}
+	// A row's process has the drivers' caches off. A peer is spared that, except while it times its compiling.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return slices.Contains(bench.ColdEnvironment(), setting) })
 	// By default OpenBLAS's idle threads spin for 2²⁸ cycles, well into lux's turn.
-	cmd.Env = append(os.Environ(), "PYTHONPATH="+path, "LUX_PEERS="+p.root, "OPENBLAS_THREAD_TIMEOUT=22")
+	cmd.Env = append(cmd.Env, "PYTHONPATH="+path, "LUX_PEERS="+p.root, "OPENBLAS_THREAD_TIMEOUT=22")
 	cmd.WaitDelay = pipeGrace
 	return cmd
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/lux/lux/cli/bench"
 )
 
 // ErrUnavailable marks a row that the peer cannot run. The error that wraps it gives the reason.
@@ -19,14 +21,17 @@ type Request struct {
 	Software   bool     `json:"software"`    // whether that device is a software one, which has its own schedules
 	Inputs     []string `json:"inputs"`      // .npy files, in the workload's order, with the densest axis last
 	Output     string   `json:"output"`      // the .npy file to write the result to
+	// Recompile says to measure the time to a first result even if it is known, in a process that has ColdEnvironment.
+	Recompile       bool     `json:"recompile,omitempty"`
+	ColdEnvironment []string `json:"cold_environment,omitempty"`
 }
 
 // Session is a peer that has run once and holds its inputs resident. It uses no
 // processor time between calls. It is not safe for concurrent use.
 type Session struct {
-	Name      string  // "halide", "halide-cuda" or "opencv"
-	Schedule  string  // the quickest of its schedules, or the autoscheduler that wrote it
-	CompileMS float64 // measured when the peer's library was built
+	Name     string // "halide", "halide-cuda" or "opencv"
+	Schedule string // the quickest of its schedules, or the autoscheduler that wrote it
+	bench.Compiling
 
 	child *child
 }
@@ -43,7 +48,7 @@ func (p *Peers) Start(ctx context.Context, req Request) (*Session, error) {
 		_ = child.stop() // The first error is the cause.
 		return nil, err
 	}
-	return &Session{Name: ready.Name, Schedule: ready.Schedule, CompileMS: ready.CompileMS, child: child}, nil
+	return &Session{Name: ready.Name, Schedule: ready.Schedule, Compiling: ready.Compiling, child: child}, nil
 }
 
 // Time runs the workload that many times, and returns each run's milliseconds:

@@ -46,7 +46,7 @@ def measure(request: peer.Request, options: argparse.Namespace) -> bool:
 
     def best(variant: str) -> tuple[bool, str]:
         ms = peer.timings(runner, variant, options.seconds)
-        return True, f"{min(ms):9.3f} ms, best of {len(ms)}; compiled in {runner.variants[variant]:.0f} ms"
+        return True, f"{min(ms):9.3f} ms, best of {len(ms)}; built in {runner.variants[variant]:.0f} ms"
 
     return each_variant(request, runner, best)
 

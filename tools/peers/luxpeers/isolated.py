@@ -1,12 +1,13 @@
 """Calls a function in a child process, so that it may crash or take too long."""
 
 import ctypes
+import os
 import pickle
 import resource
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from luxpeers.peer import UnavailableError
@@ -21,12 +22,13 @@ PR_SET_PDEATHSIG = 1
 INTERRUPTIONS = signal.SIGINT, signal.SIGTERM, signal.SIGKILL, signal.SIGHUP
 
 
-def call(function: Callable[[], T], seconds: int) -> T:
+def call(function: Callable[[], T], seconds: int, environment: Iterable[str] = ()) -> T:
     """Returns or raises what the function does. A crash or an overrun is an UnavailableError."""
     command, timeout = [sys.executable, "-m", __name__, str(seconds)], seconds * CLOCK_ALLOWANCE
+    env = os.environ | dict(setting.split("=", 1) for setting in environment)
     try:
         done = subprocess.run(
-            command, input=pickle.dumps(function), capture_output=True, timeout=timeout, check=False
+            command, input=pickle.dumps(function), env=env, capture_output=True, timeout=timeout, check=False
         )
     except subprocess.TimeoutExpired:
         raise UnavailableError(f"not done in {timeout} s") from None

@@ -3,7 +3,7 @@
 import importlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -31,6 +31,16 @@ class Request:
     software: bool = False
     peer: str = "halide"
     threads: int = 1  # for a peer that does not find the number for itself
+    recompile: bool = False  # whether to measure the time to a first result even if it is known
+    cold_environment: Sequence[str] = ()  # each NAME=value that turns a driver's cache off
+
+
+@dataclass(frozen=True)
+class Compiling:
+    """The time from the definition to a first result, with every cache cold, or 0."""
+
+    compile_ms: float = 0
+    compile_recalled: bool = False  # whether an earlier benchmark measured it
 
 
 class Runner(Protocol):
@@ -46,6 +56,9 @@ class Runner(Protocol):
 
     def result(self, variant: str) -> Image:
         """Runs once and fetches the output."""
+
+    def compiling(self, variant: str) -> Compiling:
+        return Compiling()
 
 
 def load(request: Request, inputs: list[Image]) -> Runner:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any, TextIO
 
 import numpy as np
@@ -35,7 +36,7 @@ def answer(messages: Iterator[Message]) -> Iterator[Message]:
         runner = peer.load(peer.Request(**request), [np.load(source) for source in sources])
         variant = peer.fastest(runner)
         save(destination, runner.result(variant))
-        yield {"name": runner.name, "schedule": variant, "compile_ms": runner.variants[variant]}
+        yield {"name": runner.name, "schedule": variant, **asdict(runner.compiling(variant))}
         for message in messages:
             yield {"ms": runner.time(variant, message["runs"])}
     except peer.UnavailableError as reason:

@@ -6,7 +6,7 @@ import importlib.util
 import json
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from pathlib import Path
 from luxpeers import isolated
 from luxpeers.aot.schedulers import Scheduler
 from luxpeers.aot.targets import Target
-from luxpeers.peer import UnavailableError
+from luxpeers.peer import Image, Request, UnavailableError
 
 PACKAGE = Path(__file__).parent.parent
 LIBRARY = "peer.so"
@@ -71,6 +71,13 @@ def autocompile(workload: str, target: Target, scheduler: Scheduler, path: Path)
 def root() -> Path:
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("LUX_PEERS") or user_cache / "lux" / "peers") / "cache"
+
+
+def finding(kind: str, request: Request, libraries: Iterable[Library], inputs: list[Image], detail: object) -> Path:
+    """The folder for what was measured of some libraries, on one device at one size."""
+    names = [library.path.parent.name for library in libraries]
+    subject = repr((names, request.device_name, [image.shape for image in inputs], detail))
+    return root() / f"{request.workload}-{kind}-{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
 
 
 def key(settings: str, *program: str) -> str:

@@ -1,6 +1,5 @@
 """Finds which schedulers give a right program for an unscheduled workload, and runs those."""
 
-import hashlib
 import json
 import time
 from dataclasses import asdict, dataclass
@@ -8,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from luxpeers import isolated, workloads
-from luxpeers.aot import cache, schedulers, targets
+from luxpeers.aot import cache, cold, schedulers, targets
 from luxpeers.aot.runner import Halide, peer_name
-from luxpeers.peer import Image, Request, UnavailableError
+from luxpeers.peer import Compiling, Image, Request, UnavailableError
 
 VERDICTS = "verdicts.json"
 TRIAL_SECONDS = 120
@@ -58,6 +57,9 @@ class Contest:
     def result(self, variant: str) -> Image:
         return self.program(variant).result(variant)
 
+    def compiling(self, variant: str) -> Compiling:
+        return cold.compiling(self.request, self.libraries[variant], variant, self.inputs)
+
     def program(self, variant: str) -> Halide:
         if variant not in self.loaded:
             self.loaded[variant] = Halide(self.request, self.libraries[variant], self.inputs)
@@ -86,9 +88,7 @@ def build(request: Request) -> tuple[dict[str, cache.Library], dict[str, str]]:
 def judge(request: Request, libraries: dict[str, cache.Library], inputs: list[Image]) -> dict[str, Verdict]:
     """Tries each library once for a device and a size."""
     workload = workloads.UNSCHEDULED[request.workload]
-    names = [library.path.parent.name for library in libraries.values()]
-    subject = repr((names, request.device_name, [image.shape for image in inputs], workload.tolerance))
-    folder = cache.root() / f"{request.workload}-trial-{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
+    folder = cache.finding("trial", request, libraries.values(), inputs, workload.tolerance)
     if folder.exists():
         known = json.loads((folder / VERDICTS).read_text())
         return {name: Verdict(**fields) for name, fields in known.items()}

@@ -25,7 +25,7 @@ class Halide:
 
     def __init__(self, request: Request, library: Library, inputs: list[Image]) -> None:
         workload = workloads.find(request.workload)
-        self.name = peer_name(request)
+        self.request, self.library, self.name = request, library, peer_name(request)
         self.variants = library.compile_ms
         self.contenders = list(self.variants)
         self.passed_over: dict[str, str] = {}

@@ -12,7 +12,7 @@ from luxpeers.peer import Image, Request, Runner, UnavailableError, clocked
 BAND_ROWS = (2, 8, 80)  # of a convolution's output, for one product
 
 
-class Blas:
+class Blas(Runner):
     name = "blas"
 
     def __init__(self, output: Image, ways: dict[str, Callable[[], object]]) -> None:

@@ -1,16 +1,21 @@
 """Halide, with hand schedules or with those of its autoschedulers."""
 
 from luxpeers import workloads
-from luxpeers.aot import cache, contest, targets
+from luxpeers.aot import cache, cold, contest, targets
 from luxpeers.aot.runner import Halide
-from luxpeers.peer import Image, Request, Runner
+from luxpeers.peer import Compiling, Image, Request, Runner
+
+
+class HandScheduled(Halide):
+    def compiling(self, variant: str) -> Compiling:
+        return cold.compiling(self.request, self.library, variant, self.inputs)
 
 
 def load(request: Request, inputs: list[Image]) -> Runner:
     workloads.find(request.workload).check_inputs(inputs)
     if request.workload in workloads.UNSCHEDULED:
         return contest.Contest(request, inputs)
-    return Halide(request, hand_scheduled(request), inputs)
+    return HandScheduled(request, hand_scheduled(request), inputs)
 
 
 def build(request: Request) -> list[str]:

@@ -12,7 +12,7 @@ from luxpeers.peer import Image, Request, Runner, UnavailableError
 TRIAL_SECONDS = 0.005  # for each turn of a variant
 
 
-class OpenCV:
+class OpenCV(Runner):
     """Intel's IPP, which the package includes, is quicker for some calls and slower for others."""
 
     name = "opencv"
