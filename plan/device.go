@@ -45,6 +45,13 @@ type Batch struct {
 	Uploads    []Transfer
 	Dispatches []Dispatch
 	Downloads  []Transfer
+	Timing
+}
+
+// Timing says what a device's own clock is to measure of a batch. Timestamps are not free, so by default it is nothing.
+type Timing struct {
+	// Clocked asks for the whole, as the recording's Elapsed.
+	Clocked bool
 	// Timed asks for a [TimedRecording], whose dispatches do not overlap.
 	Timed bool
 }

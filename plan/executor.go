@@ -41,7 +41,8 @@ type Stats struct {
 	Dispatches        int64
 	Uploaded          int64 // bytes
 	Downloaded        int64 // bytes
-	// DeviceTime is how long the device worked on the last run that finished.
+	// DeviceTime is how long the device worked on the last run that finished. It is taken on the
+	// host, from submission to completion, unless that run was under profile.WithDeviceClock.
 	DeviceTime time.Duration
 }
 

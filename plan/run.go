@@ -35,6 +35,7 @@ type execution struct {
 
 	profile    *profile.Profile // nil unless the run is recorded
 	stageNames []string         // by task, if it is
+	timing     Timing
 }
 
 // noElements is what a host kernel receives for an empty buffer.
@@ -46,6 +47,7 @@ func (x *execution) execute(ctx context.Context, scalars []uint64) error {
 	if x.profile = profile.From(ctx); x.profile != nil {
 		x.stageNames = x.binding.stageNames()
 	}
+	x.timing = Timing{Clocked: x.device != nil && profile.WantsDeviceClock(ctx), Timed: x.profile != nil}
 	x.recall(scalars)
 	if err := x.setUp(scalars); err != nil {
 		return err
@@ -98,7 +100,7 @@ func (x *execution) setUp(scalars []uint64) error {
 		return nil
 	}
 	defer x.profile.Since(x.profile.Now(), profile.SetUp, "commands")
-	if x.replay = x.findReplay(x.route, x.profile != nil); x.replay == nil {
+	if x.replay = x.findReplay(x.route, x.timing); x.replay == nil {
 		if err := x.record(); err != nil {
 			return err
 		}
@@ -184,7 +186,7 @@ func (x *execution) region(slot int) strided.Region {
 }
 
 func (x *execution) record() error {
-	r := &replay{route: x.route, recordings: make([]Recording, len(x.legs)), timed: x.profile != nil}
+	r := &replay{route: x.route, recordings: make([]Recording, len(x.legs)), timing: x.timing}
 	for _, s := range x.places[:x.buffers] {
 		r.addresses = append(r.addresses, s.address)
 	}
@@ -206,7 +208,7 @@ func (x *execution) record() error {
 }
 
 func (x *execution) batch(l leg) Batch {
-	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads), Timed: x.profile != nil}
+	b := Batch{Uploads: x.transfers(l.uploads), Downloads: x.transfers(l.downloads), Timing: x.timing}
 	for _, i := range l.tasks {
 		d := Dispatch{Task: &x.binding.Tasks[i], Shader: x.shaders[i].shader, Uniforms: x.uniforms.memory, Slots: x.binding.Slots}
 		for _, use := range d.Task.Uses {

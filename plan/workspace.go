@@ -54,7 +54,7 @@ type replay struct {
 	route      *route
 	addresses  []Address   // of the caller's buffers
 	recordings []Recording // by leg, and nil for one on the host
-	timed      bool
+	timing     Timing
 }
 
 func (r *replay) free() {
@@ -124,10 +124,10 @@ func (w *workspace) forget(b *Binding) {
 }
 
 // findReplay gives the recordings of a route for the current buffers, or nil.
-func (w *workspace) findReplay(of *route, timed bool) *replay {
+func (w *workspace) findReplay(of *route, timing Timing) *replay {
 	same := func(a Address, s slotState) bool { return a == s.address }
 	for i, r := range w.replays {
-		if r.route == of && r.timed == timed && slices.EqualFunc(r.addresses, w.places[:of.buffers], same) {
+		if r.route == of && r.timing == timing && slices.EqualFunc(r.addresses, w.places[:of.buffers], same) {
 			copy(w.replays[1:], w.replays[:i])
 			w.replays[0] = r
 			return r

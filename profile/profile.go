@@ -57,6 +57,19 @@ func From(ctx context.Context) *Profile {
 	return p
 }
 
+type clockKey struct{}
+
+// WithDeviceClock gives a context whose runs a Vulkan device times as a whole, for the DeviceTime
+// of a pipeline's Stats. That costs a few microseconds a run, and lets the stages overlap as usual.
+func WithDeviceClock(ctx context.Context) context.Context {
+	return context.WithValue(ctx, clockKey{}, true)
+}
+
+// WantsDeviceClock reports whether ctx comes from [WithDeviceClock] or [With].
+func WantsDeviceClock(ctx context.Context) bool {
+	return ctx.Value(clockKey{}) != nil || From(ctx) != nil
+}
+
 // Now is the start of a span, for [Profile.Since]. A nil profile does not read the clock.
 func (p *Profile) Now() (now time.Time) {
 	if p != nil {

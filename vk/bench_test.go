@@ -2,8 +2,11 @@ package vk_test
 
 import (
 	"cmp"
+	"slices"
 	"testing"
+	"time"
 
+	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk"
@@ -27,16 +30,52 @@ func openForBenchmark(b *testing.B, options vk.Options) *vk.Device {
 	return d
 }
 
-// BenchmarkWarmRun compares a whole run with submitting the same dispatch and waiting.
-func BenchmarkWarmRun(b *testing.B) {
-	d := &batchKeeper{Device: openForBenchmark(b, vk.Options{})}
-	e, binding := executor(b, d), chain(b, 64, "d")
-	buffers, scalars := []*buffer.Untyped{allocated(ramp(0, 64)).Untyped(), allocated(ramp(0, 64)).Untyped()}, []uint64{1}
-	must(b, e.Run(b.Context(), binding, buffers, scalars))
-	submit, err := d.BareDispatch(d.batch.Dispatches[0])
+// warmCall is a pipeline's whole call on 64 values, after its first.
+func warmCall(b *testing.B, opts lux.Options) func() error {
+	x, in, gain := lux.NewVar("x"), lux.NewInput[uint32]("in", 1), lux.NewParam[uint32]("gain", 1)
+	out := lux.Define("out", lux.Vars{x}, in.At(x).Mul(gain))
+	p, err := lux.Compile(opts, out)
 	must(b, err)
-	b.Run("bare", func(b *testing.B) { loop(b, submit) })
-	b.Run("lux", func(b *testing.B) { loop(b, func() error { return e.Run(b.Context(), binding, buffers, scalars) }) })
+	b.Cleanup(func() { must(b, p.Close()) })
+	ctx, src, dst := b.Context(), allocated(ramp(0, 64)), allocated(ramp(0, 64))
+	call := func() error { return p.Run(ctx, in.Bind(src), gain.Bind(2), out.Into(dst)) }
+	must(b, call())
+	return call
+}
+
+// BenchmarkWarmCall times a call on a tiny buffer. On Vulkan, it takes turns with a bare submit and wait for the same dispatch.
+func BenchmarkWarmCall(b *testing.B) {
+	b.Run("cpu", func(b *testing.B) { loop(b, warmCall(b, lux.Options{Target: "cpu"})) })
+	b.Run("vulkan", func(b *testing.B) {
+		d := &batchKeeper{Device: openForBenchmark(b, vk.Options{})}
+		warmCall(b, lux.Options{Device: d})
+		bare, err := d.BareDispatch(d.batch.Dispatches[0])
+		must(b, err)
+		medians := inTurns(b, warmCall(b, lux.Options{Device: d.Device}), bare)
+		b.ReportMetric(medians[0], "ns/op")
+		b.ReportMetric(medians[1], "bare-ns/op")
+		b.ReportMetric(medians[0]/medians[1], "x-bare")
+	})
+}
+
+// inTurns gives each body's median time, in nanoseconds.
+func inTurns(b *testing.B, bodies ...func() error) (medians []float64) {
+	const turn = 50
+	times := make([][]time.Duration, len(bodies))
+	for n := 0; b.Loop(); n++ {
+		i, start := n/turn%len(bodies), time.Now()
+		err := bodies[i]()
+		times[i] = append(times[i], time.Since(start))
+		must(b, err)
+	}
+	for _, each := range times {
+		if len(each) == 0 {
+			b.Fatalf("-benchtime must allow for %d calls", turn*len(bodies))
+		}
+		slices.Sort(each)
+		medians = append(medians, float64(each[len(each)/2]))
+	}
+	return medians
 }
 
 func loop(b *testing.B, body func() error) {

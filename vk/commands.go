@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk/internal/raw"
 )
 
@@ -14,6 +13,7 @@ type submission struct {
 	buffer  raw.CommandBuffer
 	fence   fence
 	queries raw.QueryPool // two timestamps, made on first need
+	clocked bool
 	info    raw.SubmitInfo
 }
 
@@ -155,29 +155,18 @@ func (d *Device) onceWith(adjust func(*raw.SubmitInfo), commands func(raw.Comman
 	return s.wait()
 }
 
-// clockBits is the width of the queue's timestamps, or 0 if they are not to be used.
-// Software has only the host's clock, and its timestamps double the cost of a small run.
-func (d *Device) clockBits() uint32 {
-	if d.options.NoTimestamps || d.class == plan.Software && !d.options.Validate {
-		return 0
-	}
-	return d.families[d.family].TimestampValidBits
-}
-
-// makeClock gives the submission its timestamps, if the queue has a clock.
-func (s *submission) makeClock() error {
+// setClock says whether the next commands go between timestamps, which they can only if the queue has a clock.
+func (s *submission) setClock(wanted bool) (err error) {
 	d := s.d
-	if s.queries != 0 || d.clockBits() == 0 {
-		return nil
+	if s.clocked = wanted && d.families[d.family].TimestampValidBits > 0; s.clocked && s.queries == 0 {
+		s.queries, err = d.newTimestamps(2)
 	}
-	var err error
-	s.queries, err = d.newTimestamps(2)
 	return err
 }
 
 // timed records some commands between two timestamps.
 func (s *submission) timed(commands func()) {
-	if s.queries == 0 {
+	if !s.clocked {
 		commands()
 		return
 	}

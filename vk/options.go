@@ -21,9 +21,6 @@ type Options struct {
 	ForceNonCoherent bool
 	// Poison fills fresh memory with a pattern, so that nothing can rely on zeros.
 	Poison bool
-	// NoTimestamps saves a few microseconds a run. A run's device time is then taken
-	// on the host, from submission to completion.
-	NoTimestamps bool
 	// MemoryLimit, if positive, is the most bytes of buffers and intermediates that
 	// may be allocated at once.
 	MemoryLimit int

@@ -110,7 +110,8 @@ func (r *recording) build(batch plan.Batch, dispatches []dispatch) error {
 	if err := r.describe(dispatches); err != nil {
 		return err
 	}
-	if err := r.submission.makeClock(); err != nil {
+	// Under validation there are always timestamps, so that they are checked too.
+	if err := r.submission.setClock(batch.Clocked || r.d.options.Validate); err != nil {
 		return err
 	}
 	if batch.Timed {
@@ -301,9 +302,9 @@ func (r *recording) Run() error {
 	return nil
 }
 
-// Elapsed is how long the last Run took, by the device's timestamps if it has them.
+// Elapsed is how long the last Run took, by the device's timestamps if the batch has them.
 func (r *recording) Elapsed() time.Duration {
-	if r.wall == 0 || r.submission.queries == 0 || r.d.enter(true) != nil {
+	if r.wall == 0 || !r.submission.clocked || r.d.enter(true) != nil {
 		return r.wall
 	}
 	defer r.d.leave()

@@ -1,6 +1,7 @@
 package vk_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/plan"
+	"github.com/lux/lux/profile"
 	"github.com/lux/lux/vk"
 	"github.com/lux/lux/vk/vktest"
 )
@@ -239,4 +241,17 @@ func TestClosingWaitsForStartedJobs(t *testing.T) {
 		t.Errorf("a run on the closed device gave %v", err)
 	}
 	expect(t, from, ramp(3*8, n))
+}
+
+func TestOnlyARunThatAsksHasTimestamps(t *testing.T) {
+	d := &batchKeeper{Device: buffer.Must(vk.Open(vk.Options{}))}
+	t.Cleanup(func() { must(t, d.Close()) })
+	e, b := executor(t, d), chain(t, n, "d")
+	buffers := []*buffer.Untyped{allocated(ramp(0, n)).Untyped(), allocated(ramp(0, n)).Untyped()}
+	for i, ctx := range []context.Context{t.Context(), profile.WithDeviceClock(t.Context())} {
+		must(t, e.Run(ctx, b, buffers, []uint64{1}))
+		if stats := e.Stats(); d.batch.Clocked != (i == 1) || d.batch.Timed || stats.DeviceTime <= 0 || stats.Recordings != int64(i+1) {
+			t.Errorf("run %d has %+v and %+v", i, d.batch.Timing, stats)
+		}
+	}
 }

@@ -76,6 +76,9 @@ func (r *row) measure(ctx context.Context) {
 		defer closeRivals(rivals)
 		r.race(ctx, &own, rivals)
 	}
+	if r.device.HasClock() {
+		own.timeOnDevice(ctx, r.result.Runs)
+	}
 	if own.err == nil && r.opts.Cold {
 		r.result.ColdMS, own.err = r.timeCold(ctx, &own)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/profile"
 )
 
 const (
@@ -37,6 +38,9 @@ func (r *row) timeCold(ctx context.Context, own *runner) (ms float64, err error)
 			return 0, err
 		}
 		sets = append(sets, args)
+	}
+	if r.device.HasClock() {
+		ctx = profile.WithDeviceClock(ctx)
 	}
 	var times []float64
 	for _, args := range slices.Repeat(sets, 1+laps) {

@@ -10,6 +10,7 @@ import (
 	"github.com/lux/lux"
 	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/cli/device"
+	"github.com/lux/lux/profile"
 )
 
 // A runner is lux in one row.
@@ -105,6 +106,13 @@ func (r *runner) hostStages() int64 {
 	}
 	stats := r.pipeline.Stats()
 	return stats.HostStages / max(stats.Runs, 1)
+}
+
+// timeOnDevice has a GPU time some more runs by its own clock. That slows them, so the race goes without.
+func (r *runner) timeOnDevice(ctx context.Context, runs int) {
+	for i := 0; i < len(r.bests) && r.err == nil; i++ {
+		_, r.err = r.run(profile.WithDeviceClock(ctx), runs)
+	}
 }
 
 // deviceMS is the statistic of Timing.MS, for the time that the device itself worked.

@@ -28,6 +28,9 @@ type Device struct {
 // Software reports whether d is a processor's emulation of a GPU.
 func (d Device) Software() bool { return d.Vulkan != nil && d.Vulkan.Class == "software" }
 
+// HasClock reports whether d keeps time apart from the host, as a GPU does.
+func (d Device) HasClock() bool { return d.Vulkan != nil && !d.Software() }
+
 // StandsIn reports whether d is under a profile or a limit on memory, which no other program would obey.
 func (d Device) StandsIn() bool { return d.Vulkan != nil && d.Vulkan.Guise() != "" }
 
