@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -21,11 +22,11 @@ const standardOutput = "-"
 
 type benchFlags struct {
 	bench.Options
-	target     string
-	limit      time.Duration
-	compare    bool
-	json, html string
-	benchstat  bool
+	target          string
+	limit           time.Duration
+	compare         bool
+	json, html, svg string
+	benchstat       bool
 	// row, in a child process, names the one pipeline or probe that it measures.
 	row     string
 	isProbe bool
@@ -45,6 +46,7 @@ func benchCommand(entries catalog) *cobra.Command {
 	flags.DurationVar(&f.limit, "limit", 5*time.Minute, "how long a row may take, or with --peers twelve times that")
 	flags.StringVar(&f.json, "json", "", "also write the results to `FILE` as JSON; - prints them in place of the table")
 	flags.StringVar(&f.html, "html", "", "also write a page with charts to `FILE`")
+	flags.StringVar(&f.svg, "svg", "", "also draw lux's speed over its peers' to `FILE`")
 	flags.BoolVar(&f.benchstat, "benchstat", false, "print Go's benchmark format in place of the table")
 	flags.BoolVar(&f.compare, "compare", false, "measure nothing, but set the JSON files that are named side by side")
 	flags.StringVar(&f.row, "row", "", "measure one row for another process")
@@ -71,7 +73,15 @@ func benchCommand(entries catalog) *cobra.Command {
 	return cmd
 }
 
-// toMeasure gives the entries and suites named, or for no names the entries that are in no suite.
+// matching gives the entries whose names fit a pattern, such as resize_*.
+func (c catalog) matching(pattern string) catalog {
+	return slices.DeleteFunc(slices.Clone(c), func(e Entry) bool {
+		fits, _ := path.Match(pattern, e.Name) // nothing fits a malformed one
+		return !fits
+	})
+}
+
+// toMeasure gives the entries, suites and patterns named, or for no names the entries that are in no suite.
 func (c catalog) toMeasure(names []string) (picked catalog, err error) {
 	suites := map[string]catalog{}
 	for _, e := range c {
@@ -90,6 +100,8 @@ func (c catalog) toMeasure(names []string) (picked catalog, err error) {
 		case err == nil:
 		case slices.Contains(named, name):
 			found = suites[name]
+		case len(c.matching(name)) > 0:
+			found = c.matching(name)
 		case len(named) > 0:
 			return nil, fmt.Errorf("%w, or a suite: %s", err, strings.Join(named, ", "))
 		default:
@@ -117,15 +129,33 @@ func (f *benchFlags) measure(cmd *cobra.Command, entries catalog) error {
 		return err
 	}
 	report := bench.NewReport(devices)
-	for _, row := range rows {
-		if cmd.Context().Err() == nil {
-			report.Add(row.job, f.run(cmd, row))
+	if f.Peers {
+		for _, e := range entries {
+			report.NoteAbsent(e.Bench.Peers)
 		}
 	}
-	if err := cmd.Context().Err(); err != nil {
-		return err
+	for _, row := range rows {
+		if cmd.Context().Err() != nil {
+			break
+		}
+		if result := f.run(cmd, row); cmd.Context().Err() == nil {
+			report.Add(row.job, result)
+		}
+	}
+	if cmd.Context().Err() != nil {
+		return f.keepFinished(cmd, report)
 	}
 	return errors.Join(f.write(cmd.OutOrStdout(), report), report.Err())
+}
+
+// keepFinished writes what an interrupted benchmark has. If that is nothing, it leaves earlier files alone.
+func (f *benchFlags) keepFinished(cmd *cobra.Command, report *bench.Report) error {
+	if report.Interrupted = true; len(report.Probes)+len(report.Results) > 0 {
+		if err := f.write(cmd.OutOrStdout(), report); err != nil {
+			fmt.Fprintln(f.Log, err)
+		}
+	}
+	return cmd.Context().Err()
 }
 
 // devicesFor gives the one that is named, or else every Vulkan device and the processor.

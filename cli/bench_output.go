@@ -15,11 +15,14 @@ func (f *benchFlags) checkFiles(inputs ...string) error {
 	if f.json == standardOutput && f.benchstat {
 		return usageError{errors.New("--json - and --benchstat both print; give --json a file")}
 	}
-	if f.html != "" {
-		if filepath.Clean(f.html) == filepath.Clean(f.json) {
-			return usageError{fmt.Errorf("--json and --html are both %s", f.html)}
+	for _, file := range []struct{ kind, path string }{{"html", f.html}, {"svg", f.svg}} {
+		if file.path == "" {
+			continue
 		}
-		if err := checkReport(f.html, ".html", []job{{inputs: inputs}}); err != nil {
+		if filepath.Clean(file.path) == filepath.Clean(f.json) {
+			return usageError{fmt.Errorf("--json and --%s are both %s", file.kind, file.path)}
+		}
+		if err := checkReport(file.path, "."+file.kind, []job{{inputs: inputs}}); err != nil {
 			return err
 		}
 	}
@@ -60,13 +63,16 @@ func (f *benchFlags) sideBySide(stdout io.Writer, paths []string) error {
 	return f.show(stdout, c, c.WriteTable)
 }
 
-// show prints the table or what stands in its place, and saves the page.
+// show prints the table or what stands in its place, and saves the page and the chart.
 func (f *benchFlags) show(stdout io.Writer, c *bench.Comparison, table func(io.Writer) error) (err error) {
 	if f.benchstat {
 		table = c.WriteBenchstat
 	}
 	if f.html != "" {
 		err = wholefile.Error("write", f.html, wholefile.Write(f.html, c.WritePage))
+	}
+	if f.svg != "" {
+		err = errors.Join(err, wholefile.Error("write", f.svg, wholefile.Write(f.svg, c.WriteChart)))
 	}
 	return errors.Join(err, table(stdout))
 }

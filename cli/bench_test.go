@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -60,6 +62,24 @@ func TestACrashOrAHangCostsOneRow(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedBenchmarkKeepsItsFinishedRows(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for names, saved := range map[string]bool{"stops ends": false, "ends stops ends": true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var printed strings.Builder
+		path := names + ".json"
+		args := append(strings.Fields("lux bench --target eval --time 1ms "+names), "--json", path)
+		status := cli.Run(ctx, args, &printed, io.Discard, acting("ends", func() {}), acting("stops", cancel))
+		report, err := bench.Load(path)
+		if status != 130 || (err == nil) != saved || strings.Contains(printed.String(), "ends") != saved {
+			t.Fatalf("%s: status %d, %v, after %s", names, status, err, &printed)
+		}
+		if saved && (!report.Interrupted || len(report.Results) != 1 || !report.Results[0].Correct) {
+			t.Errorf("it saved %+v", report)
+		}
+	}
+}
+
 func TestSavedResultsAreCompared(t *testing.T) {
 	t.Chdir(t.TempDir())
 	command(t.Context(), pair, "bench --target eval --size 30x20 --time 1ms --json a.json")
@@ -82,6 +102,8 @@ func TestSavedResultsAreCompared(t *testing.T) {
 		"new.json":                       {1, "", "version 99"},
 		"bom.html --html ./bom.html":     {1, "", "would replace the input"},
 		"--html a.json bom.json":         {2, "", "must end in .html"},
+		"a.json --svg a.png":             {2, "", "must end in .svg"},
+		"a.json --svg a.svg":             {1, "", "measure with --peers"},
 		"a.json --html -":                {2, "", "must end in .html"},
 		"odd.json":                       {0, `"\x1b[2J\npair"`, ""},
 		"a.json --size 8x8":              {2, "", "size"},

@@ -43,7 +43,7 @@ func (c catalog) completeWord(cmd *cobra.Command, args []string, _ string) (word
 	case len(args) > 0 && strings.Contains(cmd.Use, "INPUT"):
 		return nil, cobra.ShellCompDirectiveDefault
 	case strings.Contains(cmd.Use, "NAME|") || len(args) == 0 && strings.Contains(cmd.Use, "NAME"):
-		words = namesOf(c, func(e Entry) string { return cobra.CompletionWithDesc(e.Name, e.Summary) })
+		words = namesOf(c.listed(), func(e Entry) string { return cobra.CompletionWithDesc(e.Name, e.Summary) })
 	}
 	return words, noFiles
 }

@@ -16,6 +16,8 @@ type Entry struct {
 	Summary string
 	// Group is the heading under which it is listed, and may be empty.
 	Group string
+	// Unlisted keeps it out of lists and suggestions, as suits a case that is only for a benchmark's suite.
+	Unlisted bool
 	// Program builds the pipeline. Each of its outputs must declare its size.
 	Program func() lux.Program
 	// Build takes the place of Program for a pipeline that depends on the input files'
@@ -97,15 +99,19 @@ func (e Entry) admitAll(files []*media.File) (all Settings, err error) {
 
 type catalog []Entry
 
-// pick gives the named entries, or all of them for no names.
+func (c catalog) listed() catalog {
+	return slices.DeleteFunc(slices.Clone(c), func(e Entry) bool { return e.Unlisted })
+}
+
+// pick gives the named entries, or all that are listed for no names.
 func (c catalog) pick(names ...string) (picked catalog, err error) {
 	if len(names) == 0 {
-		return c, nil
+		return c.listed(), nil
 	}
-	known := namesOf(c, func(e Entry) string { return e.Name })
 	for _, name := range names {
-		i := slices.Index(known, name)
+		i := slices.IndexFunc(c, func(e Entry) bool { return e.Name == name })
 		if i < 0 {
+			known := namesOf(c.listed(), func(e Entry) string { return e.Name })
 			return nil, fmt.Errorf("there is no pipeline %q; choose from %s", name, strings.Join(known, ", "))
 		}
 		picked = append(picked, c[i])

@@ -51,7 +51,7 @@ func (s *subject) withArgs(use func(*lux.Pipeline, []lux.Arg, loaded) error) err
 		return err
 	}
 	defer closeAll(l.buffers)
-	args, err := s.args(p, l)
+	args, err := s.argsInLayout(p, l)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func listCommand(entries catalog) *cobra.Command {
 		Short: "List the pipelines, or describe some with their inputs, outputs and parameters",
 		RunE: verb(func(cmd *cobra.Command, names []string) error {
 			if len(names) == 0 {
-				return entries.summarize(cmd.OutOrStdout(), cmd.CommandPath())
+				return entries.listed().summarize(cmd.OutOrStdout(), cmd.CommandPath())
 			}
 			var picked catalog
 			for _, name := range names {

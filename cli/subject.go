@@ -159,7 +159,20 @@ func (s *subject) residentArgs(p *lux.Pipeline) ([]lux.Arg, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.args(p, l)
+	return s.argsInLayout(p, l)
+}
+
+// argsInLayout adds outputs to args, if the benchmark's are not those that the pipeline would assume.
+func (s *subject) argsInLayout(p *lux.Pipeline, l loaded) ([]lux.Arg, error) {
+	args, err := s.args(p, l)
+	if err != nil || len(s.inputs) > 0 || !s.entry.Bench.Interleaved {
+		return args, err
+	}
+	outputs, err := s.entry.Bench.Outputs(p, args)
+	for i, out := range outputs {
+		args = append(args, p.Outputs()[i].Bind(out))
+	}
+	return args, err
 }
 
 // resident gives the files, or else the benchmark's inputs, in memory that stays on a device.

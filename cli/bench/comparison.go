@@ -128,13 +128,18 @@ func (c *Comparison) meanSpeed(column int) (mean float64, count int) {
 // cautions says what makes whole columns unlike.
 func (c *Comparison) cautions() (cautions []string) {
 	var builds []string
-	for _, col := range c.columns {
+	for i, col := range c.columns {
 		builds = append(builds, col.Machine.Build)
 		if col.Device.StandsIn() {
 			cautions = append(cautions, col.Label+" was held to another device's limits, and does not have that device's speed")
 		}
 		if col.Device.Software() {
 			cautions = append(cautions, col.Label+" is Vulkan on a processor, not a GPU")
+		}
+		if i == 0 || col.Report != c.columns[i-1].Report {
+			for _, remark := range col.remarks() {
+				cautions = append(cautions, cmp.Or(col.Name, "this run")+": "+remark)
+			}
 		}
 	}
 	return append(cautions, differing("not alike: versions of lux", builds)...)

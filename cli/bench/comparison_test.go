@@ -2,6 +2,9 @@ package bench
 
 import (
 	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -79,16 +82,40 @@ func TestThePageDrawsBarsToScaleAndKeepsTextAsText(t *testing.T) {
 		Quarters []int
 	}
 	got := chromium.Drive[seen](t, page.Bytes(), `
-		const widths = [...doc.querySelectorAll('figure')[2].querySelectorAll('.bar')].map(b => b.getBoundingClientRect().width)
+		const widths = [...doc.querySelectorAll('figure')[3].querySelectorAll('.bar')].map(b => b.getBoundingClientRect().width)
 		return {
 			Images: doc.images.length, Titles: [...doc.querySelectorAll('h3')].map(h => h.textContent.trim()),
 			Quarters: widths.map(w => Math.round(4 * w / Math.max(...widths))),
 		}`)
 	want := seen{0, []string{
-		"Each device, over A, on 2 workloads", "lux, over each peer on its device", "a", "b", "c not alike: sizes 4x3, 5x3", "d", hostile, "latency",
+		"Each device, over A, on 2 workloads", "lux, over each peer on its device", "cpu: chip lux's speed over other's",
+		"a", "b", "c not alike: sizes 4x3, 5x3", "d", hostile, "latency",
 	}, []int{2, 4, 1}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestTheChartIsAnSVGOfRatios(t *testing.T) {
+	c := twoMachines()
+	c.columns[0].Results[0].Workload = hostile
+	var text bytes.Buffer
+	var picture struct {
+		Bars []struct {
+			Texts []string `xml:"text"`
+			Rect  struct {
+				Width float64 `xml:"width,attr"`
+			} `xml:"rect"`
+		} `xml:"g>g"`
+	}
+	if err := errors.Join(c.WriteChart(&text), xml.Unmarshal(text.Bytes(), &picture)); err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(picture.Bars); got != "[{["+hostile+" 2.00x] {220}} {[geometric mean 2.00x] {220}} {[1x] {0}}]" {
+		t.Error(got)
+	}
+	if err := SideBySide(c.columns[1].Named).WriteChart(io.Discard); err == nil || !strings.Contains(err.Error(), "--peers") {
+		t.Errorf("with no peers: %v", err)
 	}
 }
 

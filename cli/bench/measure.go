@@ -71,9 +71,16 @@ func (r *row) task() Task {
 func (r *row) measure(ctx context.Context) {
 	own := runner{workload: r.subject.Workload, schedule: r.opts.Schedule}
 	defer own.close()
-	if own.err = own.start(ctx, r.subject.Program, r.device, r.ref); own.err == nil {
-		rivals := r.startRivals(ctx)
-		defer closeRivals(rivals)
+	var rivals []*rival
+	defer func() { closeRivals(rivals) }()
+	if r.subject.Judge != nil {
+		rivals, own.err = r.consult(ctx, r.subject.Judge)
+	}
+	if own.err == nil {
+		own.err = own.start(ctx, r.subject.Program, r.device, r.ref)
+	}
+	if own.err == nil {
+		rivals = append(rivals, r.startRivals(ctx)...)
 		r.race(ctx, &own, rivals)
 	}
 	if r.device.HasClock() {
@@ -98,6 +105,20 @@ func (r *row) record(own *runner) {
 		r.result.HostStages = own.hostStages()
 	}
 	r.result.Bytes, r.result.Flops = bytesIn(r.ref.inputs)+bytesIn(r.ref.outputs), r.subject.Flops
+}
+
+// consult takes the reference's outputs from a judge, which is then a rival if it runs on the device.
+func (r *row) consult(ctx context.Context, judge Peer) (rivals []*rival, err error) {
+	other := &rival{name: judge.Name()}
+	if r.ref.outputs, err = other.start(ctx, judge, r.task(), r.subject.Workload, r.ref.inputs, len(r.subject.Program().Outputs)); err != nil {
+		err = fmt.Errorf("%s, which gives the right result: %w", judge.Name(), err)
+	}
+	r.ref.patches, rivals = choosePatches(r.ref.outputs, r.subject.Sides()), []*rival{other}
+	if !judge.RunsOn(r.device) {
+		closeRivals(rivals)
+		return nil, err
+	}
+	return rivals, err
 }
 
 // startRivals starts the device's peers, and checks their results.

@@ -99,6 +99,16 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	}
 }
 
+func TestAPeerIsAbsentIfNoneOfItsNameRunsOnADevice(t *testing.T) {
+	report := NewReport([]device.Device{{Kind: device.CPU}})
+	for range 2 {
+		report.NoteAbsent([]Peer{&fake{name: "a", elsewhere: true}, &fake{name: "a"}, &fake{name: "b", elsewhere: true}})
+	}
+	if !slices.Equal(report.AbsentPeers, []string{"b"}) {
+		t.Error(report.AbsentPeers)
+	}
+}
+
 func TestCompilingRunsFromTheDefinitionToTheFirstResult(t *testing.T) {
 	const delay = 20 * time.Millisecond
 	slow := func() lux.Program {

@@ -28,24 +28,30 @@ type section struct {
 type chart struct {
 	Title, Flag string
 	Bars        []bar
+	// Unit, in a chart of ratios, is the length of 1.
+	Unit float64
 }
 
 type bar struct {
 	Label, Text, Detail string
 	// Colour is that of a column. A peer's bar has it too, faded.
-	Colour int
-	IsPeer bool
+	Colour         int
+	IsPeer, IsMean bool
 	// Length is in the chart's unit, until scaled makes it a percentage of the longest.
 	Length float64
 }
 
-// colours is how many the page has for columns.
-const colours = 6
+// Fill is the bar's colour, from a palette that the colour-blind can tell apart.
+func (b bar) Fill() string {
+	palette := []string{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"}
+	return palette[b.Colour%len(palette)]
+}
 
 // WritePage writes one HTML page of charts, which needs no other file and runs no script.
 func (c *Comparison) WritePage(out io.Writer) error {
 	sections := []section{
 		{"Summary", "Geometric means of speed. Longer is better.", c.summary()},
+		{"Against the peers", "The quickest peer's time over lux's. Longer is better.", c.againstPeers()},
 		{"Workloads", "The time of a run, with inputs resident and the result checked. Shorter is better.", charts(c.workloads, c.timeBars)},
 		{"Compiling", "The time from a pipeline's definition to its first result, with every cache cold. Shorter is better.", charts(c.workloads, c.compileBars)},
 		{"Devices", "Longer is better, except for latency.", charts(c.probes, c.probeBars)},
@@ -70,15 +76,17 @@ func charts(lines []line, bars func(column int, r Result) []bar) (all []chart) {
 }
 
 func (ch chart) scaled() chart {
-	var longest float64
+	longest := ch.Unit
 	for _, b := range ch.Bars {
 		longest = max(longest, b.Length)
 	}
-	for i := range ch.Bars {
-		if longest > 0 {
-			ch.Bars[i].Length *= 100 / longest
-		}
+	if longest == 0 {
+		return ch
 	}
+	for i := range ch.Bars {
+		ch.Bars[i].Length *= 100 / longest
+	}
+	ch.Unit *= 100 / longest
 	return ch
 }
 
@@ -106,7 +114,7 @@ func (c *Comparison) timeBars(column int, r Result) []bar {
 }
 
 func (o Outcome) bar(label, onError string, column int) bar {
-	b := bar{Label: label, Text: o.cell(onError), Detail: o.Wrong + o.Error, Colour: column % colours, Length: o.MS}
+	b := bar{Label: label, Text: o.cell(onError), Detail: o.Wrong + o.Error, Colour: column, Length: o.MS}
 	if o.Correct {
 		b.Text += " ms"
 	}
@@ -118,7 +126,7 @@ func (c *Comparison) compileBars(column int, r Result) (bars []bar) {
 		if side.CompileMS == 0 {
 			continue
 		}
-		b := bar{Label: c.columns[column].Label + " " + side.Name, Text: figure(side.CompileMS) + " ms", Colour: column % colours, IsPeer: i > 0, Length: side.CompileMS}
+		b := bar{Label: c.columns[column].Label + " " + side.Name, Text: figure(side.CompileMS) + " ms", Colour: column, IsPeer: i > 0, Length: side.CompileMS}
 		if ratio := r.compileRatio(side.Name); ratio > 0 {
 			b.Detail = times(ratio) + " lux's time"
 		}
@@ -132,7 +140,7 @@ func (c *Comparison) compileBars(column int, r Result) (bars []bar) {
 
 func (c *Comparison) probeBars(column int, r Result) []bar {
 	found := r.finding()
-	return []bar{{Label: c.columns[column].Label, Text: found.String(), Detail: r.Wrong + r.Error, Colour: column % colours, Length: found.value}}
+	return []bar{{Label: c.columns[column].Label, Text: found.String(), Detail: r.Wrong + r.Error, Colour: column, Length: found.value}}
 }
 
 // summary sets the columns against the first, and lux against its peers.
@@ -141,7 +149,7 @@ func (c *Comparison) summary() (all []chart) {
 	for i, col := range c.columns {
 		if mean, count := c.meanSpeed(i); count > 0 && len(c.columns) > 1 {
 			devices.Title = fmt.Sprintf("Each device, over A, on %d workloads", count)
-			devices.Bars = append(devices.Bars, bar{Label: col.Label, Text: times(mean), Colour: i % colours, Length: mean})
+			devices.Bars = append(devices.Bars, bar{Label: col.Label, Text: times(mean), Colour: i, Length: mean})
 		}
 	}
 	all = []chart{
@@ -158,7 +166,7 @@ func (c *Comparison) overPeers(title string, meanOf func(t table, peer string) f
 		t := col.tableFor(col.Device)
 		for _, name := range t.peers {
 			if mean := meanOf(t, name); mean > 0 {
-				ch.Bars = append(ch.Bars, bar{Label: col.Label + " " + name, Text: times(mean), Colour: i % colours, Length: mean})
+				ch.Bars = append(ch.Bars, bar{Label: col.Label + " " + name, Text: times(mean), Colour: i, Length: mean})
 			}
 		}
 	}

@@ -73,16 +73,16 @@ func Mosaic(pattern media.Pattern, bits int) InputFunc {
 // photograph samples the scene into planes, in the colour that each site sees.
 func photograph(size Size, planes, white int, colour func(x, y, plane int) int) (*buffer.Buffer[uint16], error) {
 	const noise = 0.03
-	b, err := buffer.New[uint16](size.Width, size.Height, planes)
-	if err != nil {
-		return nil, err
-	}
-	random := seeded()
+	values, random := make([]uint16, 0, size.Width*size.Height*planes), seeded()
 	s := newScene(random)
-	return b, b.FillFunc(func(at []int) uint16 {
-		light := s.at(at[0], at[1], colour(at[0], at[1], at[2])) + noise*(random.Float64()-0.5)
-		return uint16(light * float64(white))
-	})
+	for row := range size.Height * planes {
+		y, plane := row%size.Height, row/size.Height
+		for x := range size.Width {
+			light := s.at(x, y, colour(x, y, plane)) + noise*(random.Float64()-0.5)
+			values = append(values, uint16(light*float64(white)))
+		}
+	}
+	return buffer.Wrap(values, size.Width, size.Height, planes)
 }
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }

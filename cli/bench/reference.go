@@ -27,24 +27,21 @@ type reference struct {
 
 type box = []buffer.Range
 
-func (s Subject) evaluator() (*lux.Pipeline, error) {
-	return s.Program().Unscheduled().Compile(lux.Options{Target: device.Eval, Dynamic: true})
-}
-
-// build fills in r, which must be closed even if it fails.
+// build fills in r, which must be closed even if it fails. For a subject with a judge, it makes only the inputs.
 func (r *reference) build(ctx context.Context, s Subject, size Size) error {
-	p, err := s.evaluator()
+	p, err := s.Program().Unscheduled().Compile(lux.Options{Target: device.Eval, Dynamic: true})
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	if r.inputs, err = s.Inputs(p, size); err != nil {
+	r.tolerance = s.Tolerance
+	if r.inputs, err = s.Inputs(p, size); err != nil || s.Judge != nil {
 		return err
 	}
 	if r.outputs, err = p.NewOutputs(bind(p.Inputs(), r.inputs)...); err != nil {
 		return err
 	}
-	r.patches, r.tolerance = choosePatches(r.outputs, s.Sides()), s.Tolerance
+	r.patches = choosePatches(r.outputs, s.Sides())
 	for _, boxes := range r.patches {
 		if err := r.evaluate(ctx, p, boxes); err != nil {
 			return err

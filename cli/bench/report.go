@@ -23,6 +23,10 @@ type Report struct {
 	Date    time.Time       `json:"date"`
 	Machine Machine         `json:"machine"`
 	Devices []device.Device `json:"devices"`
+	// Interrupted says that it lacks the rows that had not finished.
+	Interrupted bool `json:"interrupted,omitzero"`
+	// AbsentPeers are those that have one of the workloads, but are for none of the devices.
+	AbsentPeers []string `json:"absent_peers,omitempty"`
 	// Probes measure the devices themselves.
 	Probes  []Result `json:"probes,omitempty"`
 	Results []Result `json:"results"`
@@ -117,6 +121,27 @@ func (r *Report) Add(j Job, result Result) {
 	}
 	result.Roofline = r.roofline(result)
 	r.Results = append(r.Results, result)
+}
+
+// NoteAbsent records those of a workload's peers that are for other devices. Several may have one name.
+func (r *Report) NoteAbsent(peers []Peer) {
+	for _, peer := range peers {
+		runs := func(p Peer) bool { return p.Name() == peer.Name() && slices.ContainsFunc(r.Devices, p.RunsOn) }
+		if !slices.ContainsFunc(peers, runs) && !slices.Contains(r.AbsentPeers, peer.Name()) {
+			r.AbsentPeers = append(r.AbsentPeers, peer.Name())
+		}
+	}
+}
+
+// remarks says what the report lacks.
+func (r *Report) remarks() (remarks []string) {
+	if len(r.AbsentPeers) > 0 {
+		remarks = append(remarks, "peers that are absent, as they are for other devices: "+strings.Join(r.AbsentPeers, ", "))
+	}
+	if r.Interrupted {
+		remarks = append(remarks, "interrupted, so some rows are missing")
+	}
+	return remarks
 }
 
 // ranOn reports whether r is from d.

@@ -63,7 +63,7 @@ func (r *runner) moreArgs(inputs []*buffer.Untyped) (args []lux.Arg, buffers []*
 		buffers = append(buffers, copied)
 	}
 	args = bind(r.pipeline.Inputs(), buffers)
-	outputs, err := r.workload.outputs(r.pipeline, args)
+	outputs, err := r.workload.Outputs(r.pipeline, args)
 	if err == nil {
 		args = append(args, bind(r.pipeline.Outputs(), outputs)...)
 	}

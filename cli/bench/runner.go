@@ -65,7 +65,7 @@ func (r *runner) firstResult(ctx context.Context, define func() lux.Program, d d
 	}
 	start = time.Now()
 	r.args = bind(r.pipeline.Inputs(), inputs)
-	if r.outputs, err = r.workload.outputs(r.pipeline, r.args); err != nil {
+	if r.outputs, err = r.workload.Outputs(r.pipeline, r.args); err != nil {
 		return err
 	}
 	r.args = append(r.args, bind(r.pipeline.Outputs(), r.outputs)...)

@@ -31,6 +31,9 @@ func (r *Report) WriteTable(out io.Writer) error {
 			fmt.Fprintln(w, note)
 		}
 	}
+	for _, remark := range r.remarks() {
+		fmt.Fprintln(w, remark)
+	}
 	return w.Flush()
 }
 

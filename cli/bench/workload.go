@@ -36,6 +36,9 @@ type Workload struct {
 	Flops float64
 	// Peers are the programs that compute the same thing.
 	Peers []Peer
+	// Judge, if not nil, is a peer with a formula of its own, as another library has. Its result is the right
+	// one, in place of the evaluator's, so it always runs. It is timed on the devices that it is meant for.
+	Judge Peer
 }
 
 // Whole is the Patch for an output of which any part needs much of the input, so
@@ -88,8 +91,8 @@ func (w Workload) resident(values *buffer.Untyped) (*buffer.Untyped, error) {
 
 func (w Workload) interleaves(b *buffer.Untyped) bool { return w.Interleaved && b.Rank() == 3 }
 
-// outputs allocates those of p, in the workload's layout. The caller closes them, even after an error.
-func (w Workload) outputs(p *lux.Pipeline, inputs []lux.Arg) ([]*buffer.Untyped, error) {
+// Outputs allocates those of p, in the workload's layout. The caller closes them, even after an error.
+func (w Workload) Outputs(p *lux.Pipeline, inputs []lux.Arg) ([]*buffer.Untyped, error) {
 	outputs, err := p.NewOutputs(inputs...)
 	for i, planar := range outputs {
 		if err == nil && w.interleaves(planar) {
@@ -125,8 +128,6 @@ type Options struct {
 	Budget time.Duration
 	// Log is told of progress. It must not be nil.
 	Log io.Writer
-	// Prepared, if not nil, is given each pipeline and its arguments before [Report.Compare] times them.
-	Prepared func(*lux.Pipeline, []lux.Arg) error
 }
 
 // Size is a width and a height. As text it is WxH.

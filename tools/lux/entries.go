@@ -23,6 +23,7 @@ import (
 	"github.com/lux/lux/samples/temporaldenoise"
 	"github.com/lux/lux/samples/unsharp"
 	"github.com/lux/lux/tools/peers"
+	"github.com/lux/lux/tools/peers/opencv"
 )
 
 // The only sensor that isp is written for.
@@ -30,72 +31,77 @@ var ispPattern = media.Pattern{RedX: 1}
 
 const ispBits = 10
 
-func entries() []cli.Entry { return slices.Concat(sampleEntries(), stencilEntries(), pixelEntries()) }
+func entries() []cli.Entry {
+	return slices.Concat(sampleEntries(), stencilEntries(), pixelEntries(), opencv.Entries())
+}
 
 func sampleEntries() []cli.Entry {
-	halide := peers.Halide()
-	return slices.Concat(scheduledEntries(halide), unscheduledEntries(halide), []cli.Entry{{
+	return slices.Concat(withPeers(scheduledEntries()), withPeers(unscheduledEntries()), []cli.Entry{{
 		Name: "temporal_denoise", Summary: "remove noise from a stream by averaging what does not move",
 		Program: func() lux.Program { return temporaldenoise.New().Program },
 		Bench:   bench.Workload{Suite: "stateful", Tolerance: bench.Tolerance{Max: 1e-5}},
 	}})
 }
 
-func scheduledEntries(halide []bench.Peer) []cli.Entry {
-	withBLAS := append(slices.Clip(halide), peers.BLAS())
+func withPeers(entries []cli.Entry) []cli.Entry {
+	for i, e := range entries {
+		entries[i].Bench.Peers = peers.For(e.Name)
+	}
+	return entries
+}
+
+func scheduledEntries() []cli.Entry {
 	return []cli.Entry{{
 		Name: "blur", Summary: "3×3 box blur of a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return blur.New().Program },
 		Framing: media.Centred,
-		Bench:   bench.Workload{Peers: halide},
 	}, {
 		Name: "unsharp", Summary: "sharpen a colour image by unsharp masking of its luma",
 		Program: func() lux.Program { return unsharp.New().Program },
-		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}},
 	}, {
 		Name: "harris", Summary: "Harris corner response of a colour image",
 		Program: func() lux.Program { return harris.New().Program },
 		Framing: media.Centred,
-		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-7}, Peers: halide},
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-7}},
 	}, {
 		Name: "isp", Summary: "fixed-point camera pipeline for 10-bit GRBG data",
 		Program: func() lux.Program { return isp.New().Program },
 		Mosaic:  true, Metadata: checkISPSensor,
 		Bench: bench.Workload{
 			Size:  bench.Size{Width: 2592, Height: 1944}, // gives 2560×1920
-			Input: bench.Mosaic(ispPattern, ispBits), Tolerance: bench.Tolerance{Max: 3, Share: 0.995}, Peers: halide,
+			Input: bench.Mosaic(ispPattern, ispBits), Tolerance: bench.Tolerance{Max: 3, Share: 0.995},
 		},
 	}, {
 		Name: "stencil_chain", Summary: "32 5×5 stencils in a row on a 16-bit grey image, in wrapping arithmetic",
 		Program: func() lux.Program { return stencilchain.New().Program },
-		Bench:   bench.Workload{Peers: halide},
 	}, {
 		Name: "hist", Summary: "equalize the histogram of a colour image's brightness",
 		Program: func() lux.Program { return hist.New().Program },
-		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 8, Share: 0.95}, Peers: halide},
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 8, Share: 0.95}},
 	}, {
 		Name: "iir_blur", Summary: "blur a colour image with a recursive filter",
 		Program: func() lux.Program { return iirblur.New().Program },
-		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 1e-5}},
 	}, {
 		Name: "bilateral_grid", Summary: "smooth a grey image but keep its edges",
 		Program: func() lux.Program { return bilateralgrid.New().Program },
-		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 0.02, Share: 0.999, Near: 1e-5}, Peers: halide},
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 0.02, Share: 0.999, Near: 1e-5}},
 	}, {
 		Name: "local_laplacian", Summary: "adjust the detail and tone of a colour image",
 		Program: func() lux.Program { return locallaplacian.New().Program },
-		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 128, Share: 0.99, Near: 2}, Peers: halide},
+		Bench:   bench.Workload{Patch: bench.Whole(), Tolerance: bench.Tolerance{Max: 128, Share: 0.99, Near: 2}},
 	}, {
 		Name: "nl_means", Summary: "remove noise from a colour image by non-local means",
 		Program: func() lux.Program { return nlmeans.New().Program },
-		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}, Peers: halide},
+		Bench:   bench.Workload{Tolerance: bench.Tolerance{Max: 1e-5}},
 	}, {
 		Name: "conv_layer", Summary: "3×3 convolutional layer with a bias and a rectifier, on arrays",
 		Program: func() lux.Program { return convlayer.New().Program },
 		Bench: bench.Workload{
 			Size: bench.Size{Width: 102, Height: 82}, Fixed: true, Flops: 2 * (128 * 3 * 3) * (128 * 100 * 80 * 5),
 			Input: bench.Random(map[string][]int{"in": {128, 102, 82, 5}, "filter": {128, 3, 3, 128}, "bias": {128}}),
-			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: withBLAS,
+			Patch: []int{32, 6, 3, 1}, Tolerance: bench.Tolerance{Relative: 1e-4},
 		},
 	}, {
 		Name: "matmul", Summary: "multiply two matrices",
@@ -103,7 +109,7 @@ func scheduledEntries(halide []bench.Peer) []cli.Entry {
 		Bench: bench.Workload{
 			Size: bench.Size{Width: 1024, Height: 1024}, Fixed: true, Flops: 2 * 1024 * 1024 * 1024,
 			Input:     bench.Random(map[string][]int{"a": {1024, 1024}, "b": {1024, 1024}}),
-			Tolerance: bench.Tolerance{Relative: 1e-4}, Peers: withBLAS,
+			Tolerance: bench.Tolerance{Relative: 1e-4},
 		},
 	}, {
 		Name: "camera", Summary: "develop a raw photograph to sRGB",

@@ -91,7 +91,7 @@ func decodeReport(t *testing.T, r reply) (report bench.Report) {
 
 func TestEveryEntryIsCorrectInBench(t *testing.T) {
 	report := decodeReport(t, command(t, "bench", "--probes=false", "--target", "cpu", "--schedule", "manual", "--size", "101x59", "--time", "1ms", "--json", "-"))
-	if len(report.Results) != len(scheduledEntries(nil)) {
+	if len(report.Results) != len(scheduledEntries()) {
 		t.Fatalf("%d results", len(report.Results))
 	}
 	for i, r := range report.Results {
@@ -116,7 +116,17 @@ func TestBenchRunsASuiteByName(t *testing.T) {
 	if got := strings.Join(names, " "); got != "blur guided_filter lanczos_resize canny stereo lucas_kanade clahe" {
 		t.Errorf("it measured %s", got)
 	}
-	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "or a suite: filters, stateful, unscheduled") {
+	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "or a suite: filters, opencv_chains, opencv_filters, stateful, unscheduled") {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestOpenCVsCasesAreUnlistedAndNeedTheirJudge(t *testing.T) {
+	if r := command(t, "list"); strings.Contains(r.stdout, "u8c3") {
+		t.Errorf("%+v", r)
+	}
+	r := without(t, "LUX_PEERS_PYTHON", "bench box3_u8* --target cpu --size 64x64")
+	if r.status != 1 || !strings.Contains(r.stderr, "box3_u8c3 on cpu: opencv, which gives the right result: LUX_PEERS_PYTHON") {
 		t.Errorf("%+v", r)
 	}
 }

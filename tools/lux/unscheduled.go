@@ -16,9 +16,9 @@ import (
 // unscheduled is the suite of samples that have no schedule of their own.
 const unscheduled = "unscheduled"
 
-func unscheduledEntries(peers []bench.Peer) []cli.Entry {
+func unscheduledEntries() []cli.Entry {
 	workload := func(input bench.InputFunc, tolerance bench.Tolerance) bench.Workload {
-		return bench.Workload{Suite: unscheduled, Input: input, Tolerance: tolerance, Peers: peers}
+		return bench.Workload{Suite: unscheduled, Input: input, Tolerance: tolerance}
 	}
 	return []cli.Entry{{
 		Name: "guided_filter", Summary: "smooth a grey image but keep its edges, by fitting a line in each window",

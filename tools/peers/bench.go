@@ -2,8 +2,8 @@ package peers
 
 import (
 	"context"
-	"io"
 	"runtime"
+	"slices"
 
 	"github.com/lux/lux/cli/bench"
 	"github.com/lux/lux/cli/device"
@@ -12,42 +12,49 @@ import (
 // nvidia is that company's PCI vendor ID.
 const nvidia = 0x10de
 
-// Halide gives Halide's back ends, which share one installation.
-func Halide() []bench.Peer {
-	shared := new(installation)
-	return []bench.Peer{
-		backend{"halide", "halide", "cpu", isCPU, shared},
-		backend{"halide", "halide", "vulkan", func(d device.Device) bool { return d.Kind == device.Vulkan }, shared},
-		backend{"halide-cuda", "halide", "cuda", func(d device.Device) bool { return d.Vulkan != nil && d.Vulkan.VendorID == nvidia }, shared},
+var (
+	images = []string{
+		"blur", "unsharp", "harris", "isp", "stencil_chain", "hist", "iir_blur", "bilateral_grid", "local_laplacian", "nl_means",
 	}
+	products = []string{"conv_layer", "matmul"}
+	all      = slices.Concat(images, products, []string{"guided_filter", "lanczos_resize", "canny", "stereo", "lucas_kanade", "clahe"})
+	openCV   = backend{"opencv", "opencv", "cpu", isCPU, []string{"unsharp", "harris", "matmul", "guided_filter", "clahe"}}
+	backends = []backend{
+		{"halide", "halide", "cpu", isCPU, all},
+		{"halide", "halide", "vulkan", isVulkan, all},
+		{"halide-cuda", "halide", "cuda", isNVIDIA, all},
+		{"blas", "blas", "cpu", isCPU, products},
+		openCV,
+		{"torch", "torch", "cuda", isNVIDIA, images},
+		{"cudnn", "torch", "cuda", isNVIDIA, []string{"conv_layer"}},
+		{"cublas", "torch", "cuda", isNVIDIA, []string{"matmul"}},
+	}
+)
+
+// For gives the peers that have a workload, on any device.
+func For(workload string) (peers []bench.Peer) {
+	for _, b := range backends {
+		if slices.Contains(b.workloads, workload) {
+			peers = append(peers, b)
+		}
+	}
+	return peers
 }
 
 // OpenCV gives that library, on as many threads as lux has.
-func OpenCV() bench.Peer { return backend{"opencv", "opencv", "cpu", isCPU, new(installation)} }
-
-// BLAS gives NumPy's, for conv_layer and matmul.
-func BLAS() bench.Peer { return backend{"blas", "blas", "cpu", isCPU, new(installation)} }
+func OpenCV() bench.Peer { return openCV }
 
 func isCPU(d device.Device) bool { return d.Kind == device.CPU }
 
-// An installation is tried once, when a row first needs it.
-type installation struct {
-	peers *Peers
-	err   error
-}
+func isVulkan(d device.Device) bool { return d.Kind == device.Vulkan }
 
-func (i *installation) get(ctx context.Context, log io.Writer) (*Peers, error) {
-	if i.peers == nil && i.err == nil {
-		i.peers, i.err = Install(ctx, log)
-	}
-	return i.peers, i.err
-}
+func isNVIDIA(d device.Device) bool { return d.Vulkan != nil && d.Vulkan.VendorID == nvidia }
 
 // A backend is one of a peer's, as a [bench.Peer].
 type backend struct {
 	name, peer, backend string
 	suits               func(device.Device) bool
-	installation        *installation
+	workloads           []string
 }
 
 func (b backend) Name() string { return b.name }
@@ -55,7 +62,11 @@ func (b backend) Name() string { return b.name }
 func (b backend) RunsOn(d device.Device) bool { return b.suits(d) }
 
 func (b backend) Start(ctx context.Context, task bench.Task) (bench.Session, error) {
-	installed, err := b.installation.get(ctx, task.Log)
+	python := usual
+	if b.peer == "torch" {
+		python = forTorch
+	}
+	installed, err := python.install(ctx, task.Log)
 	if err != nil {
 		return nil, err
 	}

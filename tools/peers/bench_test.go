@@ -1,12 +1,24 @@
 package peers
 
 import (
+	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/lux/lux/cli/device"
 	"github.com/lux/lux/vk"
 )
+
+func TestAnEnvironmentIsNotInstalledWithoutTheLibraryThatItNeeds(t *testing.T) {
+	root, e := t.TempDir(), forTorch
+	t.Setenv("LUX_PEERS", root)
+	t.Setenv("LUX_PEERS_PYTHON", "")
+	e.needs = "libmissing.so"
+	if _, err := e.install(t.Context(), nil); !errors.Is(err, ErrUnavailable) || exists(filepath.Join(root, e.folder)) {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestPeersKeepToTheirDevices(t *testing.T) {
 	for want, d := range map[string]device.Device{
@@ -16,7 +28,7 @@ func TestPeersKeepToTheirDevices(t *testing.T) {
 		"":            {Kind: device.Eval},
 	} {
 		var backends []string
-		for _, peer := range Halide() {
+		for _, peer := range For("canny") {
 			if peer.RunsOn(d) {
 				backends = append(backends, peer.(backend).backend)
 			}

@@ -30,7 +30,9 @@ type Peers struct {
 // Install unpacks the peers under $LUX_PEERS (by default lux/peers in the user's
 // cache folder) and, if it is missing, creates their virtual environment,
 // reporting to log. $LUX_PEERS_PYTHON names an interpreter to use instead.
-func Install(ctx context.Context, log io.Writer) (*Peers, error) {
+func Install(ctx context.Context, log io.Writer) (*Peers, error) { return usual.install(ctx, log) }
+
+func (e environment) install(ctx context.Context, log io.Writer) (*Peers, error) {
 	root, err := rootFolder()
 	if err != nil {
 		return nil, fmt.Errorf("finding a folder for the peers (set LUX_PEERS): %w", err)
@@ -39,7 +41,7 @@ func Install(ctx context.Context, log io.Writer) (*Peers, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unpacking the peers: %w", err)
 	}
-	python, err := interpreter(ctx, root, sources, log)
+	python, err := e.interpreter(ctx, root, sources, log)
 	if err != nil {
 		return nil, err
 	}

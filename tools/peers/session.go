@@ -13,7 +13,7 @@ var ErrUnavailable = errors.New("peer unavailable")
 
 // Request names one row of a benchmark.
 type Request struct {
-	Peer       string   `json:"peer,omitempty"`    // "halide", the default, or "opencv"
+	Peer       string   `json:"peer,omitempty"`    // a module of luxpeers/peers; by default "halide"
 	Threads    int      `json:"threads,omitempty"` // how many OpenCV is to use
 	Workload   string   `json:"workload"`
 	Backend    string   `json:"backend"`     // "cpu", "vulkan" or "cuda"
@@ -29,7 +29,7 @@ type Request struct {
 // Session is a peer that has run once and holds its inputs resident. It uses no
 // processor time between calls. It is not safe for concurrent use.
 type Session struct {
-	Name     string // "halide", "halide-cuda" or "opencv"
+	Name     string // such as "halide-cuda"
 	Schedule string // the quickest of its schedules, or the autoscheduler that wrote it
 	bench.Compiling
 

@@ -11,7 +11,7 @@ import (
 
 // Patterns, not the folder: that would leave out __main__.py, or with "all:" take in __pycache__.
 //
-//go:embed requirements.txt luxpeers/*.py luxpeers/*/*.py luxpeers/*/*.c
+//go:embed requirements.txt torch-requirements.txt luxpeers/*.py luxpeers/*/*.py luxpeers/*/*.c
 var embedded embed.FS
 
 // unpack writes the sources to a folder named after their content, and returns it.

@@ -8,10 +8,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/lux/lux/internal/dynlib"
+)
+
+// An environment is a virtual one, for some of the peers.
+type environment struct {
+	folder, requirements string
+	// needs is a library without which it is not worth installing, or is empty.
+	needs string
+}
+
+var (
+	usual = environment{"venv", "requirements.txt", ""}
+	// PyTorch's is several gigabytes.
+	forTorch = environment{"venv-torch", "torch-requirements.txt", "libcuda.so.1"}
 )
 
 // interpreter returns the Python that runs the peers.
-func interpreter(ctx context.Context, root, sources string, log io.Writer) (string, error) {
+func (e environment) interpreter(ctx context.Context, root, sources string, log io.Writer) (string, error) {
 	if named := os.Getenv("LUX_PEERS_PYTHON"); named != "" {
 		python, err := exec.LookPath(named)
 		if err != nil {
@@ -19,7 +34,12 @@ func interpreter(ctx context.Context, root, sources string, log io.Writer) (stri
 		}
 		return python, nil
 	}
-	python, err := ensureVenv(ctx, filepath.Join(root, "venv"), filepath.Join(sources, "requirements.txt"), log)
+	if e.needs != "" {
+		if _, err := dynlib.Open(e.needs); err != nil {
+			return "", fmt.Errorf("%w, and so not installed: %w", ErrUnavailable, err)
+		}
+	}
+	python, err := ensureVenv(ctx, filepath.Join(root, e.folder), filepath.Join(sources, e.requirements), log)
 	if err != nil {
 		return "", fmt.Errorf("installing the peers, which need Python 3.11 or newer with venv and pip "+
 			"(on Debian: apt install python3-venv): %w", err)

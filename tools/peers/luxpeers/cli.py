@@ -3,18 +3,22 @@
 import argparse
 import sys
 from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import filter as matching
 
 from luxpeers import peer
 from luxpeers.peers import halide
 from luxpeers.serve import serve
-from luxpeers.workloads import WORKLOADS
+from luxpeers.workloads import UNSCHEDULED, WORKLOADS
 
-# A back end's name on the command line, and its Request.backend and Request.software.
+# By a back end's name on the command line, a request that lacks its workload.
 BACKENDS = {
-    "cpu": ("cpu", False),
-    "vulkan": ("vulkan", False),
-    "vulkan-software": ("vulkan", True),
-    "cuda": ("cuda", False),
+    "cpu": peer.Request("", "cpu"),
+    "vulkan": peer.Request("", "vulkan"),
+    "vulkan-software": peer.Request("", "vulkan", software=True),
+    "cuda": peer.Request("", "cuda"),
+    "torch": peer.Request("", "cuda", peer="torch"),
+    "torch-cpu": peer.Request("", "cpu", peer="torch"),
 }
 
 Command = Callable[[peer.Request, argparse.Namespace], bool]
@@ -22,12 +26,12 @@ Command = Callable[[peer.Request, argparse.Namespace], bool]
 
 def build(request: peer.Request, _: argparse.Namespace) -> bool:
     """Compile the Halide libraries that the cache lacks."""
-    for line in halide.build(request):
+    for line in halide.build(request) if request.peer == "halide" else []:
         report(request, line)
     return True
 
 
-def check(request: peer.Request, _: argparse.Namespace) -> bool:
+def check(request: peer.Request, options: argparse.Namespace) -> bool:
     """Compare every variant's output with the expected one."""
     workload = WORKLOADS[request.workload]
     inputs, expected = workload.example(request.workload)
@@ -37,7 +41,7 @@ def check(request: peer.Request, _: argparse.Namespace) -> bool:
         fault = workload.tolerance.disagreement(runner.result(variant), expected)
         return not fault, f"WRONG: {fault}" if fault else "ok"
 
-    return each_variant(request, runner, compare)
+    return each_variant(request, runner, options.variant, compare)
 
 
 def measure(request: peer.Request, options: argparse.Namespace) -> bool:
@@ -46,15 +50,16 @@ def measure(request: peer.Request, options: argparse.Namespace) -> bool:
 
     def best(variant: str) -> tuple[bool, str]:
         ms = peer.timings(runner, variant, options.seconds)
-        return True, f"{min(ms):9.3f} ms, best of {len(ms)}; built in {runner.variants[variant]:.0f} ms"
+        built = f"; built in {runner.variants[variant]:.0f} ms" if runner.variants[variant] else ""
+        return True, f"{min(ms):9.3f} ms, best of {len(ms)}{built}"
 
-    return each_variant(request, runner, best)
+    return each_variant(request, runner, options.variant, best)
 
 
-def each_variant(request: peer.Request, runner: peer.Runner, job: Callable[[str], tuple[bool, str]]) -> bool:
-    """Prints what a job says of each variant, and returns whether all passed."""
+def each_variant(request: peer.Request, runner: peer.Runner, pattern: str, job: Callable[[str], tuple[bool, str]]) -> bool:
+    """Prints what a job says of each variant that fits the pattern, and returns whether all passed."""
     all_passed = True
-    for variant in runner.variants:
+    for variant in matching(runner.variants, pattern):
         try:
             passed, text = job(variant)
         except peer.UnavailableError as reason:
@@ -86,7 +91,9 @@ def parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=command.__doc__)
         sub.add_argument("backends", nargs="+", choices=BACKENDS)
         sub.add_argument("--only", action="append", choices=WORKLOADS, help="a workload; by default, all")
-        sub.add_argument("--device", default="", help="part of a Vulkan device's name")
+        sub.add_argument("--device", default="", help="part of a GPU's name")
+    for name in "check", "time":
+        commands.choices[name].add_argument("--variant", default="*", help="a pattern for schedules' names")
     timing = commands.choices["time"]
     timing.add_argument("--size", type=size, default="1536x2560", help="of an input image, as WxH")
     timing.add_argument("--seconds", type=float, default=2, help="how long to run each variant")
@@ -107,9 +114,10 @@ def main() -> int:
         serve()
         return 0
     rows = [
-        peer.Request(workload, backend, options.device, software)
-        for backend, software in map(BACKENDS.__getitem__, dict.fromkeys(options.backends))
+        replace(BACKENDS[name], workload=workload, device_name=options.device)
+        for name in dict.fromkeys(options.backends)
         for workload in dict.fromkeys(options.only or WORKLOADS)
+        if options.only or BACKENDS[name].peer == "halide" or workload not in UNSCHEDULED
     ]
     try:
         passed = [run_row(request, options) for request in rows]

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -62,7 +63,11 @@ class Runner(Protocol):
 
 
 def load(request: Request, inputs: list[Image]) -> Runner:
-    runner: Runner = importlib.import_module(f"luxpeers.peers.{request.peer}").load(request, inputs)
+    try:
+        module = importlib.import_module(f"luxpeers.peers.{request.peer}")
+    except ImportError as missing:
+        raise UnavailableError(f"{sys.executable}: {missing}") from None
+    runner: Runner = module.load(request, inputs)
     return runner
 
 

@@ -1,11 +1,27 @@
-package main
+// Package opencv has the suites of lux bench that check package filter against OpenCV, and time both.
+package opencv
 
 import (
+	"slices"
+
 	"github.com/lux/lux"
-	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/cli"
 	"github.com/lux/lux/cli/bench"
-	"github.com/lux/lux/ir"
+	"github.com/lux/lux/tools/peers"
 )
+
+// Entries are the cases, in two suites.
+func Entries() []cli.Entry {
+	return slices.Concat(suite("opencv_filters", slices.Concat(stencilCases(), pixelCases())), suite("opencv_chains", chainCases()))
+}
+
+func suite(name string, cases []bench.Subject) (entries []cli.Entry) {
+	for _, c := range cases {
+		c.Suite, c.Judge = name, peers.OpenCV()
+		entries = append(entries, cli.Entry{Name: c.Name, Summary: "a case of the suite " + name, Unlisted: true, Program: c.Program, Bench: c.Workload})
+	}
+	return entries
+}
 
 // The ranks of pictures.
 const (
@@ -15,7 +31,7 @@ const (
 
 // of is the case that applies a filter to a photograph. OpenCV's side has the same name in luxpeers/opencv.
 func of[T, U lux.Scalar](name string, rank int, tolerance bench.Tolerance, apply func(lux.Source[T]) *lux.Func[U]) bench.Subject {
-	return ofProgram(name, tolerance, photo, func() lux.Output { return apply(lux.NewInput[T]("in", rank)) })
+	return ofProgram(name, tolerance, bench.Photo, func() lux.Output { return apply(lux.NewInput[T]("in", rank)) })
 }
 
 // ofProgram is a case with any inputs. OpenCV is given them in the order of Pipeline.Inputs.
@@ -23,7 +39,7 @@ func ofProgram(name string, tolerance bench.Tolerance, input bench.InputFunc, ou
 	return bench.Subject{
 		Name:    name,
 		Program: func() lux.Program { return lux.Program{Outputs: []lux.Output{output()}} },
-		// The small size is checked whole, and about a third of the large one.
+		// This checks all of 640×480, and about a third of 4K.
 		Workload: bench.Workload{Input: input, Interleaved: true, Patch: []int{640, 480}, Tolerance: tolerance},
 	}
 }
@@ -33,25 +49,3 @@ var exact bench.Tolerance
 
 // within allows any value to differ by that much.
 func within(most float64) bench.Tolerance { return bench.Tolerance{Max: most} }
-
-type photoKey struct {
-	elem ir.Type
-	rank int
-	size bench.Size
-}
-
-// photos are kept, as a large one takes longer to make than a case takes to time.
-var photos = map[photoKey]*buffer.Untyped{}
-
-// photo is [bench.Photo].
-func photo(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
-	key := photoKey{in.Type, in.Rank, size}
-	if photos[key] == nil {
-		made, err := bench.Photo(in, size)
-		if err != nil {
-			return nil, err
-		}
-		photos[key] = made
-	}
-	return photos[key].Alias()
-}

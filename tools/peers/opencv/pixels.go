@@ -1,4 +1,4 @@
-package main
+package opencv
 
 import (
 	"math"
@@ -47,7 +47,7 @@ func affine[T filter.Pixel](how filter.Interpolation) func(lux.Source[T]) *lux.F
 // ripple is a map for Remap, along x for the input named xs, and else along y.
 func ripple(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
 	if in.Name == "in" {
-		return photo(in, size)
+		return bench.Photo(in, size)
 	}
 	places, err := buffer.New[float32](size.Width, size.Height)
 	if err != nil {
@@ -87,7 +87,7 @@ func plain[T filter.Pixel](apply func(lux.Source[T], ...filter.Option) *lux.Func
 
 // withAlpha is the photograph, with its green as alpha too.
 func withAlpha(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
-	rgb, err := photo(in, size)
+	rgb, err := bench.Photo(in, size)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func withAlpha(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
 
 // flipped is the photograph, but upside down for any input that is not named in.
 func flipped(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
-	upright, err := photo(in, size)
+	upright, err := bench.Photo(in, size)
 	if err != nil || in.Name == "in" {
 		return upright, err
 	}
