@@ -9,7 +9,7 @@ override FILE := $(value FILE)
 export FILE
 EXPAND_FILE = case $$FILE in "~/"*) FILE=$$HOME/$${FILE\#??};; esac
 
-.PHONY: build demo view test fuzz lint cross dist peers clean
+.PHONY: build demo view test fuzz lint cross dist gpu-bundle peers clean
 
 build:
 	go build -o build/lux ./tools/lux
@@ -130,6 +130,10 @@ cross:
 dist:
 	@sh tools/setup/packages.sh $(if $(WINDOW),view,run)
 	go run ./tools/dist $(if $(WINDOW),-window) $(if $(DIST_PLATFORMS),-platforms '$(DIST_PLATFORMS)') -version '$(VERSION)'
+
+gpu-bundle:
+	@sh tools/setup/packages.sh run
+	go run ./tools/dist -gpu -version '$(VERSION)'
 
 peers:
 	sh tools/peers/install.sh

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -66,16 +67,22 @@ func (t target) name() string {
 	if t.window {
 		name += "-window"
 	}
+	if t.gpu {
+		name += "-gpu"
+	}
 	return name
 }
 
 // goCommand runs a verb of the go command on the command's package, as it is built for t.
 func (t target) goCommand(work, verb string, flags ...string) ([]byte, error) {
-	hook, err := overlay(work, "hook.go", "hook.go")
-	if err != nil {
-		return nil, err
+	environment, args := []string{"GOOS=" + t.OS, "GOARCH=" + t.Arch, "GOAMD64=v1", "CGO_ENABLED=0"}, []string{verb, "-trimpath"}
+	if !t.gpu {
+		hook, err := overlay(work, "hook.go", "hook.go")
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, hook)
 	}
-	environment, args := []string{"GOOS=" + t.OS, "GOARCH=" + t.Arch, "GOAMD64=v1", "CGO_ENABLED=0"}, []string{verb, hook, "-trimpath"}
 	if t.window {
 		environment, args = append(environment, "CGO_ENABLED=1"), append(args, "-tags=preview")
 	}
@@ -99,8 +106,13 @@ func (t target) files(work string) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
+	files := []file{{program, 0o755, binary}, {"LICENSES.txt", 0o644, licences}}
+	if t.gpu {
+		others, err := bundleFiles(context.Background())
+		return append(files, others...), err
+	}
 	readme, err := t.readme()
-	return []file{{program, 0o755, binary}, {"README.txt", 0o644, readme}, {"LICENSES.txt", 0o644, licences}}, err
+	return append(files, file{"README.txt", 0o644, readme}), err
 }
 
 //go:embed README.txt.tmpl

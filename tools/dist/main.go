@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,7 +19,7 @@ const native = runtime.GOOS + "/" + runtime.GOARCH
 type release struct {
 	dir, version string
 	platforms    []string
-	window       bool
+	window, gpu  bool
 }
 
 func main() {
@@ -30,8 +29,9 @@ func main() {
 	flag.StringVar(&r.dir, "o", "build/dist", "the `folder` for the archives")
 	flag.StringVar(&r.version, "version", "", "what --version prints (default: from git)")
 	flag.BoolVar(&r.window, "window", false, "build one archive, for this machine, with the window")
+	flag.BoolVar(&r.gpu, "gpu", false, "build the bundle that checks and measures a GPU, for this machine's platform")
 	flag.Parse()
-	if r.platforms = strings.Split(*platforms, ","); r.window {
+	if r.platforms = strings.Split(*platforms, ","); r.window || r.gpu {
 		r.platforms = []string{native}
 	}
 	if err := r.build(); err != nil {
@@ -55,10 +55,15 @@ func (r release) build() error {
 		return err
 	}
 	defer os.RemoveAll(work)
-	log.Print("generating code for ", strings.Join(r.platforms, ", "))
-	defer os.RemoveAll(generatedDir)
-	if err := errors.Join(os.MkdirAll(r.dir, 0o777), generate(work, r.platforms)); err != nil {
+	if err := os.MkdirAll(r.dir, 0o777); err != nil {
 		return err
+	}
+	if !r.gpu { // which runs nothing on the processor
+		log.Print("generating code for ", strings.Join(r.platforms, ", "))
+		defer os.RemoveAll(generatedDir)
+		if err := generate(work, r.platforms); err != nil {
+			return err
+		}
 	}
 	for _, platform := range r.platforms {
 		t := target{release: r}
@@ -83,5 +88,8 @@ func (t target) pack(work string) (path string, err error) {
 		write, suffix = writeZip, ".zip"
 	}
 	path = filepath.Join(t.dir, t.name()+suffix)
-	return path, save(path, write, t.name(), files)
+	if err := save(path, write, t.name(), files); err != nil || !t.gpu {
+		return path, err
+	}
+	return path, checkBundle(path)
 }

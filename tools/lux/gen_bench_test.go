@@ -19,7 +19,7 @@ import (
 // BenchmarkGenerated times generated code and Options.Dynamic by turns, on the workloads' own inputs, and reports the least time of each.
 func BenchmarkGenerated(b *testing.B) {
 	for _, target := range []string{"cpu", "vulkan"} {
-		for _, e := range slices.Concat(scheduledEntries(), unscheduledEntries(nil)) {
+		for _, e := range slices.Concat(scheduledEntries(), unscheduledEntries()) {
 			b.Run(target+"/"+e.Name+"/own", func(b *testing.B) { compareGenerated(b, e, target, e.Bench.Interleaved, 3) })
 			if e.Name == "unsharp" || e.Name == "hist" {
 				b.Run(target+"/"+e.Name+"/rgb", func(b *testing.B) { compareGenerated(b, e, target, true, 3) })

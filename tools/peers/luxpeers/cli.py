@@ -1,6 +1,7 @@
-"""The commands: build, check and time for people, and serve for lux."""
+"""The commands: build, check and time for people, and serve and portable for lux."""
 
 import argparse
+import json
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,7 +57,9 @@ def measure(request: peer.Request, options: argparse.Namespace) -> bool:
     return each_variant(request, runner, options.variant, best)
 
 
-def each_variant(request: peer.Request, runner: peer.Runner, pattern: str, job: Callable[[str], tuple[bool, str]]) -> bool:
+def each_variant(
+    request: peer.Request, runner: peer.Runner, pattern: str, job: Callable[[str], tuple[bool, str]]
+) -> bool:
     """Prints what a job says of each variant that fits the pattern, and returns whether all passed."""
     all_passed = True
     for variant in matching(runner.variants, pattern):
@@ -87,6 +90,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="luxpeers")
     commands = top.add_subparsers(dest="command", required=True)
     commands.add_parser("serve", help="Answer lux on standard input and output.")
+    commands.add_parser("portable", help="Build the libraries for the GPU bundle, and list them as JSON.")
     for name, command in COMMANDS.items():
         sub = commands.add_parser(name, help=command.__doc__)
         sub.add_argument("backends", nargs="+", choices=BACKENDS)
@@ -112,6 +116,9 @@ def main() -> int:
     options = parser().parse_args()
     if options.command == "serve":
         serve()
+        return 0
+    if options.command == "portable":
+        print(json.dumps(halide.portable([BACKENDS[name] for name in ("vulkan", "vulkan-software", "cuda")])))
         return 0
     rows = [
         replace(BACKENDS[name], workload=workload, device_name=options.device)

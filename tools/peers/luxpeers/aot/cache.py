@@ -73,7 +73,9 @@ def root() -> Path:
     return Path(os.environ.get("LUX_PEERS") or user_cache / "lux" / "peers") / "cache"
 
 
-def finding(kind: str, request: Request, libraries: Iterable[Library], inputs: list[Image], detail: object) -> Path:
+def finding(
+    kind: str, request: Request, libraries: Iterable[Library], inputs: list[Image], detail: object
+) -> Path:
     """The folder for what was measured of some libraries, on one device at one size."""
     names = [library.path.parent.name for library in libraries]
     subject = repr((names, request.device_name, [image.shape for image in inputs], detail))

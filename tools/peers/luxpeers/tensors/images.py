@@ -1,6 +1,7 @@
 """The image workloads that are short."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -59,7 +60,7 @@ def decays(like: Tensor, rate: float, side: int, lag: int = 0) -> Tensor:
 
 
 def downwards(image: Tensor, alpha: float) -> Tensor:
-    """PyTorch has no recursion, so this is a product of matrices within blocks of rows, and one between them."""
+    """PyTorch has no recursion, so matrices multiply within blocks of rows, and then between them."""
     height, keep = image.shape[Y], 1 - alpha
     terms = torch.where(count(image, 0, height)[:, None] == 0, image, alpha * image)
     blocks = torch.nn.functional.pad(terms, (0, 0, 0, -height % SCAN_BLOCK)).unflatten(Y, (-1, SCAN_BLOCK))
@@ -82,7 +83,11 @@ def bilateral_grid(image: Tensor, r_sigma: float = 0.1) -> Tensor:
     hits = (cells * (1 / r_sigma) + 0.5).int() == count(image, -2, int(1 / r_sigma) + 4).view(-1, 1, 1, 1, 1)
     sums = torch.stack([(hits * cells).sum((2, 4)), hits.float().sum((2, 4))])
     grid = convolved(sums, (1, 4, 6, 4, 1), 1, X, Y)
-    place = image.clamp(0, 1) * (1 / r_sigma), count(image, 0, height)[:, None] / 8, count(image, 0, width) / 8
+    place = (
+        image.clamp(0, 1) * (1 / r_sigma),
+        count(image, 0, height)[:, None] / 8,
+        count(image, 0, width) / 8,
+    )
     (z, y, x), (tz, ty, tx) = (p.int() for p in place), (p - p.floor() for p in place)
 
     def plane(k: int) -> Tensor:
@@ -103,7 +108,18 @@ def nl_means(image: Tensor, patch: int = 7, search: int = 7, sigma: float = 0.12
     return ((weights * trimmed(others, patch // 2)).sum((1, 2)) / weights.sum((0, 1))).clamp(0, 1)
 
 
-FORMULAS = {
-    formula.__name__: formula
-    for formula in (blur, unsharp, harris, isp, stencil_chain, hist, iir_blur, bilateral_grid, local_laplacian, nl_means)
+FORMULAS: dict[str, Callable[[Tensor], Tensor]] = {
+    f.__name__: f
+    for f in (
+        blur,
+        unsharp,
+        harris,
+        isp,
+        stencil_chain,
+        hist,
+        iir_blur,
+        bilateral_grid,
+        local_laplacian,
+        nl_means,
+    )
 }

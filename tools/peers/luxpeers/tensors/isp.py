@@ -51,9 +51,9 @@ def demosaic(mosaic: Tensor) -> list[Tensor]:
     gr, r, b, gb = (mosaic[j::2, i::2] for j in (0, 1) for i in (0, 1))
     green_r = green_between(both(gr, 1, ((1, 0), HERE)), both(gb, 1, ((0, -1), HERE)))
     green_b = green_between(both(gb, 1, ((-1, 0), HERE)), both(gr, 1, ((0, 1), HERE)))
-    green = at_gr, at_r, at_b, at_gb = trimmed(gr, 2), trimmed(green_r, 1), trimmed(green_b, 1), trimmed(gb, 2)
+    at_gr, at_r, at_b, at_gb = trimmed(gr, 2), trimmed(green_r, 1), trimmed(green_b, 1), trimmed(gb, 2)
     red, blue = sites_of(r, green_r, [at_gr, at_gb, at_b], -1), sites_of(b, green_b, [at_gb, at_gr, at_r], 1)
-    quads = (red[1], red[0], red[3], red[2]), green, (blue[2], blue[3], blue[0], blue[1])
+    quads = (red[1], red[0], red[3], red[2]), (at_gr, at_r, at_b, at_gb), (blue[2], blue[3], blue[0], blue[1])
     return [torch.pixel_shuffle(torch.stack(quad), 2)[0].short().int() for quad in quads]
 
 
@@ -65,8 +65,11 @@ def corrected(rgb: list[Tensor], temperature: float = 3700) -> Tensor:
     return torch.stack(channels).short().int()
 
 
-def toned(levels: Tensor, gamma: float = 2, contrast: float = 50, black: int = 25, white: int = 1023) -> Tensor:
-    u, q = ((count(levels, 0, 1024) - black) / (white - black)).clamp(0, 1) ** (1 / gamma), 2 - 2 ** (contrast / 100)
+def toned(
+    levels: Tensor, gamma: float = 2, contrast: float = 50, black: int = 25, white: int = 1023
+) -> Tensor:
+    u = ((count(levels, 0, 1024) - black) / (white - black)).clamp(0, 1) ** (1 / gamma)
+    q = 2 - 2 ** (contrast / 100)
     low, high = ((2 - 2 * q) * w * w + q * w for w in (u, 1 - u))
     curve = (255 * torch.where(u > 0.5, 1 - high, low) + 0.5).clamp(0, 255).int()
     return curve[levels.clamp(0, 1023)]
@@ -84,6 +87,7 @@ def sharpened(p: Tensor, amount: float = 1) -> Tensor:
 def isp(image: Tensor) -> Tensor:
     _, height, width = isp_shape(*image.shape)
     s = unsigned(image[4 : height + 20, 8 : width + 24])  # with a margin of 8
-    across, down = torch.maximum(*both(s, 2, ((-2, 0), (2, 0)))), torch.maximum(*both(s, 2, ((0, -2), (0, 2))))
+    across = torch.maximum(*both(s, 2, ((-2, 0), (2, 0))))
+    down = torch.maximum(*both(s, 2, ((0, -2), (0, 2))))
     denoised = torch.minimum(trimmed(s, 2), torch.maximum(across, down))
     return sharpened(toned(corrected([trimmed(plane, 1) for plane in demosaic(denoised)])))

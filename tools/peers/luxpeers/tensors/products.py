@@ -27,8 +27,8 @@ def conv_layer(image: Tensor, weights: Tensor, bias: Tensor) -> dict[str, Way]:
     ways: dict[str, Way] = {}
     for name, layout in LAYOUTS.items():
         operands = (image.permute(0, 3, 1, 2), weights.permute(3, 0, 1, 2))
-        laid_out = [operand.contiguous(memory_format=layout) for operand in operands]
-        ways[name] = partial(apart, *laid_out, bias)
+        pixels, taps = (operand.contiguous(memory_format=layout) for operand in operands)
+        ways[name] = partial(apart, pixels, taps, bias)
         if image.is_cuda:
-            ways[f"{name}-fused"] = partial(fused, *laid_out, bias)
+            ways[f"{name}-fused"] = partial(fused, pixels, taps, bias)
     return ways
