@@ -2,6 +2,7 @@ package vk_test
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -48,35 +49,36 @@ func BenchmarkWarmCall(b *testing.B) {
 	b.Run("cpu", func(b *testing.B) { loop(b, warmCall(b, lux.Options{Target: "cpu"})) })
 	b.Run("vulkan", func(b *testing.B) {
 		d := &batchKeeper{Device: openForBenchmark(b, vk.Options{})}
-		warmCall(b, lux.Options{Device: d})
+		defer runtime.KeepAlive(warmCall(b, lux.Options{Device: d})) // the bare dispatch uses its buffers
 		bare, err := d.BareDispatch(d.batch.Dispatches[0])
 		must(b, err)
-		medians := inTurns(b, warmCall(b, lux.Options{Device: d.Device}), bare)
-		b.ReportMetric(medians[0], "ns/op")
-		b.ReportMetric(medians[1], "bare-ns/op")
-		b.ReportMetric(medians[0]/medians[1], "x-bare")
+		compareInTurns(b, warmCall(b, lux.Options{Device: d.Device}), bare)
 	})
 }
 
-// inTurns gives each body's median time, in nanoseconds.
-func inTurns(b *testing.B, bodies ...func() error) (medians []float64) {
-	const turn = 50
-	times := make([][]time.Duration, len(bodies))
-	for n := 0; b.Loop(); n++ {
-		i, start := n/turn%len(bodies), time.Now()
-		err := bodies[i]()
-		times[i] = append(times[i], time.Since(start))
-		must(b, err)
-	}
-	for _, each := range times {
-		if len(each) == 0 {
-			b.Fatalf("-benchtime must allow for %d calls", turn*len(bodies))
+// compareInTurns takes the ratio within each pair of turns, as a thread's time to wake changes from moment to moment.
+func compareInTurns(b *testing.B, own, bare func() error) {
+	turn := func(body func() error) float64 {
+		times := make([]float64, 21)
+		for i := range times {
+			start := time.Now()
+			err := body()
+			times[i] = float64(time.Since(start))
+			must(b, err)
 		}
-		slices.Sort(each)
-		medians = append(medians, float64(each[len(each)/2]))
+		return median(times)
 	}
-	return medians
+	var owns, bares, ratios []float64
+	for i := 0; b.Loop(); i++ {
+		owns, bares = append(owns, turn(own)), append(bares, turn(bare))
+		ratios = append(ratios, owns[i]/bares[i])
+	}
+	b.ReportMetric(median(owns), "ns/op")
+	b.ReportMetric(median(bares), "bare-ns/op")
+	b.ReportMetric(median(ratios), "x-bare")
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func loop(b *testing.B, body func() error) {
 	for b.Loop() {
