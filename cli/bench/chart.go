@@ -17,7 +17,7 @@ var chartTemplate = template.Must(template.New("chart").Parse(chartText))
 // The layout of a picture, in pixels.
 const (
 	panelsAcross          = 2
-	panelWidth, barsWidth = 430, 220
+	panelWidth, barsWidth = 440, 190
 	labelsWidth           = 140
 	headHeight, rowHeight = 44, 21
 	footHeight            = 32

@@ -111,7 +111,7 @@ func TestTheChartIsAnSVGOfRatios(t *testing.T) {
 	if err := errors.Join(c.WriteChart(&text), xml.Unmarshal(text.Bytes(), &picture)); err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(picture.Bars); got != "[{["+hostile+" 2.00x] {220}} {[geometric mean 2.00x] {220}} {[1x] {0}}]" {
+	if got := fmt.Sprint(picture.Bars); got != "[{["+hostile+" 2.00x] {190}} {[geometric mean 2.00x] {190}} {[1x] {0}}]" {
 		t.Error(got)
 	}
 	if err := SideBySide(c.columns[1].Named).WriteChart(io.Discard); err == nil || !strings.Contains(err.Error(), "--peers") {

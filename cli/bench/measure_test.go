@@ -40,6 +40,7 @@ type fake struct {
 
 func (f *fake) Name() string              { return f.name }
 func (f *fake) RunsOn(device.Device) bool { return !f.elsewhere }
+func (f *fake) Version() string           { return "1.2" }
 func (f *fake) Schedule() string          { return "tiled" }
 func (f *fake) Compiling() Compiling      { return Compiling{CompileMS: 7} }
 
@@ -84,12 +85,12 @@ func TestPeersAreCheckedAndTimed(t *testing.T) {
 	result := measure(t, "eval", Manual, good, wrong, absent, dying, &fake{name: "elsewhere", elsewhere: true})
 	want := []PeerResult{
 		{
-			"good", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, RoundsMS: []float64{2, 2, 2}, Compiling: Compiling{CompileMS: 7}, Correct: true},
+			"good", "1.2", "tiled", Outcome{Timing: Timing{MS: 2, MinMS: 2}, RoundsMS: []float64{2, 2, 2}, Compiling: Compiling{CompileMS: 7}, Correct: true},
 			2 / result.MS, 7 / result.CompileMS,
 		},
-		{Name: "wrong", Schedule: "tiled", Outcome: Outcome{Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
+		{Name: "wrong", Version: "1.2", Schedule: "tiled", Outcome: Outcome{Wrong: "wrong result: the value at [199 99] is off by 1, and the tolerance is 0"}},
 		{Name: "absent", Outcome: Outcome{Error: "not installed"}},
-		{Name: "dying", Schedule: "tiled", Outcome: Outcome{Error: "killed"}},
+		{Name: "dying", Version: "1.2", Schedule: "tiled", Outcome: Outcome{Error: "killed"}},
 	}
 	if diff := cmp.Diff(want, result.Peers); diff != "" {
 		t.Error(diff)
@@ -124,6 +125,15 @@ func TestCompilingRunsFromTheDefinitionToTheFirstResult(t *testing.T) {
 	err := own.firstResult(t.Context(), slow, buffer.Must(device.Open(device.Eval)), nil)
 	if ms := own.compiling.CompileMS; err != nil || ms < milliseconds(2*delay) {
 		t.Errorf("it took %v ms: %v", ms, err)
+	}
+}
+
+func TestAGPUTimesFurtherRunsByItsOwnClock(t *testing.T) {
+	d := buffer.Must(device.Open(device.Vulkan))
+	d.Vulkan.Class = "discrete"
+	job := Job{Subject: Subject{"identity", identity, Workload{Size: Size{200, 100}}}}
+	if r := job.Run(t.Context(), d, Options{Schedule: Auto, Budget: time.Millisecond, Log: io.Discard}); !d.HasClock() || !r.Correct || r.DeviceMS == 0 {
+		t.Errorf("%+v", r)
 	}
 }
 

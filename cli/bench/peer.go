@@ -38,6 +38,8 @@ type Session interface {
 	// Schedule names the way that the peer chose to run. It may be empty.
 	Schedule() string
 	Compiling() Compiling
+	// Version is that of the peer's library.
+	Version() string
 	// Time gives the milliseconds of each of that many runs, from call to completion.
 	Time(runs int) ([]float64, error)
 	Close() error
@@ -108,7 +110,7 @@ func (w Workload) read(path string) (*buffer.Untyped, error) {
 func (r *rival) result() PeerResult {
 	result := PeerResult{Name: r.name, Outcome: r.outcome()}
 	if r.session != nil {
-		result.Schedule = r.session.Schedule()
+		result.Schedule, result.Version = r.session.Schedule(), r.session.Version()
 	}
 	return result
 }

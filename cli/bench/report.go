@@ -77,7 +77,8 @@ type Result struct {
 
 // A PeerResult is a peer's part of a [Result].
 type PeerResult struct {
-	Name string `json:"name"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
 	// Schedule is the one that the peer chose, such as an autoscheduler's name.
 	Schedule string `json:"schedule,omitempty"`
 	Outcome

@@ -18,7 +18,7 @@ var (
 	}
 	products = []string{"conv_layer", "matmul"}
 	all      = slices.Concat(images, products, []string{"guided_filter", "lanczos_resize", "canny", "stereo", "lucas_kanade", "clahe"})
-	openCV   = backend{"opencv", "opencv", "cpu", isCPU, []string{"unsharp", "harris", "matmul", "guided_filter", "clahe"}}
+	openCV   = backend{"opencv", "opencv", "cpu", isCPU, []string{"unsharp", "harris", "matmul", "guided_filter"}}
 	backends = []backend{
 		{"halide", "halide", "cpu", isCPU, all},
 		{"halide", "halide", "vulkan", isVulkan, all},
@@ -82,6 +82,8 @@ func (b backend) Start(ctx context.Context, task bench.Task) (bench.Session, err
 }
 
 type session struct{ *Session }
+
+func (s session) Version() string { return s.Session.Version }
 
 func (s session) Schedule() string { return s.Session.Schedule }
 

@@ -30,6 +30,7 @@ type child struct {
 
 type reply struct {
 	Name     string `json:"name"`
+	Version  string `json:"version"`
 	Schedule string `json:"schedule"`
 	bench.Compiling
 	MS          []float64 `json:"ms"`

@@ -30,6 +30,7 @@ type Request struct {
 // processor time between calls. It is not safe for concurrent use.
 type Session struct {
 	Name     string // such as "halide-cuda"
+	Version  string
 	Schedule string // the quickest of its schedules, or the autoscheduler that wrote it
 	bench.Compiling
 
@@ -48,7 +49,7 @@ func (p *Peers) Start(ctx context.Context, req Request) (*Session, error) {
 		_ = child.stop() // The first error is the cause.
 		return nil, err
 	}
-	return &Session{Name: ready.Name, Schedule: ready.Schedule, Compiling: ready.Compiling, child: child}, nil
+	return &Session{Name: ready.Name, Version: ready.Version, Schedule: ready.Schedule, Compiling: ready.Compiling, child: child}, nil
 }
 
 // Time runs the workload that many times, and returns each run's milliseconds:

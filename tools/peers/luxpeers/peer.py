@@ -48,6 +48,7 @@ class Runner(Protocol):
     """A loaded program whose inputs are resident."""
 
     name: str
+    version: str  # of the library
     variants: dict[str, float]  # the ways it can run, such as schedules, and the compile ms of each
     contenders: list[str]  # the variants of which the fastest is used
     passed_over: dict[str, str]  # why other ways are not among the variants

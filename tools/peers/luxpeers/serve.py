@@ -36,7 +36,8 @@ def answer(messages: Iterator[Message]) -> Iterator[Message]:
         runner = peer.load(peer.Request(**request), [np.load(source) for source in sources])
         variant = peer.fastest(runner)
         save(destination, runner.result(variant))
-        yield {"name": runner.name, "schedule": variant, **asdict(runner.compiling(variant))}
+        compiling = asdict(runner.compiling(variant))
+        yield {"name": runner.name, "version": runner.version, "schedule": variant, **compiling}
         for message in messages:
             yield {"ms": runner.time(variant, message["runs"])}
     except peer.UnavailableError as reason:

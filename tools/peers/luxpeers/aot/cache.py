@@ -68,6 +68,11 @@ def autocompile(workload: str, target: Target, scheduler: Scheduler, path: Path)
     return float(compiler.compile_library(workload, target, scheduler, path))
 
 
+def pinned_version() -> str:
+    """That of the Halide that builds the libraries, which need not be installed here."""
+    return (PACKAGE.parent / "requirements.txt").read_text().split("halide==")[1].split()[0]
+
+
 def root() -> Path:
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("LUX_PEERS") or user_cache / "lux" / "peers") / "cache"

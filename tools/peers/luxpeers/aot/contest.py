@@ -39,6 +39,8 @@ class Verdict:
 class Contest:
     """A Runner whose variants are the schedulers that passed."""
 
+    version = Halide.version
+
     def __init__(self, request: Request, inputs: list[Image]) -> None:
         self.request, self.inputs, self.name = request, inputs, peer_name(request)
         self.libraries, self.passed_over = build(request)

@@ -7,7 +7,7 @@ import os
 import numpy as np
 
 from luxpeers import workloads
-from luxpeers.aot.cache import Library
+from luxpeers.aot.cache import Library, pinned_version
 from luxpeers.aot.targets import ALIGNMENT
 from luxpeers.peer import Image, Request, UnavailableError
 
@@ -22,6 +22,8 @@ SETTINGS = {
 
 class Halide:
     """A library has one set of buffers, so a process loads each library once."""
+
+    version = pinned_version()
 
     def __init__(self, request: Request, library: Library, inputs: list[Image]) -> None:
         workload = workloads.find(request.workload)

@@ -4,11 +4,8 @@ import cv2
 import numpy as np
 
 from luxpeers.opencv import Calls, aligned, case
-from luxpeers.opencv.pixels import clahe
 from luxpeers.opencv.stencils import EDGE, guided
 from luxpeers.peer import Image
-
-case("clahe")(clahe)
 
 
 def luma(call: Calls, planes: Image) -> Image:

@@ -13,7 +13,7 @@ BAND_ROWS = (2, 8, 80)  # of a convolution's output, for one product
 
 
 class Blas(Runner):
-    name = "blas"
+    name, version = "blas", f"NumPy {np.__version__}"
 
     def __init__(self, output: Image, ways: dict[str, Callable[[], object]]) -> None:
         self.output, self.ways = output, ways

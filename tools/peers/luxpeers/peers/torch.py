@@ -22,6 +22,8 @@ WARM_UPS = 3  # so that a capture meets no compiling, tuning or new allocation
 class Torch(Runner):
     """On CUDA, each way is also a variant that replays it as a graph, which leaves Python out."""
 
+    version = f"PyTorch {torch.__version__}"
+
     def __init__(self, name: str, ways: dict[str, Way], device: torch.device, output_type: str) -> None:
         self.name, self.ways, self.output_type = name, ways, output_type
         on_cuda = device.type == "cuda"
