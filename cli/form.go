@@ -131,10 +131,10 @@ func (f *Form) oneOf(c choice, def string) string {
 }
 
 // Rank is the choice "rank": 2 for grey (x, y), or 3 for colour (x, y, c). It defaults to
-// the first input file's, or with no file to 3. Pictures are converted to fit.
+// the first input file's, or to 3 if there is none or one is RGBA. Pictures are converted to fit.
 func (f *Form) Rank() int {
 	def := "3"
-	if len(f.files) > 0 && f.files[0].Buffer.Rank() == 2 {
+	if len(f.files) > 0 && f.files[0].Buffer.Rank() == 2 && !slices.ContainsFunc(f.files, isRGBA) {
 		def = "2"
 	}
 	c := choice{name: "rank", kind: "word", help: "grey or colour", values: "2 or 3; default the input's", options: []string{"2", "3"}}
@@ -144,15 +144,19 @@ func (f *Form) Rank() int {
 	return 3
 }
 
-// Alpha is the choice "alpha": whether the first input has a fourth channel that is its straight alpha.
+// Alpha is the choice "alpha": whether a fourth channel of the inputs is straight alpha.
 // By default only a picture's is, which an entry gets by [Entry.Alpha].
 func (f *Form) Alpha() bool {
 	def := "no"
-	if len(f.files) > 0 && f.files[0].Kind == media.KindPicture && slices.Equal(f.files[0].Buffer.Extents()[2:], []int{4}) {
+	if slices.ContainsFunc(f.files, isRGBA) {
 		def = "yes"
 	}
 	c := choice{name: "alpha", kind: "word", help: "whether a fourth channel is alpha", values: "no or yes; default the input's", options: []string{"no", "yes"}}
 	return f.oneOf(c, def) == "yes"
+}
+
+func isRGBA(file *media.File) bool {
+	return file.Kind == media.KindPicture && slices.Equal(file.Buffer.Extents()[2:], []int{4})
 }
 
 // ByType is a Build that has the choice "type", and calls the instance of a generic function for it:

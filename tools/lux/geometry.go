@@ -29,20 +29,6 @@ func geometryEntries() []cli.Entry {
 	}}
 }
 
-// moved applies a filter that mixes neighbours. With alpha, each colour counts as much as it shows, so that
-// neither a hidden one nor a black border stains an outline. That takes the filter's instance for floats.
-func moved[T filter.Pixel](f *cli.Form, in *lux.Input[T], plain *lux.Func[T], ofFloats func(lux.Source[float32]) *lux.Func[float32]) *lux.Func[T] {
-	if !f.Alpha() || in.Rank() == 2 {
-		return plain
-	}
-	const faint = 1.0 / (1 << 18) // which rounds to no alpha, but keeps the colours where all are hidden
-	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
-	v := lux.ToUnit(in.At(x, y, c))
-	seen := lux.Define("seen", lux.Vars{x, y, c}, lux.Select(c.EqK(3), lux.Max(v, lux.F(faint)), v)).SizedLike(in)
-	mixed := filter.Unpremultiply(ofFloats(filter.Premultiply(seen)))
-	return lux.Define("moved", lux.Vars{x, y, c}, lux.FromUnit[T](mixed.At(x, y, c))).SizedLike(mixed)
-}
-
 type side = lux.Expr[int32]
 
 // askedSize is a width and a height, either of which is 0 unless it is set.
@@ -128,7 +114,7 @@ func undistort[T filter.Pixel](f *cli.Form) lux.Program {
 
 func remap[T filter.Pixel](f *cli.Form) lux.Program {
 	in, xs, ys, how := formInput[T](f), lux.NewInput[float32]("xs", 2), lux.NewInput[float32]("ys", 2), warpChoices(f)
-	return pictureFirst(in, moved(f, in, filter.Remap(in, xs, ys, how...), func(src lux.Source[float32]) *lux.Func[float32] {
+	return picturesFirst(moved(f, in, filter.Remap(in, xs, ys, how...), func(src lux.Source[float32]) *lux.Func[float32] {
 		return filter.Remap(src, xs, ys, how...)
-	}))
+	}), in)
 }

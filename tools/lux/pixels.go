@@ -28,13 +28,18 @@ func inGroup(group string, entries []cli.Entry) []cli.Entry {
 
 func giving(outputs ...lux.Output) lux.Program { return lux.Program{Outputs: outputs} }
 
-// pictureFirst makes in the first file, which sets the type of the pixels. Files go in the order in which a formula names them.
-func pictureFirst[T lux.Scalar](in *lux.Input[T], out *lux.Func[T]) lux.Program {
-	var corner, here []lux.Value[int32]
-	for d, v := range out.Vars() {
-		corner, here = append(corner, in.Min(d)), append(here, v)
+// picturesFirst makes the pictures the first files, of which the very first sets the type of the pixels.
+// Files go in the order in which a formula names them.
+func picturesFirst[T lux.Scalar](out *lux.Func[T], pictures ...*lux.Input[T]) lux.Program {
+	value := out.At(pointOf(out.Vars())...)
+	for _, in := range slices.Backward(pictures) {
+		var corner []lux.Value[int32]
+		for d := range in.Rank() {
+			corner = append(corner, in.Min(d))
+		}
+		value = lux.Select(lux.K(false), in.At(corner...), value)
 	}
-	return giving(lux.Define("out", out.Vars(), lux.Select(lux.K(false), in.At(corner...), out.At(here...))).SizedLike(out))
+	return giving(lux.Define("out", out.Vars(), value).SizedLike(out))
 }
 
 // formInput is the input named in, which is grey or colour as the form says.
@@ -76,7 +81,17 @@ func colourEntries() []cli.Entry {
 		Name: "over", Summary: "lay the second image, by its alpha, on the first", Alpha: true,
 		Build: cli.ByType(over[uint8], over[uint16], over[float32]),
 	}, {
-		Name: "blend", Summary: "fade from one image to another", Build: cli.ByType(blend[uint8], blend[uint16], blend[float32]),
+		Name: "blend", Summary: "fade from one image to another", Alpha: true,
+		Build: cli.ByType(blend[uint8], blend[uint16], blend[float32]),
+	}, {
+		Name: "blend_by", Summary: "take the first image where a third is black, and the second where it is white", Alpha: true,
+		Build: cli.ByType(blendBy[uint8], blendBy[uint16], blendBy[float32]),
+	}, {
+		Name: "premultiply", Summary: "multiply the colours by alpha", Alpha: true,
+		Build: cli.ByType(premultiply[uint8], premultiply[uint16], premultiply[float32]),
+	}, {
+		Name: "unpremultiply", Summary: "divide the colours by alpha", Alpha: true,
+		Build: cli.ByType(unpremultiply[uint8], unpremultiply[uint16], unpremultiply[float32]),
 	}, {
 		Name: "demosaic", Summary: "give a sensor's mosaic all three colours, and nothing else; camera develops it", Mosaic: true,
 		Build: cli.ByType(demosaic[uint8], demosaic[uint16], demosaic[float32]), Metadata: bayerPattern,
@@ -163,16 +178,29 @@ func over[T filter.Pixel](*cli.Form) lux.Program {
 	bottom, top := colourInput[T](), lux.NewInput[T]("top", 3)
 	left, down := lux.NewParam[int32]("x", 0).Within(-far, far), lux.NewParam[int32]("y", 0).Within(-far, far)
 	x, y, c := lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")
-	last := top.Extent(2).SubK(1)
-	opaque := lux.Select(c.Gt(last), lux.FromUnit[T](lux.F(1)), top.At(x.Sub(left), y.Sub(down), lux.Min(c, last)))
-	placed := lux.Define("placed", lux.Vars{x, y, c}, opaque).
+	placed := lux.Define("placed", lux.Vars{x, y, c}, withAlpha(top).At(x.Sub(left), y.Sub(down), c)).
 		Spanning([]lux.Value[int32]{left, down, lux.I(0)}, []lux.Value[int32]{top.Extent(0), top.Extent(1), lux.I(4)})
-	return pictureFirst(bottom, filter.Over(placed, bottom))
+	return picturesFirst(filter.Over(placed, bottom), bottom)
 }
 
 func blend[T filter.Pixel](f *cli.Form) lux.Program {
-	in := formInput[T](f)
-	return giving(filter.Blend(in, lux.NewInput[T]("other", in.Rank()), lux.NewParam[float32]("amount", 0.5).Within(-16, 16)))
+	amount := lux.NewParam[float32]("amount", 0.5).Within(-16, 16)
+	return faded(f, func(a, b lux.Source[T]) *lux.Func[T] { return filter.Blend(a, b, amount) },
+		func(a, b lux.Source[float32]) *lux.Func[float32] { return filter.Blend(a, b, amount) })
+}
+
+func blendBy[T filter.Pixel](f *cli.Form) lux.Program {
+	mask := lux.NewInput[T]("mask", 2)
+	return faded(f, func(a, b lux.Source[T]) *lux.Func[T] { return filter.BlendBy(a, b, mask) },
+		func(a, b lux.Source[float32]) *lux.Func[float32] { return filter.BlendBy(a, b, mask) })
+}
+
+func premultiply[T filter.Pixel](*cli.Form) lux.Program {
+	return giving(filter.Premultiply(withAlpha(colourInput[T]())))
+}
+
+func unpremultiply[T filter.Pixel](*cli.Form) lux.Program {
+	return giving(filter.Unpremultiply(withAlpha(colourInput[T]())))
 }
 
 func demosaic[T filter.Pixel](f *cli.Form) lux.Program {

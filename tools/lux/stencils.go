@@ -15,7 +15,7 @@ import (
 // A stencil applies one of package filter's neighbourhood filters, with the choices that it asks of a form.
 type stencil[T filter.Pixel] struct {
 	name, group, summary string
-	apply                func(f *cli.Form, in *lux.Input[T]) lux.Output
+	apply                func(f *cli.Form, in lux.Source[T]) lux.Output
 }
 
 // stencilEntries take values, such as a threshold, as shares of white, so that they mean the same for every file.
@@ -23,7 +23,8 @@ func stencilEntries() (entries []cli.Entry) {
 	bytes, words, floats := stencilsOf[uint8](), stencilsOf[uint16](), stencilsOf[float32]()
 	for i, s := range bytes {
 		e := cli.Entry{
-			Name: s.name, Group: s.group, Summary: s.summary, Build: cli.ByType(s.build, words[i].build, floats[i].build),
+			Name: s.name, Group: s.group, Summary: s.summary, Alpha: s.mixes(),
+			Build: cli.ByType(s.build(floats[i]), words[i].build(floats[i]), floats[i].build(floats[i])),
 			Bench: bench.Workload{Suite: "filters", Tolerance: bench.Tolerance{Max: 1}},
 		}
 		if s.name == "pyramid_down" || s.name == "pyramid_up" {
@@ -34,8 +35,23 @@ func stencilEntries() (entries []cli.Entry) {
 	return entries
 }
 
-func (s stencil[T]) build(f *cli.Form) lux.Program {
-	return lux.Program{Outputs: []lux.Output{s.apply(f, lux.NewInput[T]("in", f.Rank()))}}
+const smoothingGroup, pyramidGroup = "smoothing", "pyramids"
+
+// mixes reports whether s makes a picture of means, so that colours should be weighed by alpha.
+func (s stencil[T]) mixes() bool { return s.group == smoothingGroup || s.group == pyramidGroup }
+
+// build takes the same stencil for floats, which a picture with alpha needs.
+func (s stencil[T]) build(ofFloats stencil[float32]) func(*cli.Form) lux.Program {
+	return func(f *cli.Form) lux.Program {
+		in := formInput[T](f)
+		switch {
+		case !s.mixes() || !hasAlpha(f, in):
+			return giving(s.apply(f, in))
+		case s.name == "median": // which picks values, and is for bytes alone if it is wide
+			return giving(filter.Unpremultiply(s.apply(f, filter.Premultiply(in)).(lux.Source[T])))
+		}
+		return giving(unweighed[T](ofFloats.apply(f, weighed(in)).(lux.Source[float32])))
+	}
 }
 
 func stencilsOf[T filter.Pixel]() []stencil[T] {
@@ -60,25 +76,25 @@ func stencilBorder(f *cli.Form) filter.Border {
 }
 
 func smoothings[T filter.Pixel]() []stencil[T] {
-	const group = "smoothing"
+	const group = smoothingGroup
 	return []stencil[T]{
-		{"gaussian", group, "blur by a Gaussian", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"gaussian", group, "blur by a Gaussian", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Gaussian(in, lux.NewParam[float32]("sigma", 2).Within(0, 256), stencilBorder(f))
 		}},
-		{"box", group, "the mean of a square around each pixel", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"box", group, "the mean of a square around each pixel", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Box(in, radiusOf(2), stencilBorder(f))
 		}},
-		{"median", group, "the median of a square around each pixel", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"median", group, "the median of a square around each pixel", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			radius := f.Int("radius", 1, 0, 512, "past 3, the type must be uint8")
-			if _, bytes := any(in).(*lux.Input[uint8]); radius > 3 && !bytes {
+			if _, bytes := any(in).(lux.Source[uint8]); radius > 3 && !bytes {
 				f.Refuse(fmt.Errorf("a radius of %d needs pixels of 8 bits; add --set type=uint8", radius))
 			}
 			return filter.Median(in, radius, stencilBorder(f))
 		}},
-		{"bilateral", group, "smooth, but not across differences in value", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"bilateral", group, "smooth, but not across differences in value", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Bilateral(in, lux.NewParam[float32]("sigma_space", 2).Within(0.1, 20), level[T]("sigma_value", 0.1, 1e-4), stencilBorder(f))
 		}},
-		{"guided", group, "smooth but keep edges, at any radius", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"guided", group, "smooth but keep edges, at any radius", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Guided(in, in, radiusOf(8), level[T]("epsilon", 0.01, 1e-6).Mul(whiteOf[T]()), stencilBorder(f))
 		}},
 	}
@@ -87,7 +103,7 @@ func smoothings[T filter.Pixel]() []stencil[T] {
 func convolutions[T filter.Pixel]() []stencil[T] {
 	const group = "convolution"
 	return []stencil[T]{
-		{"convolve", group, "weigh each window by a kernel", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"convolve", group, "weigh each window by a kernel", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			weights := f.Floats("kernel", []float64{0, -1, 0, -1, 5, -1, 0, -1, 0}, "row after row")
 			width := f.Int("width", 0, 0, 8193, "the kernel's; 0 if it is square")
 			if width == 0 {
@@ -100,11 +116,11 @@ func convolutions[T filter.Pixel]() []stencil[T] {
 			}
 			return filter.Convolve(in, slices.Collect(slices.Chunk(weights, width)), stencilBorder(f))
 		}},
-		{"separable", group, "weigh each window by a row and a column", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"separable", group, "weigh each window by a row and a column", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			soft := []float64{0.25, 0.5, 0.25}
 			return filter.Separable(in, f.Floats("row", soft, "the weights along x"), f.Floats("column", soft, "the weights along y"), stencilBorder(f))
 		}},
-		{"sobel", group, "the strength of edges, or the signed slope along x or y as floats", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"sobel", group, "the strength of edges, or the signed slope along x or y as floats", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			radius, border := filter.Radius(f.Int("radius", 1, 1, 15, "of the window")), stencilBorder(f)
 			if part := f.OneOf("part", "what to give", "magnitude", "x", "y"); part != "magnitude" {
 				f.Numbers()
@@ -113,11 +129,11 @@ func convolutions[T filter.Pixel]() []stencil[T] {
 			}
 			return filter.Magnitude[T](filter.Sobel[float32](in, radius, border))
 		}},
-		{"laplacian", group, "the sum of the second derivatives, as signed floats", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"laplacian", group, "the sum of the second derivatives, as signed floats", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			f.Numbers()
 			return filter.Laplacian[float32](inUnits(in), filter.Radius(f.Int("radius", 0, 0, 15, "0 takes four neighbours")), stencilBorder(f))
 		}},
-		{"integral", group, "the sums above and to the left of each point, for an array file", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"integral", group, "the sums above and to the left of each point, for an array file", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			f.Numbers()
 			return filter.Integral[float64](in)
 		}},
@@ -125,13 +141,21 @@ func convolutions[T filter.Pixel]() []stencil[T] {
 }
 
 // inUnits has 1 for white, as a file of floats does.
-func inUnits[T filter.Pixel](in *lux.Input[T]) lux.Source[float32] {
-	return in.Untyped().ToUnit()
+func inUnits[T filter.Pixel](in lux.Source[T]) lux.Source[float32] {
+	vars := lux.Vars{lux.NewVar("x"), lux.NewVar("y"), lux.NewVar("c")}[:in.Rank()]
+	return lux.Define("in_units", vars, lux.ToUnit(in.At(pointOf(vars)...))).SizedLike(in)
+}
+
+func pointOf(vars lux.Vars) (point []lux.Value[int32]) {
+	for _, v := range vars {
+		point = append(point, v)
+	}
+	return point
 }
 
 func morphologies[T filter.Pixel]() []stencil[T] {
 	of := func(name, summary string, apply func(lux.Source[T], filter.Element, ...filter.Option) *lux.Func[T]) stencil[T] {
-		return stencil[T]{name, "morphology", summary, func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		return stencil[T]{name, "morphology", summary, func(f *cli.Form, in lux.Source[T]) lux.Output {
 			shapes := map[string]func(rx, ry int) filter.Element{"rectangle": filter.Rectangle, "cross": filter.Cross, "ellipse": filter.Ellipse}
 			shape, rx := shapes[f.OneOf("shape", "of the window", "rectangle", "cross", "ellipse")], f.Int("radius", 1, 0, 512, "of the window")
 			return apply(in, shape(rx, f.Int("radius_y", rx, 0, 512, "if it is not the radius")), stencilBorder(f))
@@ -153,36 +177,34 @@ func thresholds[T filter.Pixel]() []stencil[T] {
 		return filter.Cut(slices.Index(names, f.OneOf("cut", "what each side of the level becomes", names[0], names[1:]...)))
 	}
 	return []stencil[T]{
-		{"threshold", group, "compare each pixel with a level", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"threshold", group, "compare each pixel with a level", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Threshold(in, level[T]("level", 0.5, 0), cut(f))
 		}},
-		{"otsu", group, "threshold at the level that best parts dark from bright", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"threshold_by", group, "compare each pixel with that of a second image", func(f *cli.Form, in lux.Source[T]) lux.Output {
+			return filter.ThresholdBy(in, lux.NewInput[T]("levels", in.Rank()), level[T]("offset", 0, -1), cut(f))
+		}},
+		{"otsu", group, "threshold at the level that best parts dark from bright", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.Otsu(in, cut(f))
 		}},
-		{"adaptive_threshold", group, "compare each pixel with the mean around it", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"adaptive_threshold", group, "compare each pixel with the mean around it", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			return filter.AdaptiveThreshold(in, radiusOf(7), level[T]("offset", 0.02, -1), cut(f), stencilBorder(f))
 		}},
 	}
 }
 
 func pyramids[T filter.Pixel]() []stencil[T] {
-	const group = "pyramids"
+	const group = pyramidGroup
 	return []stencil[T]{
-		{"pyramid_down", group, "halve, once or more: a level of the Gaussian pyramid", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"pyramid_down", group, "halve, once or more: a level of the Gaussian pyramid", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			times := f.Int("times", 1, 1, 16, "how often")
 			return filter.GaussianPyramid(in, times+1, stencilBorder(f))[times]
 		}},
-		{"pyramid_up", group, "double", func(f *cli.Form, in *lux.Input[T]) lux.Output { return filter.PyramidUp(in, stencilBorder(f)) }},
-		{"pyramid_detail", group, "scale the finest levels of the Laplacian pyramid, and collapse it", func(f *cli.Form, in *lux.Input[T]) lux.Output {
+		{"pyramid_up", group, "double", func(f *cli.Form, in lux.Source[T]) lux.Output { return filter.PyramidUp(in, stencilBorder(f)) }},
+		{"pyramid_detail", group, "scale the finest levels of the Laplacian pyramid, and collapse it", func(f *cli.Form, in lux.Source[T]) lux.Output {
 			border, gain := stencilBorder(f), lux.NewParam[float32]("gain", 2).Within(0, 8)
 			levels := filter.LaplacianPyramid(in, f.Int("levels", 3, 1, 16, "how many are scaled")+1, border)
 			for i, detail := range levels[:len(levels)-1] {
-				vars := detail.Vars()
-				var here []lux.Value[int32]
-				for _, v := range vars {
-					here = append(here, v)
-				}
-				levels[i] = lux.Define("scaled", vars, detail.At(here...).Mul(gain)).SizedLike(detail)
+				levels[i] = lux.Define("scaled", detail.Vars(), detail.At(pointOf(detail.Vars())...).Mul(gain)).SizedLike(detail)
 			}
 			return filter.Collapse[T](levels, border)
 		}},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -36,7 +37,8 @@ func TestStencilsRunOnFiles(t *testing.T) {
 	}
 	for _, e := range stencilEntries() {
 		for _, choices := range []string{"type=uint8", "type=uint16 --set rank=3", "type=float32"} {
-			succeed(t, strings.Fields("run "+e.Name+" in.png -o out.npy --target eval --set "+choices)...)
+			files := cmp.Or(map[string]string{"threshold_by": " in.png in.png"}[e.Name], " in.png")
+			succeed(t, strings.Fields("run "+e.Name+files+" -o out.npy --target eval --set "+choices)...)
 		}
 	}
 	for line, words := range map[string]string{"convolve --set kernel=1,2": "not a square", "median --set radius=4 --set type=uint16": "type=uint8"} {
