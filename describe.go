@@ -80,3 +80,12 @@ func (p *Pipeline) Handles() (list []HandleInfo) {
 	}
 	return list
 }
+
+// HasEffects reports whether a run may do more than write its outputs: print, or call an extern stage.
+func (p *Pipeline) HasEffects() bool {
+	if p.graph == nil {
+		return p.engine().Interface().Reports
+	}
+	return slices.ContainsFunc(p.graph.Reports(), (*ir.Expr).Prints) ||
+		slices.ContainsFunc(p.graph.Units, func(u *ir.Unit) bool { return u.Stages[0].Routine != nil })
+}

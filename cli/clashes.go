@@ -60,9 +60,14 @@ func checkClashes(jobs []job, confuses func(folder, a, b string) bool) error {
 	return nil
 }
 
-// checkReport refuses a path that cannot be written or is one of the jobs' inputs.
-// It must have the extension, or forgetting it after the option would cost the first input.
+// checkReport is checkReportName, and also refuses a path that cannot be written.
 func checkReport(path, extension string, jobs []job) error {
+	return cmp.Or(checkReportName(path, extension, jobs), wholefile.Error("write", path, wholefile.Check(path)))
+}
+
+// checkReportName refuses a path that is one of the jobs' inputs.
+// It must have the extension, or forgetting it after the option would cost the first input.
+func checkReportName(path, extension string, jobs []job) error {
 	if !strings.EqualFold(filepath.Ext(path), extension) {
 		return usageError{fmt.Errorf("the report's name must end in %s, and %s does not", extension, path)}
 	}
@@ -70,7 +75,7 @@ func checkReport(path, extension string, jobs []job) error {
 	for _, j := range jobs {
 		report.inputs = append(report.inputs, j.inputs...)
 	}
-	return cmp.Or(checkClashes([]job{report}, systemConfuses), wholefile.Error("write", path, wholefile.Check(path)))
+	return checkClashes([]job{report}, systemConfuses)
 }
 
 // add gives the earlier claim to an output's file, or nil.

@@ -124,11 +124,27 @@ func TestAReportNeverReplacesAnInput(t *testing.T) {
 	expectPixels(t, "a.png", 1)
 }
 
+func TestProfilingRepeatsNoEffect(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "a.png", []uint8{1, 2}, 2, 1)
+	looks := 0
+	entry := cli.Entry{Name: "look", Program: func() lux.Program {
+		seen := lux.Inspect("seen", lux.NewInput[uint8]("in", 2), func(*lux.Call, *buffer.Buffer[uint8]) error {
+			looks++
+			return nil
+		})
+		return lux.Program{Outputs: []lux.Output{seen}}
+	}}
+	if r := command(t.Context(), entry, "run look a.png -o b.png --target eval --profile"); r.status != 0 || looks != 1 {
+		t.Errorf("the extern stage ran %d times: %+v", looks, r)
+	}
+}
+
 func TestRunProfiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "a.png", []uint8{1, 2}, 2, 1)
 	save(t, "b.png", []uint8{3, 4}, 2, 1)
-	r := command(t.Context(), hostile, "run "+hostile.Name+" *.png -o out --target vulkan --schedule manual --profile --trace t.json")
+	r := command(t.Context(), hostile, "run "+hostile.Name+" *.png -o out --target vulkan --schedule manual --profile --trace out/t.json")
 	for _, want := range []string{"\nstored" + markup, "  2  device  with inlined" + markup, "\ncompile ", "\nupload ", "\ndownload ", "\ndecode ", "\nencode "} {
 		if r.status != 0 || !strings.Contains(r.stdout, want) {
 			t.Fatalf("%q is not in %+v", want, r)
@@ -137,7 +153,7 @@ func TestRunProfiles(t *testing.T) {
 	expectPixels(t, "out/b.png", 7, 9)
 	type event struct{ Name, Ph string }
 	var trace struct{ TraceEvents []event }
-	must(t, json.Unmarshal(buffer.Must(os.ReadFile("t.json")), &trace))
+	must(t, json.Unmarshal(buffer.Must(os.ReadFile("out/t.json")), &trace))
 	for _, name := range []string{"out" + markup, "decode b.png", "upload in" + markup} {
 		if !slices.Contains(trace.TraceEvents, event{name, "X"}) {
 			t.Errorf("%s is not in %v", name, trace)

@@ -22,10 +22,12 @@ const (
 )
 
 // warmUp runs new code once unrecorded, as a driver may compile only then, and memory is mapped when first touched.
-func (w *workshop) warmUp(ctx context.Context, p *lux.Pipeline, args []lux.Arg) error {
-	start := w.profile.Now()
-	err := p.Run(ctx, args...)
-	w.profile.Since(start, spanWarmUp, "")
+// It does not if the user could tell.
+func (w *workshop) warmUp(ctx context.Context, p *lux.Pipeline, args []lux.Arg) (err error) {
+	if start := w.profile.Now(); !p.HasEffects() {
+		err = p.Run(ctx, args...)
+		w.profile.Since(start, spanWarmUp, "")
+	}
 	stages, _ := p.Stages(args...) // with no schedule, there is nothing to note
 	for _, s := range stages {
 		if s.Place == lux.Stored && !slices.ContainsFunc(stages, func(other lux.Stage) bool {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,7 +64,11 @@ func (r *request) do(ctx context.Context, out, log io.Writer) error {
 		return usageError{err}
 	}
 	if r.trace != "" {
-		if err := checkReport(r.trace, ".json", jobs); err != nil {
+		check := checkReport
+		if folders && r.makes(filepath.Dir(r.trace)) {
+			check = checkReportName
+		}
+		if err := check(r.trace, ".json", jobs); err != nil {
 			return err
 		}
 	}
@@ -80,6 +86,15 @@ func (r *request) do(ctx context.Context, out, log io.Writer) error {
 		err = errors.Join(err, w.report(out))
 	}
 	return err
+}
+
+// makes reports whether a folder is missing, but will be made with those of the outputs.
+func (r *request) makes(dir string) bool {
+	_, err := os.Lstat(dir)
+	return err != nil && slices.ContainsFunc(r.outputs, func(output string) bool {
+		below, err := filepath.Rel(placeOf(dir).String(), placeOf(output).String())
+		return err == nil && filepath.IsLocal(below)
+	})
 }
 
 func (r *request) doOne(ctx context.Context, log io.Writer, w *workshop, b built, j job) error {

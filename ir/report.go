@@ -10,6 +10,9 @@ func Report(fails bool, pos Pos, text string, value, cond *Expr, values ...*Expr
 	return e
 }
 
+// Prints reports whether e is an OpReport that does not fail the run.
+func (e *Expr) Prints() bool { return e.Op == OpReport && e.Bits == 0 }
+
 // HasReport returns a predicate for whether an expression has an OpReport in it.
 func HasReport() func(*Expr) bool { return Contains(func(e *Expr) bool { return e.Op == OpReport }) }
 

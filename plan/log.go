@@ -35,7 +35,7 @@ func NewLog(reports []*ir.Expr) *Log {
 		}
 		l.sites = append(l.sites, outline(e))
 		l.numbers[e.Var] = uint32(len(l.sites))
-		if e.Bits == 1 {
+		if !e.Prints() {
 			// Only the first failure is wanted, whichever that is.
 			l.failures.Capacity = max(l.failures.Capacity, recordWords(e))
 		} else {
