@@ -44,6 +44,12 @@ func TestGaussian(t *testing.T) {
 	matches(t, func(in lux.Source[uint8]) *lux.Func[uint8] { return filter.Gaussian(in, 0) }, func(g grid) grid { return g }, 0)
 }
 
+func TestGaussianOfAParameterInAFixedWindow(t *testing.T) {
+	sigma, want := lux.NewParam[float32]("sigma", 1.5), gaussianLoops(1.5, 3, filter.RepeatEdge)
+	matches(t, func(in byteSource) byteFunc { return filter.Gaussian(in, sigma, filter.Radius(3)) }, want, 0.65, luxtest.CPU)
+	matches(t, func(in lux.Source[float32]) floatFunc { return filter.Gaussian(in, sigma, filter.Radius(3)) }, want, 1e-6, luxtest.CPU)
+}
+
 func TestTheWidestGaussianInSixteenBitsIsAccurate(t *testing.T) {
 	matches(t, func(in byteSource) byteFunc { return filter.Gaussian(in, 4) }, gaussianLoops(4, 12, filter.RepeatEdge), 0.65)
 	// Every flat picture stays as it is.
