@@ -69,29 +69,80 @@ func (l *lowering) inPrefixes(sum *runningSum, count *ir.Expr, lanes int64) ir.S
 	upTo := func(n *ir.Expr) *ir.Var {
 		return ir.NewLoopVar(sum.loop.Var.Name, l.s.Interval(ir.Sized(ir.Coord(0), n)))
 	}
-	block, lane, f, n := upTo(count), upTo(ir.Coord(lanes)), sum.store.Func, int(lanes)
+	block, lane := upTo(count), upTo(ir.Coord(lanes))
 	at := func(e, step *ir.Expr) *ir.Expr {
 		return l.s.Expr(ir.Substitute(sum.loop.Var, sum.first.Add(step)).Expr(e))
 	}
 	step, vectors := block.Expr().MulK(lanes).Add(lane.Expr()), l.newVectorizer(&ir.For{Var: lane, Body: ir.Block{}})
-	prefix := vectors.wide(at(sum.term, step))
-	for reach := 1; reach < n; reach *= 2 {
-		picks := make([]int, n)
-		for i := range picks {
-			picks[i] = n + i - reach
-		}
-		prefix = prefix.Add(ir.Shuffle(ir.Concat(prefix.K(0), prefix), picks...))
+	p := prefixer{lowering: l, f: sum.store.Func, lanes: int(lanes)}
+	terms, before := p.let(vectors.wide(at(sum.term, step))), ir.Broadcast(l.s.Expr(sum.before), p.lanes)
+	sums := p.byWindows
+	if terms.Type.IsFloat() {
+		sums = p.byPrefixes
 	}
-	// The total so far stays in a register, in every lane, as a step would wait long to load it.
-	carry, all := ir.NewFunc(f.Name+".carry", sum.term.Type, 1, f.Pos), ir.Ramp(ir.Coord(0), ir.Coord(1), n)
-	l.layouts[carry] = &layout{memory: carry, last: ir.Coord(lanes - 1)}
-	sums := ir.NewVar(f.Name, prefix.Type, ir.Local)
-	before := ir.Load(prefix.Type, carry, all)
-	return &ir.Allocate{Func: carry, Size: ir.Coord(lanes), Memory: ir.Private, Body: ir.Seq(
-		&ir.Store{Func: carry, Index: all, Value: ir.Broadcast(l.s.Expr(sum.before), n)},
-		&ir.For{Var: block, Ordered: true, Body: &ir.Let{Var: sums, Value: prefix, Body: ir.Seq(
-			&ir.Store{Func: f, Index: vectors.index(f, at(sum.store.Index, step)), Value: before.Add(sums.Expr())},
-			&ir.Store{Func: carry, Index: all, Value: before.Add(ir.Shuffle(sums.Expr(), slices.Repeat([]int{n - 1}, n)...))},
-		)}},
-	)}
+	return p.loop(block, &ir.Store{Func: p.f, Index: vectors.index(p.f, at(sum.store.Index, step)), Value: sums(terms, before)})
+}
+
+// A prefixer builds the loop over the vectors of a running sum.
+type prefixer struct {
+	*lowering
+	f     *ir.Func
+	lanes int
+	lets  []*ir.Let
+	// starts set the registers that go from vector to vector, and steps bring them up to date.
+	starts, steps []*ir.Store
+}
+
+func (p *prefixer) let(value *ir.Expr) *ir.Expr {
+	p.lets = append(p.lets, &ir.Let{Var: ir.NewVar(p.f.Name, value.Type, ir.Local), Value: value})
+	return p.lets[len(p.lets)-1].Var.Expr()
+}
+
+// carry gives the value of a register, which is first and then what next makes of it. A step would wait long to load it from f.
+func (p *prefixer) carry(first *ir.Expr, next func(old *ir.Expr) *ir.Expr) *ir.Expr {
+	f, all := ir.NewFunc(p.f.Name+".carry", p.f.Type, 1, p.f.Pos), ir.Ramp(ir.Coord(0), ir.Coord(1), p.lanes)
+	p.layouts[f] = &layout{memory: f, last: ir.Coord(p.lanes - 1)}
+	old := p.let(ir.Load(first.Type, f, all))
+	p.starts, p.steps = append(p.starts, &ir.Store{Func: f, Index: all, Value: first}), append(p.steps, &ir.Store{Func: f, Index: all, Value: next(old)})
+	return old
+}
+
+// doublings adds to each lane all that come before it. The lanes before the first are the last of what earlier gives.
+func (p *prefixer) doublings(sums *ir.Expr, earlier func(sums *ir.Expr) *ir.Expr) *ir.Expr {
+	for reach := 1; reach < p.lanes; reach *= 2 {
+		picks := make([]int, p.lanes)
+		for i := range picks {
+			picks[i] = p.lanes + i - reach
+		}
+		sums = p.let(sums.Add(ir.Shuffle(ir.Concat(earlier(sums), sums), picks...)))
+	}
+	return sums
+}
+
+// byPrefixes adds the sums within a vector to the total before it, so that neighbours share their rounding errors.
+func (p *prefixer) byPrefixes(terms, before *ir.Expr) *ir.Expr {
+	sums := p.doublings(terms, func(e *ir.Expr) *ir.Expr { return e.K(0) })
+	return p.carry(before, func(old *ir.Expr) *ir.Expr {
+		return old.Add(ir.Shuffle(sums, slices.Repeat([]int{p.lanes - 1}, p.lanes)...))
+	}).Add(sums)
+}
+
+// byWindows adds to each lane's last result the terms since then, which takes no broadcast.
+func (p *prefixer) byWindows(terms, before *ir.Expr) *ir.Expr {
+	sums := p.doublings(terms, func(e *ir.Expr) *ir.Expr { return p.carry(e.K(0), func(*ir.Expr) *ir.Expr { return e }) })
+	return p.carry(before, func(old *ir.Expr) *ir.Expr { return old.Add(sums) }).Add(sums)
+}
+
+func (p *prefixer) loop(block *ir.Var, body ir.Stmt) ir.Stmt {
+	for _, step := range p.steps {
+		body = ir.Seq(body, step)
+	}
+	for _, let := range slices.Backward(p.lets) {
+		let.Body, body = body, let
+	}
+	body = &ir.For{Var: block, Ordered: true, Body: body}
+	for _, start := range p.starts {
+		body = &ir.Allocate{Func: start.Func, Size: ir.Coord(p.lanes), Memory: ir.Private, Body: ir.Seq(start, body)}
+	}
+	return body
 }
