@@ -63,7 +63,7 @@ func (c *checker) exprs(list []*Expr, scope []*Var) {
 	c.errs = append(c.errs, Check(list...))
 	inScope := Uses(scope...)
 	for _, e := range Find(OpVar, list...) {
-		c.require(e.Var.Role == Param || e.Var.Role == Shape || inScope(e), "%s is not in scope", e.Var.Name)
+		c.require(e.Var.Role == Param || e.Var.Role == Shape || e.Var.Role == Threads || inScope(e), "%s is not in scope", e.Var.Name)
 	}
 }
 

@@ -160,7 +160,7 @@ func MapOwnExprs(s Stmt, f func(*Expr) *Expr) Stmt {
 	case *Allocate:
 		return &Allocate{s.Func, f(s.Size), s.Memory, optional(s.Offset), s.Body}
 	case *Assert:
-		return &Assert{f(s.Cond), s.About, s.Format, MapExprs(s.Args, f), s.OfSize}
+		return &Assert{f(s.Cond), s.About, s.Format, MapExprs(s.Args, f), s.Fault}
 	case *Launch:
 		n := &Launch{s.Kernel, nil, s.Disjoint, s.Spans.Map(f), MapExprs(s.Scalars, f), optional(s.Scratch), optional(s.Trips), optional(s.Work)}
 		for _, box := range s.Blocks {

@@ -166,9 +166,19 @@ type Assert struct {
 	About  string
 	Format string
 	Args   []*Expr
-	// OfSize says that smaller outputs would pass.
-	OfSize bool
+	Fault  Fault
 }
+
+// A Fault is a kind of refusal that callers tell apart from the rest.
+type Fault uint8
+
+// The faults. The zero Fault is any other.
+const (
+	// TooLarge says that smaller outputs would pass.
+	TooLarge Fault = iota + 1
+	// Uncovered says that an input or a table lacks some of what is read.
+	Uncovered
+)
 
 // Barrier waits for all the workgroup's invocations and their shared memory.
 type Barrier struct{}

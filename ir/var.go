@@ -15,6 +15,8 @@ const (
 	Shape
 	// Local is bound by a loop, a let or a kernel.
 	Local
+	// Threads is the number that the host has for a run. Only a plan's loops depend on it.
+	Threads
 )
 
 // A Var is a named scalar. Its identity is its address, not its name.

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/lux/lux/ir"
 	"github.com/lux/lux/ir/eval"
@@ -29,6 +30,7 @@ type binder struct {
 // scalars, and lists the tasks that the run consists of.
 func (p *Plan) Bind(shapes []Shape, scalars []uint64) (*Binding, error) {
 	b := &binder{Plan: p, Binding: Idle(p.Buffers), env: eval.NewEnv(), shapes: shapes, slots: map[*ir.Func]int{}}
+	b.env.Threads = runtime.GOMAXPROCS(0)
 	for i, f := range p.Buffers {
 		b.slots[f] = i
 		if err := checkShape(f, shapes[i]); err != nil {
@@ -129,7 +131,7 @@ func (b *binder) assert(s *ir.Assert) error {
 		args[i] = b.env.Int(e)
 	}
 	switch err := fmt.Errorf(s.Format, args...); {
-	case s.OfSize:
+	case s.Fault == ir.TooLarge:
 		return SizeError{err}
 	case s.About != "":
 		return &SlotError{s.About, err}

@@ -24,6 +24,7 @@ const (
 	atomic
 
 	split
+	splitEvenly
 	fuse
 	reorder
 	rename

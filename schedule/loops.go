@@ -16,6 +16,13 @@ func (st *Stage) Split(v, outer, inner Var, factor int) *Stage {
 	return st.split("Split", v, outer, inner, factor)
 }
 
+// SplitEvenly is Split with a factor that each run chooses from v's extent and its own threads, for an outer
+// loop that is then made Parallel. Every thread gets as many pieces, of least iterations or more. If there are
+// too few for that, it gets one shorter piece. With a Vulkan device the factor is just least.
+func (st *Stage) SplitEvenly(v, outer, inner Var, least int) *Stage {
+	return st.add("SplitEvenly", directive{verb: splitEvenly, number: least}, v, outer, inner)
+}
+
 // Fuse turns two loops into one, which takes the place of inner.
 func (st *Stage) Fuse(inner, outer, fused Var) *Stage {
 	return st.add("Fuse", directive{verb: fuse}, inner, outer, fused)

@@ -36,6 +36,8 @@ type Step struct {
 	Whole, Outer, Inner *Dim
 	Factor              int
 	Tail                Tail
+	// Even says that a run may choose another factor, to suit its threads.
+	Even bool
 }
 
 // A Nest is the loops of one stage.
@@ -121,8 +123,8 @@ func (n *Nest) apply(d directive) error {
 	switch d.verb {
 	case atomic:
 		return n.makeAtomic()
-	case split:
-		return n.split(d.vars[0], d.vars[1], d.vars[2], d.number)
+	case split, splitEvenly:
+		return n.split(d.vars[0], d.vars[1], d.vars[2], d.number, d.verb == splitEvenly)
 	case fuse:
 		return n.fuse(d.vars[:2], d.vars[2])
 	case rename:
@@ -206,7 +208,7 @@ func checkFactor(v *ir.Var, factor int) error {
 	return nil
 }
 
-func (n *Nest) split(v, outerName, innerName *ir.Var, factor int) error {
+func (n *Nest) split(v, outerName, innerName *ir.Var, factor int, even bool) error {
 	whole, err := n.loop(v)
 	if err != nil {
 		return err
@@ -224,7 +226,7 @@ func (n *Nest) split(v, outerName, innerName *ir.Var, factor int) error {
 	}
 	outer, inner := *whole, &Dim{Name: innerName.Name, name: innerName, Ranged: whole.Ranged}
 	outer.Name, outer.name = outerName.Name, outerName
-	n.Steps = append(n.Steps, Step{Whole: whole, Outer: &outer, Inner: inner, Factor: factor})
+	n.Steps = append(n.Steps, Step{Whole: whole, Outer: &outer, Inner: inner, Factor: factor, Even: even})
 	n.Loops, n.ranged = replace(n.Loops, whole, inner, &outer), replace(n.ranged, whole, inner, &outer)
 	return nil
 }
@@ -294,6 +296,9 @@ func (n *Nest) Has(kind ir.LoopKind) bool {
 // Bound is the most iterations that a split lets d have, or 0 if there is no limit.
 func (n *Nest) Bound(d *Dim) int {
 	for _, s := range n.Steps {
+		if s.Even {
+			continue
+		}
 		if s.Factor > 0 && s.Inner == d {
 			return s.Factor
 		}

@@ -75,7 +75,7 @@ func compare(b *testing.B, program lux.Program, step int) {
 	}
 }
 
-// agree allows for rounding, as the two schedules are made for different numbers of cores.
+// agree allows for rounding, as the two schedules may differ.
 func agree(b *testing.B, got, want []float64) {
 	var difference, size float64
 	for i, v := range want {

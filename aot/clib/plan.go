@@ -109,9 +109,9 @@ func (p *planner) stmt(s ir.Stmt) ir.Stmt {
 func (p *planner) assert(s *ir.Assert) ir.Stmt {
 	code, format := extentsTooLarge, strings.NewReplacer("%%", "%%", "%d", "%D", "\x00", `\0`).Replace(s.Format)
 	switch {
-	case s.OfSize:
+	case s.Fault == ir.TooLarge:
 		code = allocationTooLarge
-	case strings.HasPrefix(format, "the input is too small"), strings.HasPrefix(format, "the table is too small"):
+	case s.Fault == ir.Uncovered:
 		code = outOfBounds
 	case s.About != "":
 		code = constraintViolated

@@ -15,8 +15,8 @@ var halideTypes string
 
 // These are the numbers in runtime/core.h and runtime/types.h.
 const (
-	tapeUsed, tapeCapacity, tapeFailed, tapeHeader = 0, 1, 2, 3
-	recordHeader, slotWords                        = 2, 7
+	tapeUsed, tapeCapacity, tapeFailed, tapeThreads, tapeHeader = 0, 1, 2, 3, 4
+	recordHeader, slotWords                                     = 2, 7
 
 	failureRecord, keyRecord, slotRecord, launchRecord, clearLogRecord, decodeLogRecord = 0, 1, 2, 3, 4, 5
 

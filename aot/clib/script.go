@@ -45,7 +45,8 @@ func (s *script) compile(least *hostcodegen.Host) (err error) {
 }
 
 func (lib *library) newScript(l level) *script {
-	s := &script{library: lib, level: l, places: map[*ir.Var]int{}, translator: ir.NewRewriter(exactly)}
+	s := &script{library: lib, level: l, places: map[*ir.Var]int{}}
+	s.translator = ir.NewRewriter(s.translate)
 	s.values, s.tape = ir.NewFunc("values", ir.Int64, 0, ir.Pos{}), ir.NewFunc("tape", ir.Int64, 0, ir.Pos{})
 	for _, a := range lib.arguments {
 		if a.param != nil {
@@ -65,6 +66,13 @@ func (lib *library) newScript(l level) *script {
 		}
 	}
 	return s
+}
+
+func (s *script) translate(r *ir.Rewriter, e *ir.Expr) *ir.Expr {
+	if e.Op == ir.OpVar && e.Var.Role == ir.Threads {
+		return load(s.tape, tapeThreads)
+	}
+	return exactly(r, e)
 }
 
 func word[N int | int64](n N) *ir.Expr { return ir.Int(ir.Int64, int64(n)) }

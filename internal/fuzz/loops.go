@@ -139,7 +139,11 @@ func (n *nest) splitLoop(l *loop) *loop {
 	if n.chance(15) {
 		l.name = n.newLoop(l).name
 	}
-	n.say("Split(%s, %s, %s, %d)", whole, l.name, inner.name, n.factor())
+	verb := "Split"
+	if !n.gpu && n.chance(15) {
+		verb = "SplitEvenly"
+	}
+	n.say(verb+"(%s, %s, %s, %d)", whole, l.name, inner.name, n.factor())
 	n.tail(l)
 	return inner
 }

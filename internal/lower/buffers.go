@@ -77,7 +77,7 @@ func poolBuffers(l *lowering, program ir.Stmt) ir.Stmt {
 	program = l.lodge(program, lodgings)
 	for _, p := range pools {
 		program = ir.Seq(
-			&ir.Assert{Cond: p.bytes.Le(ir.Coord(math.MaxInt32)), OfSize: true, Format: literal(p.f.Name) +
+			&ir.Assert{Cond: p.bytes.Le(ir.Coord(math.MaxInt32)), Fault: ir.TooLarge, Format: literal(p.f.Name) +
 				" must share one binding on this device, but together take 2 GiB or more; run the pipeline on crops"},
 			&ir.Allocate{Func: p.f, Size: p.bytes.DivK(int64(p.f.Type.Bytes())), Memory: ir.Heap, Body: program})
 	}

@@ -112,7 +112,7 @@ func (l *lowering) checkCovers(f *ir.Func, have ir.Box, what string) ir.Stmt {
 	}
 	box := "[" + strings.Repeat(", %d..%d", len(need))[2:] + "]"
 	return &ir.Assert{
-		Cond: covered.Or(empty), About: f.Name, Args: append(haveEnds, needEnds...),
+		Cond: covered.Or(empty), About: f.Name, Fault: ir.Uncovered, Args: append(haveEnds, needEnds...),
 		Format: what + " is too small: it covers " + box + ", but " + box + " is needed; crop the output, or add a boundary condition such as lux.RepeatEdge",
 	}
 }

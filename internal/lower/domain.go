@@ -36,7 +36,10 @@ func (l *lowering) newDomain(s *ir.Stage, box ir.Box, onDevice bool) *domain {
 		d.extent[axis] = l.s.Expr(d.spans[d.vars[i]].Extent())
 	}
 	for _, step := range d.nest.Steps {
-		if f := int64(step.Factor); f > 0 {
+		if f := int64(step.Factor); step.Even && l.Device == nil {
+			factor := l.evenFactor(d.extent[step.Whole], f)
+			d.extent[step.Outer], d.extent[step.Inner] = l.s.Expr(ceilDiv(d.extent[step.Whole], factor)), factor
+		} else if f > 0 {
 			d.extent[step.Outer], d.extent[step.Inner] = l.s.Expr(d.extent[step.Whole].CeilDiv(f)), ir.Coord(f)
 		} else {
 			d.extent[step.Whole] = l.s.Expr(d.extent[step.Outer].Max(ir.Coord(0)).Mul(d.extent[step.Inner]))
@@ -44,6 +47,22 @@ func (l *lowering) newDomain(s *ir.Stage, box ir.Box, onDevice bool) *domain {
 	}
 	d.extent[d.nest.Loops[len(d.nest.Loops)-1]] = ir.Coord(1)
 	return d
+}
+
+// evenFactor is what SplitEvenly cuts an extent by.
+func (l *lowering) evenFactor(extent *ir.Expr, least int64) *ir.Expr {
+	const shortest = 4 // below which a piece is not worth a thread
+	each := extent.Div(l.threads.MulK(least)).Max(ir.Coord(1))
+	return l.s.Expr(ceilDiv(extent, each.Mul(l.threads)).Max(ir.Coord(min(least, shortest))))
+}
+
+func ceilDiv(a, b *ir.Expr) *ir.Expr { return a.AddK(-1).Div(b).AddK(1) }
+
+// newThreads stands for those of a run.
+func newThreads() *ir.Expr {
+	v := ir.NewVar("threads", ir.Index, ir.Threads)
+	v.Min = ir.Coord(1)
+	return v.Expr()
 }
 
 func (d *domain) checkFusions() ir.Stmt {
@@ -122,13 +141,13 @@ func (d *domain) spread(dim *schedule.Dim) bool {
 }
 
 func (d *domain) unsplit(step schedule.Step, outer, inner ir.Interval) (ir.Interval, guard) {
-	f, extent := int64(step.Factor), d.extent[step.Whole]
+	f, extent := d.extent[step.Inner], d.extent[step.Whole]
 	shifted := d.tail(step) == schedule.ShiftInwards
 	base := outer.Map(func(o *ir.Expr) *ir.Expr {
 		if shifted {
-			return o.MulK(f).Min(extent.AddK(-f).Max(ir.Coord(0)))
+			return o.Mul(f).Min(extent.Sub(f).Max(ir.Coord(0)))
 		}
-		return o.MulK(f)
+		return o.Mul(f)
 	})
 	span := d.s.Interval(ir.Interval{Min: base.Min.Add(inner.Min), Max: base.Max.Add(inner.Max)})
 	if d.tail(step) == schedule.RoundUp {

@@ -173,6 +173,6 @@ func (l *lowering) checkSize(s *ir.Realize) ir.Stmt {
 		}
 		size = size.Add(gap).Min(limit)
 	}
-	return &ir.Assert{Cond: size.Lt(limit), OfSize: true, Format: literal(s.Func.Name) +
+	return &ir.Assert{Cond: size.Lt(limit), Fault: ir.TooLarge, Format: literal(s.Func.Name) +
 		" needs storage for 2³¹ elements or more; compute it in tiles with ComputeAt, or narrow the coordinates at which it is read"}
 }

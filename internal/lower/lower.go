@@ -102,6 +102,7 @@ type lowering struct {
 	shapes   *ir.Rewriter
 	analysis *bounds.Analysis
 	regions  *bounds.Regions
+	threads  *ir.Expr
 	// layouts says how each Func that has memory is laid out in it.
 	layouts map[*ir.Func]*layout
 	// produced has the region of each Func where it is computed.
@@ -122,7 +123,7 @@ func (l *lowering) fail(pos ir.Pos, format string, args ...any) {
 
 // Lower runs the passes.
 func Lower(cfg Config) (ir.Stmt, error) {
-	l := &lowering{Config: cfg, s: simplify.New(), layouts: map[*ir.Func]*layout{}, produced: map[*ir.Func]ir.Box{}, hostVars: map[*ir.Var]bool{}, expansions: map[*ir.Func]int64{}}
+	l := &lowering{Config: cfg, s: simplify.New(), threads: newThreads(), layouts: map[*ir.Func]*layout{}, produced: map[*ir.Func]ir.Box{}, hostVars: map[*ir.Var]bool{}, expansions: map[*ir.Func]int64{}}
 	checks, err := l.inferRegions()
 	if err != nil {
 		return nil, err

@@ -51,7 +51,7 @@ func lowered(t *testing.T, out lux.Output, s *schedule.Schedule, device *plan.Ca
 			// Later passes replace the bodies of the kernels.
 			program = ir.Transform(s, func(s ir.Stmt) ir.Stmt {
 				if l, ok := s.(*ir.Launch); ok {
-					return &ir.Launch{Kernel: new(*l.Kernel), Blocks: l.Blocks}
+					return &ir.Launch{Kernel: new(*l.Kernel), Blocks: l.Blocks, Spans: l.Spans}
 				}
 				return s
 			})

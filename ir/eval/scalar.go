@@ -17,12 +17,15 @@ func Fold(e *ir.Expr) uint64 {
 
 // An Env evaluates scalar expressions that read no memory.
 type Env struct {
+	// Threads is the value of any variable of that role. Set it before evaluating.
+	Threads int
+
 	vars map[*ir.Var]uint64
 	done map[*ir.Expr]uint64
 }
 
 // NewEnv makes an Env in which no variable is set.
-func NewEnv() *Env { return &Env{map[*ir.Var]uint64{}, map[*ir.Expr]uint64{}} }
+func NewEnv() *Env { return &Env{vars: map[*ir.Var]uint64{}, done: map[*ir.Expr]uint64{}} }
 
 // Set gives v a value.
 func (env *Env) Set(v *ir.Var, bits uint64) {
@@ -45,6 +48,9 @@ func (env *Env) Bits(e *ir.Expr) uint64 {
 	case ir.OpConst:
 		return e.Bits
 	case ir.OpVar:
+		if e.Var.Role == ir.Threads {
+			return uint64(max(env.Threads, 1))
+		}
 		bits, ok := env.vars[e.Var]
 		if !ok {
 			panic("eval: " + e.Var.Name + " has no value")

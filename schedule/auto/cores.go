@@ -139,7 +139,11 @@ func (l *looper) inStrips() schedule.Var {
 		l.st.Split(row, row, within, int(step/l.tile.size(l.row)))
 		inner = append(inner, within)
 	}
-	l.st.Split(row, strip, row, int(max((l.group.rows(l.group.window)+step-1)/step, 1))).Parallel(strip)
+	split, rows := l.st.Split, l.group.rows(l.group.window)
+	if !l.axes[l.row].exact && l.strip == 0 {
+		split, rows = l.st.SplitEvenly, l.group.window.leastRows()
+	}
+	split(row, strip, row, int(max((rows+step-1)/step, 1))).Parallel(strip)
 	var home schedule.Var = strip
 	if width, x := l.group.width(l.group.window), l.columns(); width < l.axes[x].extent && l.tile.vector == x {
 		home = schedule.NewLoop("column")

@@ -31,6 +31,9 @@ func (w window) with(o window) window {
 	return window{w.bytes + o.bytes, max(w.halo, o.halo), max(w.margin, o.margin)}
 }
 
+// leastRows is the height of a strip whose extent and threads only a run will know, if those allow it.
+func (w window) leastRows() int64 { return int64(max(haloShare*w.halo, stripRows/2)) }
+
 // step is how many of the root's rows each iteration down a strip takes: enough for a whole tile of every member.
 func (g *group) step() int64 {
 	rows := g.root.tile.size(g.root.row)

@@ -41,7 +41,7 @@ enum { QUERY_SCRIPT, SIZE_SCRIPT, FIRST_PLAN };
 // A tape starts with this. A slot_t follows for each argument and each table, and then the script's records.
 // Those that do not fit are counted, and written over each other just after the header.
 // A script that fails with no record of why is not for the layouts of this call.
-typedef struct { int64_t used, capacity, failed; } tape_t;
+typedef struct { int64_t used, capacity, failed, threads; } tape_t;
 
 enum kind { FAILURE, KEY, SLOT, LAUNCH, CLEAR_LOG, DECODE_LOG };
 

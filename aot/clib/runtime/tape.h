@@ -45,7 +45,7 @@ static int run_script(call_t *c, const script_t *script) {
     for (;; capacity = tape_end(c)) {
         if (!(c->values = (int64_t *)grow(c, &c->workspace.tape, 8 * (size_t)(values + capacity)))) return out_of_memory(c, 8 * (values + capacity));
         c->tape = c->values + values;
-        *(tape_t *)c->tape = (tape_t){first_record(c), capacity, false};
+        *(tape_t *)c->tape = (tape_t){first_record(c), capacity, false, c->settings.threads};
         write_values(c);
         script->code((void *[]){c->values, c->tape, (void *)&never}, NULL, NULL, 0, 1);
         if (tape_end(c) <= capacity) break;
