@@ -4,6 +4,13 @@
 // Waking a thread takes tens of microseconds, so one stays awake for this many after its last work.
 enum { SPIN_MICROSECONDS = 300, SPINS_PER_LOOK = 64 };
 
+// A stretch is one seat's share of the iterations. It starts the seat's scratch, and has its cache lines to itself.
+typedef struct {
+    // next is the first that nobody has claimed.
+    int64_t next, end;
+    char unused[2 * ALIGN - 16];
+} stretch_t;
+
 typedef struct loop {
     kernel_t kernel;
     void **buffers;
@@ -12,8 +19,6 @@ typedef struct loop {
     char *scratch;
     int64_t scratch_stride, count;
     int seats, taken;
-    // next is the first iteration that nobody has claimed.
-    int64_t next;
     int helpers;
     bool open;
     struct loop *later;
@@ -61,12 +66,24 @@ static bool spin(const int *count, bool to_zero) {
     }
 }
 
-// work claims chunks until none is left. They shrink towards the end, so that everyone finishes together.
-static void work(loop_t *l, int seat) {
-    for (int64_t begin = LOAD(&l->next); begin < l->count; begin = LOAD(&l->next)) {
-        int64_t left = l->count - begin;
-        int64_t end = begin + (l->seats == 1 ? left : most(1, least(left / (2 * l->seats), l->count / (8 * l->seats))));
-        if (SWAP(&l->next, &begin, end)) l->kernel(l->buffers, l->scalars, l->scratch + seat * l->scratch_stride, begin, end);
+static stretch_t *stretch_of(const loop_t *l, int seat) { return (stretch_t *)(l->scratch + seat * l->scratch_stride); }
+
+// divide gives each seat an equal stretch, so that a core meets the same memory in task after task.
+static void divide(const loop_t *l) {
+    for (int seat = 0; seat < l->seats; seat++) {
+        stretch_of(l, seat)->next = l->count * seat / l->seats;
+        stretch_of(l, seat)->end = l->count * (seat + 1) / l->seats;
+    }
+}
+
+// work claims chunks of its own stretch, and then of the others. They shrink towards the end, so that everyone finishes together.
+static void work(const loop_t *l, int seat) {
+    for (int i = 0; i < l->seats; i++) {
+        stretch_t *s = stretch_of(l, (seat + i) % l->seats);
+        for (int64_t begin = LOAD(&s->next); begin < s->end; begin = LOAD(&s->next)) {
+            int64_t end = l->seats == 1 ? s->end : begin + most(1, least((s->end - begin) / 2, l->count / (8 * l->seats)));
+            if (SWAP(&s->next, &begin, end)) l->kernel(l->buffers, l->scalars, stretch_of(l, seat) + 1, begin, end);
+        }
     }
 }
 
@@ -119,6 +136,7 @@ static void *help(void *unused) {
 
 // start_loop offers all the seats but the caller's. If a thread cannot be started, there is only less help.
 static void start_loop(loop_t *l) {
+    divide(l);
     if (l->seats == 1) return;
     lock();
     l->taken = 1, l->open = true;

@@ -8,7 +8,7 @@ static slot_t *slot_of(const call_t *c, int64_t use) { return (slot_t *)(c->tape
 static void **addresses_of(task_t *t) { return (void **)(t->uses + t->use_count); }
 static const void *scalars_of(const task_t *t) { return t->uses + 2 * t->use_count + 1; }
 static int seats_for(const call_t *c, const task_t *t) { return (int)least(t->count + t->forked, c->settings.threads); }
-static int64_t scratch_stride(const task_t *t) { return pad(t->scratch + SPARE, 2 * ALIGN); }
+static int64_t scratch_stride(const task_t *t) { return pad((int64_t)sizeof(stretch_t) + t->scratch + SPARE, 2 * ALIGN); }
 static int64_t room_for(const slot_t *s) { return pad(s->bytes + SPARE, ALIGN); }
 
 #define EACH_TASK(c, t) EACH_RECORD(c, r) for (task_t *t = (task_t *)r; t && r->kind >= LAUNCH; t = NULL) if (t->count > 0)
