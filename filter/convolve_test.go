@@ -97,5 +97,12 @@ func TestIntegral(t *testing.T) {
 	}
 	matches(t, filter.Integral[int32, uint8], loops, 0, luxtest.CPU, luxtest.Vulkan)
 	matches(t, filter.Integral[float64, float32], loops, 1e-12)
+	// A picture of several bands, in which white comes nearest to the limit of their sums.
+	x, y := lux.NewVar("x"), lux.NewVar("y")
+	for _, height := range []int{64, 71} {
+		tall := lux.Define("tall", lux.Vars{x, y}, lux.Cast[uint8](lux.I(255).Sub(x.Mul(y).ModK(3)))).Sized(lux.I(19), lux.I(int32(height)))
+		want := loops(gridOf(19, height, 0, func(x, y, _ int) float64 { return float64(255 - x*y%3) }))
+		near[int32](t, compute(t, luxtest.CPU, filter.Integral[int32](tall)), want, 0)
+	}
 	refused(t, filter.Integral[int32](lux.NewInput[float32]("in", 2)), "must be floats")
 }

@@ -157,8 +157,13 @@ func resized[T lux.Scalar](c *call, name string, value lux.Expr[T], width, heigh
 
 // spanning finishes the call with a stage that has the given x and y, and the source's channels.
 func spanning[T lux.Scalar](c *call, name string, value lux.Expr[T], mins, extents []coord) *lux.Func[T] {
+	return withChannels(c, define(c, name, value), mins, extents)
+}
+
+// withChannels finishes a result that has the source's channels, and a region of its own in x and y.
+func withChannels[T lux.Scalar](c *call, f *lux.Func[T], mins, extents []coord) *lux.Func[T] {
 	for dim := 2; dim < c.src.Rank(); dim++ {
 		mins, extents = append(mins, c.src.Min(dim)), append(extents, c.src.Extent(dim))
 	}
-	return finish(c, define(c, name, value).Spanning(mins, extents))
+	return finish(c, f.Spanning(mins, extents))
 }
