@@ -116,7 +116,7 @@ func TestBenchRunsASuiteByName(t *testing.T) {
 	if got := strings.Join(names, " "); got != "blur guided_filter lanczos_resize canny stereo lucas_kanade clahe" {
 		t.Errorf("it measured %s", got)
 	}
-	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "or a suite: filters, opencv_chains, opencv_filters, stateful, unscheduled") {
+	if r := command(t, "bench", "unshceduled"); r.status != 1 || !strings.Contains(r.stderr, "or a suite: filters, opencv_16_bits, opencv_chains, opencv_filters, stateful, unscheduled") {
 		t.Errorf("%+v", r)
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/lux/lux/tools/peers"
 )
 
-// Entries are the cases, in two suites.
+// Entries are the cases, in three suites. Those of 16 bits are apart, as OpenCV is so slow at some that they would flatter a mean.
 func Entries() []cli.Entry {
-	return slices.Concat(suite("opencv_filters", slices.Concat(stencilCases(), pixelCases())), suite("opencv_chains", chainCases()))
+	return slices.Concat(suite("opencv_filters", slices.Concat(stencilCases(), pixelCases())), suite("opencv_chains", chainCases()), suite("opencv_16_bits", wordCases()))
 }
 
 func suite(name string, cases []bench.Subject) (entries []cli.Entry) {

@@ -19,16 +19,18 @@ func chainCases() []bench.Subject {
 		of("denoise_u8c3", colour, within(9), denoise),
 		of("corners_f32", grey, bench.Tolerance{Relative: 1e-4}, corners),
 		of("clarity_f32c3", colour, within(1e-5), clarity),
+		// OpenCV's main modules have no guided filter, so there it is a chain of box filters.
+		of("guided17_f32", grey, within(1e-4), func(in lux.Source[float32]) *lux.Func[float32] { return filter.Guided(in, in, 8, 0.01) }),
 	}
 }
 
 func edges(src lux.Source[uint8]) *lux.Func[uint8] {
-	smooth := filter.Gaussian(filter.Grey(src), 1.2, filter.Radius(2))
+	smooth := gaussian(filter.Grey(src), 1.2, 2)
 	return filter.Magnitude[uint8](filter.Sobel[int16](smooth))
 }
 
 func unsharp(src lux.Source[uint8]) *lux.Func[uint8] {
-	return filter.Gamma(filter.Blend(filter.Gaussian(src, 1), src, 1.8), 0.8)
+	return filter.Gamma(filter.Blend(gaussian(src, 1, 3), src, 1.8), 0.8)
 }
 
 func document(src lux.Source[uint8]) *lux.Func[uint8] {
@@ -40,7 +42,7 @@ func motion() lux.Output {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
 	first, second := lux.NewInput[uint8]("first", grey), lux.NewInput[uint8]("second", grey)
 	change := lux.Define("change", lux.Vars{x, y}, lux.AbsDiff(first.At(x, y), second.At(x, y))).SizedLike(first)
-	return filter.Dilate(filter.Threshold(filter.Gaussian(change, 1.2, filter.Radius(2)), 20), filter.Ellipse(2, 2))
+	return filter.Dilate(filter.Threshold(gaussian(change, 1.2, 2), 20), filter.Ellipse(2, 2))
 }
 
 func thumbnail(src lux.Source[uint8]) *lux.Func[uint8] {
@@ -48,13 +50,13 @@ func thumbnail(src lux.Source[uint8]) *lux.Func[uint8] {
 }
 
 func denoise(src lux.Source[uint8]) *lux.Func[uint8] {
-	return filter.Convolve(filter.Bilateral(filter.Median(src, 1), 2, 25.5, filter.Radius(2)), sharpen)
+	return filter.Convolve(bilateral(filter.Median(src, 1), 255), sharpen)
 }
 
 // corners is the greatest Harris response near each pixel.
 func corners(src lux.Source[float32]) *lux.Func[float32] {
 	x, y := lux.NewVar("x"), lux.NewVar("y")
-	dx, dy := filter.Sobel[float32](filter.Gaussian(src, 1.2, filter.Radius(2)))
+	dx, dy := filter.Sobel[float32](gaussian(src, 1.2, 2))
 	mean := func(a, b *lux.Func[float32]) lux.Expr[float32] {
 		return filter.Box(lux.Define("product", lux.Vars{x, y}, a.At(x, y).Mul(b.At(x, y)).DivK(16)).SizedLike(src), 1).At(x, y)
 	}
@@ -64,6 +66,5 @@ func corners(src lux.Source[float32]) *lux.Func[float32] {
 }
 
 func clarity(src lux.Source[float32]) *lux.Func[float32] {
-	vivid := [9]float64{1.2, -0.15, -0.05, -0.1, 1.15, -0.05, -0.1, -0.15, 1.25}
-	return filter.ColourMatrix(filter.Blend(filter.Gaussian(src, 2), src, 1.5), vivid)
+	return filter.ColourMatrix(filter.Blend(gaussian(src, 2, 6), src, 1.5), vivid)
 }

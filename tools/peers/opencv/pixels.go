@@ -111,6 +111,8 @@ func flipped(in lux.BufferInfo, size bench.Size) (*buffer.Untyped, error) {
 	return upright.Flip(1)
 }
 
+var vivid = [9]float64{1.2, -0.15, -0.05, -0.1, 1.15, -0.05, -0.1, -0.15, 1.25}
+
 func colourCases() []bench.Subject {
 	squares := make([]uint8, 256)
 	for i := range squares {
@@ -126,6 +128,8 @@ func colourCases() []bench.Subject {
 		of("to_hsv_u8c3", colour, hues, filter.ToHSV[uint8]),
 		of("from_hsv_f32c3", colour, within(1e-5), filter.FromHSV[float32]),
 		of("to_xyz_f32c3", colour, within(1e-6), filter.ToXYZ[float32]),
+		of("from_xyz_f32c3", colour, within(1e-5), filter.FromXYZ[float32]),
+		of("colour_matrix_u8c3", colour, within(1), func(src lux.Source[uint8]) *lux.Func[uint8] { return filter.ColourMatrix(src, vivid) }),
 		// OpenCV's Lab is in fixed point, with tables for the curves.
 		of("to_lab_u8c3", colour, within(2), filter.ToLab[uint8]),
 		of("from_lab_u8c3", colour, within(2), filter.FromLab[uint8]),
@@ -134,6 +138,7 @@ func colourCases() []bench.Subject {
 		}),
 		of("gamma_f32c1", grey, within(1e-6), func(src lux.Source[float32]) *lux.Func[float32] { return filter.Gamma(src, 0.45) }),
 		ofProgram("premultiply_u8c4", within(1), withAlpha, func() lux.Output { return filter.Premultiply(lux.NewInput[uint8]("in", colour)) }),
+		ofProgram("unpremultiply_u8c4", within(1), withAlpha, func() lux.Output { return filter.Unpremultiply(lux.NewInput[uint8]("in", colour)) }),
 		ofProgram("blend_u8c3", within(1), flipped, func() lux.Output {
 			return filter.Blend(lux.NewInput[uint8]("in", colour), lux.NewInput[uint8]("other", colour), 0.3)
 		}),

@@ -31,8 +31,34 @@ func stencilCases() []bench.Subject {
 			// OpenCV's means can be a level out.
 			of("adaptive15_u8", grey, bench.Tolerance{Max: 255, Share: 0.999}, func(in lux.Source[uint8]) *lux.Func[uint8] { return filter.AdaptiveThreshold(in, 7, 5) }),
 			of("integral_u8", grey, exact, filter.Integral[int32, uint8]),
-			of("guided17_f32", grey, within(1e-4), func(in lux.Source[float32]) *lux.Func[float32] { return filter.Guided(in, in, 8, 0.01) }),
-		})
+		}, borderCases())
+}
+
+// sigma is a parameter, as OpenCV too learns of one only when it is called.
+func sigma(name string, value float64) lux.Param[float32] { return lux.NewParam(name, float32(value)) }
+
+func gaussian[T filter.Pixel](src lux.Source[T], spread float64, radius filter.Radius, options ...filter.Option) *lux.Func[T] {
+	return filter.Gaussian(src, sigma("sigma", spread), append(options, radius)...)
+}
+
+func bilateral[T filter.Pixel](src lux.Source[T], white float64) *lux.Func[T] {
+	return filter.Bilateral(src, sigma("sigma_space", 2), sigma("sigma_value", white/10), filter.Radius(2))
+}
+
+// borderCases have those other than RepeatEdge. OpenCV's stencils cannot wrap, so it is given a picture that has been padded.
+func borderCases() (cases []bench.Subject) {
+	borders := []filter.Border{filter.Mirror, filter.MirrorInterior, filter.Wrap}
+	for i, name := range []string{"mirror", "mirror_interior", "wrap"} {
+		cases = append(cases, of("gaussian5_"+name+"_u8c3", colour, within(1), func(in lux.Source[uint8]) *lux.Func[uint8] { return gaussian(in, 1.2, 2, borders[i]) }))
+	}
+	return cases
+}
+
+// wordCases are for 16 bits, which OpenCV's bilateral filter does not take.
+func wordCases() []bench.Subject {
+	stencils := slices.DeleteFunc(stencilsOf[uint16, float32]("u16", grey, 65535, 1), func(c bench.Subject) bool { return c.Name == "bilateral5_u16" })
+	// OpenCV's weights have 15 bits for grey.
+	return append(stencils, of("grey_u16c3", colour, within(3), plain(filter.Grey[uint16])), of("resize_cubic_u16c3", colour, within(4), resize[uint16](7, 10, filter.Cubic)))
 }
 
 // stencilsOf gives the cases for pixels of type T, whose derivatives have type D. Results that are rounded may differ by step.
@@ -43,20 +69,24 @@ func stencilsOf[T, D filter.Pixel](suffix string, rank int, white, step float64)
 	// OpenCV's pyrUp mirrors at the left and the top, and repeats at the right and the bottom.
 	butEdges := bench.Tolerance{Max: white, Share: 0.99, Near: step}
 	return []bench.Subject{
-		same("gaussian5", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.Gaussian(in, 1.2, filter.Radius(2)) }),
-		same("gaussian19", within(2*step), func(in lux.Source[T]) *lux.Func[T] { return filter.Gaussian(in, 3) }),
+		same("gaussian5", within(step), func(in lux.Source[T]) *lux.Func[T] { return gaussian(in, 1.2, 2) }),
+		same("gaussian19", within(2*step), func(in lux.Source[T]) *lux.Func[T] { return gaussian(in, 3, 9) }),
 		same("box3", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.Box(in, 1) }),
 		same("box31", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.Box(in, 15) }),
 		same("median3", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Median(in, 1) }),
 		same("median5", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Median(in, 2) }),
-		same("bilateral5", within(max(step, 1e-3)), func(in lux.Source[T]) *lux.Func[T] { return filter.Bilateral(in, 2, white/10, filter.Radius(2)) }),
+		same("bilateral5", within(max(step, 1e-3)), func(in lux.Source[T]) *lux.Func[T] { return bilateral(in, white) }),
 		same("sharpen3", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.Convolve(in, sharpen) }),
 		same("convolve5", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.Convolve(in, tilted()) }),
+		same("separable5x3", within(step), func(in lux.Source[T]) *lux.Func[T] {
+			return filter.Separable(in, []float64{0.125, 0.25, 0.375, 0.1875, 0.0625}, []float64{0.5, 0.375, 0.125})
+		}),
 		of("sobel_"+suffix, rank, within(1e-5), func(in lux.Source[T]) *lux.Func[D] { dx, _ := filter.Sobel[D](in); return dx }),
 		of("laplacian_"+suffix, rank, within(1e-5), func(in lux.Source[T]) *lux.Func[D] { return filter.Laplacian[D](in) }),
 		same("erode3", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Erode(in, filter.Rectangle(1, 1)) }),
 		same("dilate15", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Dilate(in, filter.Rectangle(7, 7)) }),
 		same("open_ellipse7", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Open(in, filter.Ellipse(3, 3)) }),
+		same("gradient_cross5", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.MorphGradient(in, filter.Cross(2, 2)) }),
 		same("pyramid_down", within(step), func(in lux.Source[T]) *lux.Func[T] { return filter.PyramidDown(in) }),
 		same("pyramid_up", butEdges, func(in lux.Source[T]) *lux.Func[T] { return filter.PyramidUp(in) }),
 		same("threshold", exact, func(in lux.Source[T]) *lux.Func[T] { return filter.Threshold(in, white/2) }),

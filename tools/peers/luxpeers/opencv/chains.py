@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from luxpeers.opencv import Calls, case
+from luxpeers.opencv.pixels import vivid
 from luxpeers.opencv.stencils import EDGE, adaptive, bilateral, element, gaussian, sharpen
 from luxpeers.peer import Image
 
@@ -66,5 +67,4 @@ def corners(call: Calls, src: Image) -> Image:
 
 @case("clarity_f32c3")
 def clarity(call: Calls, src: Image) -> Image:
-    vivid = np.array([[1.2, -0.15, -0.05], [-0.1, 1.15, -0.05], [-0.1, -0.15, 1.25]], np.float32)
-    return call(cv2.transform, blend(call, gaussian(call, src, 13, 2), src, 1.5), vivid)
+    return vivid(call, blend(call, gaussian(call, src, 13, 2), src, 1.5))

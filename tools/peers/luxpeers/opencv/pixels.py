@@ -21,7 +21,7 @@ def size_of(image: Image) -> tuple[int, int]:
 resizing(4, 5, cv2.INTER_NEAREST_EXACT, "resize_nearest_u8c3")
 resizing(7, 10, cv2.INTER_LINEAR, "resize_linear_u8c3", "resize_linear_f32c1")
 resizing(3, 2, cv2.INTER_LINEAR, "enlarge_linear_u8c1")
-resizing(7, 10, cv2.INTER_CUBIC, "resize_cubic_u8c3")
+resizing(7, 10, cv2.INTER_CUBIC, "resize_cubic_u8c3", "resize_cubic_u16c3")
 resizing(7, 10, cv2.INTER_LANCZOS4, "resize_lanczos_u8c3")
 resizing(3, 10, cv2.INTER_AREA, "resize_area_u8c3")
 resizing(1, 2, cv2.INTER_AREA, "halve_area_u8c3")
@@ -69,13 +69,15 @@ def converting(code: int, *names: str) -> None:
         return call(cv2.cvtColor, src, code)
 
 
-converting(cv2.COLOR_RGB2GRAY, "grey_u8c3", "grey_f32c3")
+converting(cv2.COLOR_RGB2GRAY, "grey_u8c3", "grey_u16c3", "grey_f32c3")
 converting(cv2.COLOR_RGB2HSV_FULL, "to_hsv_u8c3")
 converting(cv2.COLOR_HSV2RGB, "from_hsv_f32c3")
 converting(cv2.COLOR_RGB2XYZ, "to_xyz_f32c3")
+converting(cv2.COLOR_XYZ2RGB, "from_xyz_f32c3")
 converting(cv2.COLOR_RGB2Lab, "to_lab_u8c3")
 converting(cv2.COLOR_Lab2RGB, "from_lab_u8c3")
 converting(cv2.COLOR_RGBA2mRGBA, "premultiply_u8c4")
+converting(cv2.COLOR_mRGBA2RGBA, "unpremultiply_u8c4")
 converting(cv2.COLOR_BayerRGGB2RGB, "demosaic_u8c1")
 
 CR_FIRST = [0, 2, 1]  # OpenCV's order of Y, Cb and Cr, which is changed outside the timing
@@ -89,6 +91,12 @@ def to_ycbcr(call: Calls, src: Image) -> Image:
 @case("from_ycbcr_u8c3")
 def from_ycbcr(call: Calls, src: Image) -> Image:
     return call(cv2.cvtColor, aligned(src[..., CR_FIRST]), cv2.COLOR_YCrCb2RGB)
+
+
+@case("colour_matrix_u8c3")
+def vivid(call: Calls, src: Image) -> Image:
+    matrix = np.array([[1.2, -0.15, -0.05], [-0.1, 1.15, -0.05], [-0.1, -0.15, 1.25]], np.float32)
+    return call(cv2.transform, src, matrix)
 
 
 @case("lut_u8c3")
@@ -128,6 +136,7 @@ def mean_deviation(call: Calls, src: Image) -> Image:
 
 @case("min_max_f32c1")
 def min_max(call: Calls, src: Image) -> Image:
+    """This finds their places too, but cv2.reduce, which does not, takes four times as long."""
     return np.array(call.plain(cv2.minMaxLoc, src)[:2], np.float32).reshape(2, 1)
 
 

@@ -5,20 +5,21 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from luxpeers.opencv import Calls, Case, case
+from luxpeers.opencv import Calls, Case, aligned, case
 from luxpeers.peer import Image
 
 EDGE = cv2.BORDER_REPLICATE
 SHARPEN = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
+ROW, COLUMN = np.array([2, 4, 6, 3, 1], np.float32) / 16, np.array([4, 3, 1], np.float32) / 8
 TILTED = (np.arange(1, 26).reshape(5, 5) / 325).astype(np.float32)
 
 
 def each_type(name: str) -> Callable[[Case], Case]:
-    return case(*(f"{name}_{suffix}" for suffix in ("u8", "u8c3", "f32c3")))
+    return case(*(f"{name}_{suffix}" for suffix in ("u8", "u8c3", "u16", "f32c3")))
 
 
 def white(src: Image) -> float:
-    return 255 if src.dtype == np.uint8 else 1
+    return 1 if src.dtype == np.float32 else int(np.iinfo(src.dtype).max)
 
 
 def signed(src: Image) -> int:
@@ -29,9 +30,9 @@ def element(shape: int, side: int) -> Image:
     return np.asarray(cv2.getStructuringElement(shape, (side, side)))
 
 
-def gaussian(call: Calls, src: Image, side: int, sigma: float) -> Image:
+def gaussian(call: Calls, src: Image, side: int, sigma: float, border: int = EDGE) -> Image:
     """The hint lets OpenCV give up results that are the same on every processor, for speed."""
-    return call(cv2.GaussianBlur, src, (side, side), sigma, borderType=EDGE, hint=cv2.ALGO_HINT_APPROX)
+    return call(cv2.GaussianBlur, src, (side, side), sigma, borderType=border, hint=cv2.ALGO_HINT_APPROX)
 
 
 def box(call: Calls, src: Image, side: int) -> Image:
@@ -60,12 +61,16 @@ SIMPLE: dict[str, Case] = {
     "bilateral5": bilateral,
     "sharpen3": sharpen,
     "convolve5": lambda call, src: call(cv2.filter2D, src, -1, TILTED, borderType=EDGE),
+    "separable5x3": lambda call, src: call(cv2.sepFilter2D, src, -1, ROW, COLUMN, borderType=EDGE),
     "sobel": lambda call, src: call(cv2.Sobel, src, signed(src), 1, 0, borderType=EDGE),
     "laplacian": lambda call, src: call(cv2.Laplacian, src, signed(src), borderType=EDGE),
     "erode3": lambda call, src: call(cv2.erode, src, element(cv2.MORPH_RECT, 3)),
     "dilate15": lambda call, src: call(cv2.dilate, src, element(cv2.MORPH_RECT, 15)),
     "open_ellipse7": lambda call, src: call(
         cv2.morphologyEx, src, cv2.MORPH_OPEN, element(cv2.MORPH_ELLIPSE, 7)
+    ),
+    "gradient_cross5": lambda call, src: call(
+        cv2.morphologyEx, src, cv2.MORPH_GRADIENT, element(cv2.MORPH_CROSS, 5)
     ),
     "pyramid_down": lambda call, src: call(cv2.pyrDown, src, borderType=EDGE),
     "pyramid_up": lambda call, src: call(cv2.pyrUp, src),
@@ -78,6 +83,14 @@ case("median15_u8")(lambda call, src: call(cv2.medianBlur, src, 15))
 case("otsu_u8")(lambda call, src: call(cv2.threshold, src, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU))
 case("adaptive15_u8")(adaptive)
 case("integral_u8")(lambda call, src: call(cv2.integral, src, sdepth=cv2.CV_32S, out="sum"))
+case("gaussian5_mirror_u8c3")(lambda call, src: gaussian(call, src, 5, 1.2, cv2.BORDER_REFLECT))
+case("gaussian5_mirror_interior_u8c3")(lambda call, src: gaussian(call, src, 5, 1.2, cv2.BORDER_REFLECT_101))
+
+
+@case("gaussian5_wrap_u8c3")
+def gaussian_wrapped(call: Calls, src: Image) -> Image:
+    padded = aligned(cv2.copyMakeBorder(src, 2, 2, 2, 2, cv2.BORDER_WRAP))
+    return gaussian(call, padded, 5, 1.2)[2:-2, 2:-2]
 
 
 @case("guided17_f32")
