@@ -12,7 +12,7 @@ type Machine struct {
 	VectorBytes int
 	// PermuteBytes is the narrowest lane that it picks from a vector by a run-time index, or 0 if there is none.
 	PermuteBytes int
-	// Cores is how many of the processor's a schedule should keep busy.
+	// Cores is how many of the processor's a schedule should keep busy, or 0 if only a run will know.
 	Cores int
 	// Device, if not nil, describes the Vulkan device that runs the kernels.
 	Device *plan.Capabilities

@@ -30,7 +30,8 @@ type Options struct {
 	Platforms []string
 	// Levels are those of [Levels] that get code. The default is all, and a platform with none of them has its lowest.
 	Levels []string
-	// Cores is how many the schedules for the CPU are made for. The default is [Cores]. The code runs on any number.
+	// Cores, unless it is 0, is how many will share the memory's bandwidth. With more, a schedule for the CPU stores
+	// less and computes more. The code uses as many threads as a run has, whatever this is.
 	Cores int
 	// Vulkan are those of [DeviceKinds] that get SPIR-V. The default is all.
 	Vulkan []string

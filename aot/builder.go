@@ -132,7 +132,7 @@ func (b *builder) addConverters(p Pipeline) error {
 
 // describe checks a program's algorithm, and gives what is the same on every machine.
 func describe(program lux.Program) (*unit, error) {
-	l, err := program.Unscheduled().Lower(lux.Machine{VectorBytes: 16, Cores: Cores})
+	l, err := program.Unscheduled().Lower(lux.Machine{VectorBytes: 16})
 	if err != nil {
 		return nil, err
 	}

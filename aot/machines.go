@@ -36,9 +36,6 @@ func UsualFrames() []frame.Format {
 	return []frame.Format{frame.I420, frame.I444, frame.NV12, frame.YUYV, frame.RGB, frame.RGBA, frame.Grey}
 }
 
-// Cores is how many a schedule is made for by default, whatever the machine that generates it has.
-const Cores = 8
-
 // Device gives what code for one of [DeviceKinds] may take for granted.
 //
 // All are made within lavapipe's cap on loops. That costs other devices next to nothing, and lets lavapipe test any of them.
@@ -117,13 +114,13 @@ func (b *builder) openMachines() (err error) {
 			i := slices.IndexFunc(b.machines, func(m machine) bool { return m.name == level })
 			if i < 0 {
 				i = len(b.machines)
-				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: cmp.Or(b.Cores, Cores)}, map[string]*hostcodegen.Host{}})
+				b.machines = append(b.machines, machine{level, lux.Machine{VectorBytes: host.VectorBytes(), PermuteBytes: host.PermuteBytes(), Cores: b.Cores}, map[string]*hostcodegen.Host{}})
 			}
 			b.machines[i].hosts[platform], b.lowest[platform] = host, cmp.Or(b.lowest[platform], host)
 		}
 	}
 	for _, kind := range b.Vulkan {
-		b.machines = append(b.machines, machine{kind, lux.Machine{VectorBytes: 16, Cores: Cores, Device: new(Device(kind))}, b.lowest})
+		b.machines = append(b.machines, machine{kind, lux.Machine{VectorBytes: 16, Device: new(Device(kind))}, b.lowest})
 	}
 	if len(b.machines) == 0 {
 		return errors.New("there is nothing to generate for; choose a platform or a kind of Vulkan device")

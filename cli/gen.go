@@ -54,7 +54,7 @@ func genCommand(entries catalog) *cobra.Command {
 	flags.StringVar(&g.Package, "package", "", "the Go package's `name` (default: that of the folder)")
 	flags.StringSliceVar(&g.Platforms, "platforms", nil, "the `platforms` that get machine code: "+list(aot.Platforms()))
 	flags.StringSliceVar(&g.Levels, "levels", nil, "the `levels` of instructions that get code: some of "+strings.Join(aot.Levels(), ",")+" (default: all)")
-	flags.IntVar(&g.Cores, "cores", aot.Cores, "the `number` of cores that the schedule is made for")
+	flags.IntVar(&g.Cores, "cores", 0, "the `number` of cores to weigh computing against storing for; any threads are used (default: no number in particular)")
 	flags.StringSliceVar(&g.Vulkan, "vulkan", nil, "the `kinds` of device that get SPIR-V: "+list(aot.DeviceKinds()))
 	flags.StringSliceVar(&g.Layouts, "layouts", nil, "the `layouts` of pixels that get code of their own: "+list(aot.Layouts()))
 	flags.StringSliceVar(&g.frames, "frames", nil, fmt.Sprintf("the `formats` that a stream converts without LLVM, or all, or none (default: %s)",
@@ -70,8 +70,8 @@ func (g *generation) check() error {
 		return errors.New("name a folder to write to, with -o")
 	case languages[g.lang] == nil:
 		return fmt.Errorf("there is no language %q; choose %s", g.lang, strings.Join(slices.Sorted(maps.Keys(languages)), " or "))
-	case g.Cores < 1:
-		return fmt.Errorf("--cores must be 1 or more, not %d", g.Cores)
+	case g.Cores < 0:
+		return fmt.Errorf("--cores must not be negative, as %d is", g.Cores)
 	case g.schedule == bench.Tuned:
 		return errors.New("a tuned schedule is for one size, but generated code is for any; choose auto or manual")
 	}

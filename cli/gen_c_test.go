@@ -38,7 +38,7 @@ func TestGenLeavesTheCLibraryItsNames(t *testing.T) {
 func TestGenRefusesFlagsThatALanguageWouldIgnore(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for flags, want := range map[string]string{
-		"--lang c --cores 0":        "--cores must be 1 or more",
+		"--lang c --cores -1":       "--cores must not be negative",
 		"--user-context":            "--user-context is only for --lang c",
 		"--lang c --vulkan desktop": "--vulkan is only for --lang go or spirv",
 		"--lang c --platforms none": "for one platform",

@@ -31,7 +31,7 @@ type Machine struct {
 	Software bool
 	// Integrated says that it shares the processor's memory.
 	Integrated bool
-	// Cores is how many of the processor's may be used.
+	// Cores is how many of the processor's may be used, or 0 if only a run will know.
 	Cores int
 	// VectorBytes is the width of the widest efficient access: a processor's
 	// vector register, or 16 on a GPU.

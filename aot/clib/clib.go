@@ -31,7 +31,7 @@ type Options struct {
 	Levels []string
 	// Layouts get code of their own, and any other is slower. The default is [plan.UsualLayouts].
 	Layouts []plan.Layout
-	// Cores is how many the schedule is made for. The default is [aot.Cores]. The library runs on any number.
+	// Cores is as in [aot.Options].
 	Cores int
 	// UserContext gives the function a first argument that it passes to its callbacks.
 	UserContext bool
@@ -102,7 +102,7 @@ func newLibrary(name string, program lux.Program, opts Options) (lib *library, e
 		if l.host, err = hostcodegen.OpenTarget(hostcodegen.Target{OS: opts.OS, Arch: opts.Arch, Level: levelName}); err != nil {
 			return nil, err
 		}
-		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), PermuteBytes: l.host.PermuteBytes(), Cores: cmp.Or(opts.Cores, aot.Cores)}); err != nil {
+		if l.lowering, err = program.Lower(lux.Machine{VectorBytes: l.host.VectorBytes(), PermuteBytes: l.host.PermuteBytes(), Cores: opts.Cores}); err != nil {
 			return nil, err
 		}
 		lib.levels = append(lib.levels, l)

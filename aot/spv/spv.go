@@ -59,7 +59,7 @@ func Generate(name string, program lux.Program, opts Options) (aot.Files, error)
 		refs: map[*ir.Expr]Ref{}, known: map[string]Ref{}, buffers: map[*ir.Func]int{}, shaders: map[string]int{},
 	}
 	w.Features = featuresOf(w.device)
-	lowering, err := program.Lower(lux.Machine{VectorBytes: 16, Cores: aot.Cores, Device: &w.device})
+	lowering, err := program.Lower(lux.Machine{VectorBytes: 16, Device: &w.device})
 	if err != nil {
 		return nil, err
 	}

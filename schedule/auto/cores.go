@@ -140,7 +140,7 @@ func (l *looper) inStrips() schedule.Var {
 		inner = append(inner, within)
 	}
 	split, rows := l.st.Split, l.group.rows(l.group.window)
-	if !l.axes[l.row].exact && l.strip == 0 {
+	if (!l.axes[l.row].exact || l.Cores == 0) && l.strip == 0 {
 		split, rows = l.st.SplitEvenly, l.group.window.leastRows()
 	}
 	split(row, strip, row, int(max((rows+step-1)/step, 1))).Parallel(strip)

@@ -1,6 +1,8 @@
 package auto
 
 import (
+	"cmp"
+
 	"github.com/lux/lux/schedule"
 )
 
@@ -49,7 +51,8 @@ type class struct {
 // classOf gives the prices for m. Those of processors and of software Vulkan are fitted to
 // measurements; those of real GPUs follow from their published rates.
 func classOf(m schedule.Machine) class {
-	cores := float64(max(m.Cores, 1))
+	const fitted = 2 // the cores on which the prices were measured
+	cores := float64(cmp.Or(max(m.Cores, 0), fitted))
 	switch {
 	case !m.GPU:
 		return class{
