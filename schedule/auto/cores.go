@@ -141,7 +141,7 @@ func (l *looper) inStrips() schedule.Var {
 	}
 	split, rows := l.st.Split, l.group.rows(l.group.window)
 	if (!l.axes[l.row].exact || l.Cores == 0) && l.strip == 0 {
-		split, rows = l.st.SplitEvenly, l.group.window.leastRows()
+		split, rows = l.st.SplitEvenly, l.group.leastRows()
 	}
 	split(row, strip, row, int(max((rows+step-1)/step, 1))).Parallel(strip)
 	var home schedule.Var = strip
