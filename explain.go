@@ -55,14 +55,15 @@ func (p *Pipeline) settle(args []Arg) (s settled, err error) {
 		return s, errNoSchedule
 	}
 	s.call, s.known = k.Call, p.signatureFor(k.Call, nil, p.dynamic).Known()
+	usual, _ := p.scheduled.withUsual(s.known)
 	for _, file := range p.tunings.files(p.tuningKey(k.Call)) {
-		if s.result, err = p.scheduled.choosing(file.Choices).complete(s.known, false); err == nil {
+		if s.result, err = p.scheduled.choosing(file.Choices).complete(usual, false); err == nil {
 			s.file = file
 			return s, nil
 		}
 		file.Ignore(err)
 	}
-	s.result, err = p.scheduled.choosing(nil).complete(s.known, false)
+	s.result, err = p.scheduled.choosing(nil).complete(usual, false)
 	return s, err
 }
 

@@ -78,7 +78,7 @@ func (s scheduled) lower(known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stmt, 
 // lowerCases branches to the first of the cases that holds, and otherwise to s's own schedule.
 func (s scheduled) lowerCases(cases []schedule.Case, known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stmt, error) {
 	if len(cases) == 0 {
-		return s.lowerOne(known, checksOnly)
+		return s.lowerUsual(known, checksOnly)
 	}
 	_, shapes := s.graph.With(nil).Specialize(known)
 	return branch(simplify.New().Expr(shapes.Expr(cases[0].Cond)), func(holds bool) (ir.Stmt, error) {
@@ -106,8 +106,7 @@ func (s scheduled) lowerOne(known map[*ir.Var]*ir.Expr, checksOnly bool) (ir.Stm
 			return nil, err
 		}
 		return lower.Lower(lower.Config{
-			Graph: r.Graph, Schedule: r.Schedule, Known: known, Device: s.target.capabilities(), Observe: s.observe,
-			Permutes: lower.Permutes{VectorBytes: s.target.on.VectorBytes, LaneBytes: s.target.on.PermuteBytes},
+			Graph: r.Graph, Schedule: r.Schedule, Known: known, Device: s.target.capabilities(), Observe: s.observe, Host: s.target.machine(),
 		})
 	})
 }

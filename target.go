@@ -67,7 +67,7 @@ func (t target) storageBuffers() int {
 }
 
 func (t target) machine() schedule.Machine {
-	m := schedule.Machine{VectorBytes: t.on.VectorBytes, Cores: t.on.Cores}
+	m := schedule.Machine{VectorBytes: t.on.VectorBytes, PermuteBytes: t.on.PermuteBytes, Cores: t.on.Cores}
 	if caps := t.on.Device; caps != nil {
 		// A software device whose quick way to read is hidden stands in for hardware.
 		m.GPU, m.Software, m.Integrated = true, caps.Class == plan.Software && caps.PrefersTexels, caps.Class == plan.Integrated

@@ -47,7 +47,8 @@ func (t *trials) close() {
 // Settle implements tuning.Subject.
 func (t *trials) Settle(choices []auto.Choice) (point tuning.Point, err error) {
 	defer refuseOnPanic(&err)
-	return t.p.scheduled.choosing(choices).complete(t.p.exactSignature(t.Call).Known(), false)
+	usual, _ := t.p.scheduled.withUsual(t.p.exactSignature(t.Call).Known())
+	return t.p.scheduled.choosing(choices).complete(usual, false)
 }
 
 // Build implements tuning.Subject.

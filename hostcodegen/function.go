@@ -32,6 +32,9 @@ type function struct {
 	// atHand lists the OpIfs that may be evaluated now, and hasIf finds those that hold one.
 	atHand []*ir.Expr
 	hasIf  func(*ir.Expr) bool
+	// streamed is as in ir.KernelBuffer, and unfenced says that some store has gone past the cache.
+	streamed map[*ir.Func]*ir.Expr
+	unfenced bool
 }
 
 func (f *function) name(prefix string) string {
@@ -97,7 +100,7 @@ func (f *function) call(flags, t, name string, args ...value) value {
 // source gives a kernel as a module in LLVM's text form.
 func (h *Host) source(k *ir.Kernel) string {
 	f := &function{host: h, declarations: map[string]bool{}, values: ir.NewValues[value](k.Body), memory: map[*ir.Func]value{}}
-	f.constants = map[value]value{}
+	f.constants, f.streamed = map[value]value{}, map[*ir.Func]*ir.Expr{}
 	f.ranges, f.hasIf = simplify.New(), ir.Contains(func(e *ir.Expr) bool { return e.Op == ir.OpIf })
 	// Only a parameter can promise not to alias, so the body is a function that takes the buffers.
 	var buffers []value
@@ -106,7 +109,7 @@ func (h *Host) source(k *ir.Kernel) string {
 		v := value{"ptr", "%stop"}
 		if i < len(k.Buffers) {
 			v.name = fmt.Sprintf("%%buffer%d", i)
-			f.memory[k.Buffers[i].Func] = v
+			f.memory[k.Buffers[i].Func], f.streamed[k.Buffers[i].Func] = v, k.Buffers[i].Streamed
 		}
 		buffers = append(buffers, v)
 		fmt.Fprintf(&wrapper, "  %s.at = getelementptr ptr, ptr %%buffers, i64 %d\n  %[1]s = load ptr, ptr %[1]s.at\n", v.name, i)
@@ -122,8 +125,9 @@ func (h *Host) source(k *ir.Kernel) string {
 	const rest = "ptr noalias %scalars, ptr noalias %scratch, i64 %begin, i64 %end"
 	unaliased := join(buffers, func(v value) string { return "ptr noalias " + v.name })
 	convention, attributes := h.convention()
+	fence := f.fence()
 	return fmt.Sprintf(moduleText, unaliased, rest, &f.entry, &f.code, symbol, &wrapper,
-		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes(), convention, attributes)
+		strings.Join(slices.Sorted(maps.Keys(f.declarations)), "\n"), 8*h.VectorBytes(), convention, attributes, fence)
 }
 
 // moduleText forbids calls to the C library, as nothing would link them.
@@ -133,7 +137,7 @@ const moduleText = `define internal void @body(%[1]s, %[2]s) alwaysinline #0 {
 
 define %[9]svoid @%[5]s(ptr %%buffers, %[2]s) #0 {
 %[6]s  call void @body(%[1]s, %[2]s)
-  ret void
+%[11]s  ret void
 }
 
 %[7]s

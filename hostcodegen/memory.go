@@ -119,7 +119,11 @@ func (f *function) store(s *ir.Store) {
 		})
 		return
 	}
-	storeAt(v, f.address(t, s.Func, s.Index))
+	if at := f.address(t, s.Func, s.Index); f.streams(s) {
+		f.streamAt(s, v, at)
+	} else {
+		storeAt(v, at)
+	}
 }
 
 // exchange gives the value that it replaced.

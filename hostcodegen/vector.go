@@ -45,6 +45,9 @@ func (f *function) lane(v *ir.Expr, i int) value {
 	if v.Type.IsIndex() {
 		return f.wideLane(v, i)
 	}
+	if v.Type.IsInteger() && v.Type.Bits < 64 && v.Type.Lanes >= 16 {
+		return f.inst(laneType(v.Type), "trunc %v to %s", f.wideLane(v, i), laneType(v.Type))
+	}
 	return f.inst(laneType(v.Type), "extractelement %v, i32 %d", f.expr(v), i)
 }
 

@@ -54,7 +54,7 @@ func wellTyped(e *Expr) bool {
 	case OpReduce:
 		return args[0].Type.IsVector() && t == args[0].Type.Elem() && Accepts(Op(e.Bits), t)
 	case OpLookup:
-		return t.Elem() == args[0].Type.Elem() && args[1].Type == t.WithKind(KindUint)
+		return t.Elem() == args[0].Type.Elem() && args[1].Type == LookupIndices(args[0].Type).WithLanes(int(t.Lanes))
 	case OpCall:
 		return t == e.Func.Type && len(args) == e.Func.Rank() && all(Index, args)
 	case OpLoad:

@@ -189,7 +189,15 @@ func Reduce(op Op, v *Expr) *Expr {
 // Lookup picks lanes of a table by indices that are known only when it runs, each of which must be in range.
 func Lookup(table, indices *Expr) *Expr {
 	t := table.Type.WithLanes(int(indices.Type.Lanes))
-	return &Expr{Op: OpLookup, Type: t, Args: []*Expr{table, Cast(t.WithKind(KindUint), indices)}}
+	return &Expr{Op: OpLookup, Type: t, Args: []*Expr{table, Cast(LookupIndices(table.Type).WithLanes(int(t.Lanes)), indices)}}
+}
+
+// LookupIndices is the unsigned type that numbers a table's lanes. It has their size, unless that is too small.
+func LookupIndices(table Type) Type {
+	if table.Bits == 8 && table.Lanes > 256 {
+		return Uint16
+	}
+	return table.Elem().WithKind(KindUint)
 }
 
 // Picks lists the lanes that a shuffle takes.

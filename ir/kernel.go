@@ -41,6 +41,8 @@ type KernelBuffer struct {
 	Read, Write bool
 	// Texture asks that it be read through the device's texture units.
 	Texture bool
+	// Streamed, if not nil, says in terms of the kernel's scalars whether a processor's stores had better go past its caches.
+	Streamed *Expr
 	// Parts is the number of device bindings that the memory is divided among.
 	// All but the last hold PartBytes.
 	Parts     int

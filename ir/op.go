@@ -104,7 +104,7 @@ const (
 	OpShuffle
 	// OpReduce combines the lanes of a vector by the operation that Bits holds.
 	OpReduce
-	// OpLookup picks the lanes of its first operand that the second numbers, in unsigned lanes of the same size.
+	// OpLookup picks the lanes of its first operand that the second numbers, in lanes of the type that LookupIndices gives.
 	OpLookup
 
 	opCount

@@ -36,6 +36,19 @@ type Machine struct {
 	// VectorBytes is the width of the widest efficient access: a processor's
 	// vector register, or 16 on a GPU.
 	VectorBytes int
+	// PermuteBytes is the narrowest lane that a processor picks from its registers by run-time
+	// indices, or 0 if there is none. The widest has 4.
+	PermuteBytes int
+}
+
+// LongestLookup is the length of the longest table of type t from which permutes pick so many lanes sooner than a gather does.
+func (m Machine) LongestLookup(t ir.Type, lanes int) int64 {
+	if m.PermuteBytes == 0 || t.Bytes() < m.PermuteBytes || t.Bytes() > 4 {
+		return 0
+	}
+	// The widest processors pick from two registers at once.
+	registers := min(lanes, 16) * m.VectorBytes / 64
+	return int64(registers * m.VectorBytes / t.Bytes())
 }
 
 // A Schedule is a list of directives for each definition that it mentions.

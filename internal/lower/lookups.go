@@ -8,23 +8,6 @@ import (
 	"github.com/lux/lux/ir/eval"
 )
 
-// Permutes says how a processor picks lanes from its registers by run-time indices.
-type Permutes struct {
-	// VectorBytes is the size of a register. LaneBytes is that of the narrowest lane that
-	// it picks, or 0 if there is none; the widest has 4.
-	VectorBytes, LaneBytes int
-}
-
-// most is the length of the longest table of type t that beats a gather of so many lanes.
-func (p Permutes) most(t ir.Type, lanes int) int64 {
-	if p.LaneBytes == 0 || t.Bytes() < p.LaneBytes || t.Bytes() > 4 {
-		return 0
-	}
-	// The widest processors pick from two registers at once.
-	registers := min(lanes, 16) * p.VectorBytes / 64
-	return min(int64(registers*p.VectorBytes/t.Bytes()), 1<<t.Bits)
-}
-
 // A gather is the loads from one Func whose indices differ by constants.
 type gather struct {
 	f *ir.Func
@@ -41,7 +24,7 @@ type fetch struct {
 // lookUpGathers replaces a gather whose lanes stay close together by a dense load and a lookup in
 // that. It serves small tables, the taps of a resize, and coordinates that are clamped at an edge.
 func lookUpGathers(l *lowering, launch *ir.Launch) {
-	if l.Permutes.LaneBytes == 0 {
+	if l.Host.PermuteBytes == 0 {
 		return
 	}
 	sc, sizes := l.newScalarizer(), l.fixedSizes(launch.Kernel)
@@ -111,7 +94,7 @@ func splitIndex(index *ir.Expr) (shared, moving *ir.Expr) {
 // lookUp notes the replacements for those of a gather's taps that have one, in memory of the given size.
 func (sc *scalarizer) lookUp(g gather, taps []fetch, size int64, replacement map[*ir.Expr]*ir.Expr) {
 	t := taps[0].load.Type
-	register := int64(sc.Permutes.VectorBytes / t.Bytes())
+	register := int64(sc.Host.VectorBytes / t.Bytes())
 	w, ok := sc.windowOf(g.moving, register)
 	slices.SortFunc(taps, func(a, b fetch) int { return cmp.Compare(a.offset, b.offset) })
 	for ok && len(taps) > 0 {
@@ -121,7 +104,7 @@ func (sc *scalarizer) lookUp(g gather, taps []fetch, size int64, replacement map
 			n++
 		}
 		entries := min((w.length+taps[n-1].offset-taps[0].offset+register-1)/register*register, size)
-		if entries > 1 && entries <= sc.Permutes.most(t, w.lanes)/int64(min(n, 2)) {
+		if entries > 1 && entries <= sc.Host.LongestLookup(t, w.lanes)/int64(min(n, 2)) {
 			for _, each := range taps[:n] {
 				replacement[each.load] = sc.lookUpIn(w, g, taps[0].offset, each, entries, size)
 			}
@@ -147,10 +130,28 @@ func (sc *scalarizer) windowOf(index *ir.Expr, register int64) (w window, ok boo
 	for all%lanes != 0 {
 		lanes--
 	}
-	if lo, hi, known := spread(index, lanes, maxSpreadDepth); known && lanes > 1 && (!ok || hi-lo+1 < w.length) {
-		return window{lanes, hi - lo + 1, func(piece int) *ir.Expr { return sc.lane(index, piece*lanes).AddK(lo) }}, true
+	if regular, lo, hi, known := sc.stray(index, lanes, maxSpreadDepth); known && regular != nil && lanes > 1 && (!ok || hi-lo+1 < w.length) {
+		return window{lanes, hi - lo + 1, func(piece int) *ir.Expr { return sc.lane(regular, piece*lanes).AddK(lo) }}, true
 	}
 	return w, ok
+}
+
+// stray bounds how far some neighbouring lanes of a coordinate are past the first lane of its regular terms, which
+// are nil if it has none. The others, such as a level that is chosen by a pixel, are known only by their ranges.
+func (sc *scalarizer) stray(e *ir.Expr, lanes, depth int) (regular *ir.Expr, lo, hi int64, ok bool) {
+	if lo, hi, ok = spread(e, lanes, depth); ok {
+		return e, lo, hi, true
+	}
+	if e.Op != ir.OpAdd || depth == 0 {
+		r := sc.s.Range(e)
+		return nil, r.Min, r.Max, r.Fits(ir.Int32)
+	}
+	regular, lo, hi, ok = sc.stray(e.Args[0], lanes, depth-1)
+	other, otherLo, otherHi, known := sc.stray(e.Args[1], lanes, depth-1)
+	if regular != nil && other != nil {
+		regular = regular.Add(other)
+	}
+	return cmp.Or(regular, other), lo + otherLo, hi + otherHi, ok && known
 }
 
 // maxSpreadDepth bounds the search of an index.
@@ -196,7 +197,7 @@ func (sc *scalarizer) lookUpIn(w window, g gather, lowest int64, each fetch, ent
 		if w.lanes < int(t.Lanes) {
 			moving = shuffled(moving, w.lanes, func(lane int) int { return piece*w.lanes + lane })
 		}
-		narrow := t.WithKind(ir.KindUint)
+		narrow := ir.LookupIndices(t.WithLanes(int(entries)))
 		indices := ir.Cast(narrow, moving).Add(ir.Broadcast(sc.s.Expr(ir.Cast(narrow, base.Sub(start))), w.lanes))
 		table := ir.Load(t.WithLanes(int(entries)), g.f, ir.Ramp(start, ir.Coord(1), int(entries)))
 		pieces = append(pieces, ir.Lookup(table, indices.AddK(each.offset-lowest)))

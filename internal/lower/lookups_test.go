@@ -30,7 +30,7 @@ func vectorized(out lux.Output, lanes int) *schedule.Schedule {
 	return s
 }
 
-func withPermutes(cfg *lower.Config) { cfg.Permutes = lower.Permutes{VectorBytes: 64, LaneBytes: 1} }
+func withPermutes(cfg *lower.Config) { cfg.Host = schedule.Machine{VectorBytes: 64, PermuteBytes: 1} }
 
 func checkLookups[T lux.Number](t *testing.T, entries, lanes int) {
 	t.Helper()

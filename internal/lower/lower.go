@@ -26,8 +26,8 @@ type Config struct {
 	Known map[*ir.Var]*ir.Expr
 	// Device is nil if everything runs on the host.
 	Device *plan.Capabilities
-	// Permutes describes the host. The zero value suits any.
-	Permutes Permutes
+	// Host describes its vectors. The zero value suits any.
+	Host schedule.Machine
 	// Observe, if not nil, sees the program after each pass, and may stop lowering.
 	Observe func(pass string, program ir.Stmt) error
 }
@@ -49,7 +49,7 @@ const (
 )
 
 // LastPass names the pass after which kernels are ready for a back end.
-const LastPass = "buffers"
+const LastPass = "streaming"
 
 var passes = []pass{
 	{name: "nest", program: nest},
@@ -93,7 +93,8 @@ var passes = []pass{
 	{name: "hoist", kernel: hoistScalars},
 	{name: "maths", kernel: expandMaths},
 	{name: "division", kernel: expandDivision},
-	{name: LastPass, kernel: listBuffers},
+	{name: "buffers", kernel: listBuffers},
+	{name: LastPass, kernel: streamStores, only: onHost},
 }
 
 type lowering struct {

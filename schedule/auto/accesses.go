@@ -45,9 +45,31 @@ func (tr *trial) access(f *ir.Func, coords []symbol, store bool) {
 	}
 	if tr.class.scalarLanes {
 		tr.accessWords(f, index, store)
+	} else if table := tr.tableRegisters(f, coords, index); table > 0 && !store {
+		tr.pay(index, tr.class.op, table*tr.registers(f.Type, index))
 	} else {
 		tr.accessVector(f, index, store)
 	}
+}
+
+// tableRegisters is how many hold all that the lanes of a gather can reach, if lowering picks from those. Otherwise it is 0.
+func (tr *trial) tableRegisters(f *ir.Func, coords []symbol, index symbol) float64 {
+	if index.wild&(1<<alongLanes) == 0 || tr.width == 1 {
+		return 0
+	}
+	lanes := min(tr.width, tr.VectorBytes/f.Type.Bytes())
+	reach := 1 + math.Abs(float64(index.step[alongLanes]))*float64(lanes-1)
+	for d, side := range tr.layoutOf(f) {
+		if !side.exact {
+			return 0
+		} else if coords[d].wild&(1<<alongLanes) != 0 {
+			reach += float64((side.extent - 1) * side.stride)
+		}
+	}
+	if reach > float64(tr.LongestLookup(f.Type, lanes)) {
+		return 0
+	}
+	return math.Ceil(reach * float64(f.Type.Bytes()) / float64(tr.VectorBytes))
 }
 
 func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
@@ -67,6 +89,8 @@ func (tr *trial) accessVector(f *ir.Func, index symbol, store bool) {
 		tr.pay(index, 2*tr.class.op, registers)
 	case store && step > 1 && tr.plan.channels >= 0 && tr.tile.size(tr.plan.channels) == 1:
 		tr.pay(index, 2*tr.class.lane, float64(tr.width)) // one channel alone cannot be interleaved
+	case store && index.wild&(1<<alongLanes) != 0:
+		tr.pay(index, 2*tr.class.lane, float64(tr.width)) // each lane's address and value leave the vector unit
 	case index.wild&(1<<alongLanes) != 0 || step > maxSpread || store && step > float64(tr.tile.woven()):
 		tr.pay(index, tr.class.lane, float64(tr.width))
 	case index.step[alongLanes] == 1:

@@ -156,7 +156,9 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 	for i, a := range p.axes[:min(len(p.axes), tiledAxes)] {
 		for _, copies := range m.unrollings(a, i == t.vector, t.unroll[i]) {
 			next := t
-			next.unroll[i] = copies
+			if next.unroll[i] = copies; !m.GPU && p.row >= 0 && p.row < tiledAxes && i != p.row && !p.fits(next) {
+				next.unroll[p.row] = 1 // to make room
+			}
 			list = append(list, next)
 		}
 	}
