@@ -33,10 +33,10 @@ test: export LUX_TUNED := $(CURDIR)/build/tuned
 test: export LUX_CACHE := off
 test:
 	@sh tools/setup/packages.sh test
-	go test ./...
-	CGO_ENABLED=1 go test -race ./buffer ./plan ./internal/modeltest
-	CGO_ENABLED=1 go test -race ./stream ./vk -run 'StagesOverlap|Live|Paired|Failure|Cancelling|Pause|Concurrent|Closing'
-	CGO_ENABLED=1 go test ./preview ./preview/cliwindow
+	go test -vet=off ./...
+	CGO_ENABLED=1 go test -vet=off -race ./buffer ./plan ./internal/modeltest
+	CGO_ENABLED=1 go test -vet=off -race ./stream ./vk -run 'StagesOverlap|Live|Paired|Failure|Cancelling|Pause|Concurrent|Closing'
+	CGO_ENABLED=1 go test -vet=off ./preview ./preview/cliwindow
 
 SEEDS ?= 0:10000
 fuzz:
@@ -109,23 +109,23 @@ soak-files:
 		done; \
 	done
 
+# golangci-lint has go vet's checks.
 lint:
-	go vet ./...
 	sh tools/setup/linter.sh golangci-lint run ./...
 	@sh tools/setup/packages.sh view
 	CGO_ENABLED=1 sh tools/setup/linter.sh golangci-lint run --build-tags preview ./preview/... ./tools/lux
 	sh tools/setup/linter.sh ruff check .
 	cd tools/peers && sh ../setup/linter.sh mypy
 
-# Nothing runs what this builds, so it is not optimized, which halves the time. Generated packages are linked with the same flags.
+# The tests build the host's. Nothing runs what this builds, so it is not optimized, which halves the time. Generated packages are linked with the same flags.
 HOST = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 cross:
-	@set -e; for platform in $(PLATFORMS); do \
+	@set -e; for platform in $(filter-out $(HOST),$(PLATFORMS)); do \
 		echo "go build ./... for $$platform"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
 	done
 	@sh tools/setup/packages.sh run
-	go test ./aot -run UsersModule -platforms '$(filter-out $(HOST),$(PLATFORMS))' -link-gcflags 'all=-N -l -dwarf=false'
+	go test -vet=off ./aot -run UsersModule -platforms '$(filter-out $(HOST),$(PLATFORMS))' -link-gcflags 'all=-N -l -dwarf=false'
 
 dist:
 	@sh tools/setup/packages.sh $(if $(WINDOW),view,run)

@@ -36,7 +36,7 @@ func checkLookups[T lux.Number](t *testing.T, entries, lanes int) {
 	t.Helper()
 	in, values := lux.NewInput[T]("in", 2), make([]T, entries)
 	for i := range values {
-		values[i] = T(i * 7 % 127)
+		values[i] = T(i * 7 % 127 * (1 + i%3*257))
 	}
 	key := lux.Cast[int32](in.At(x, y)).MulK(17).Add(x).ModK(int32(entries))
 	edge, shrunk := lux.RepeatEdge(in), x.MulK(10).DivK(7).SubK(9)
@@ -58,6 +58,22 @@ func TestGathersFromNearbyAreLookups(t *testing.T) {
 	checkLookups[uint8](t, 256, 32)
 	checkLookups[int16](t, 150, 24)
 	checkLookups[float32](t, 27, 32)
+	checkLookups[uint8](t, 1000, 64)  // whose indices are wider than its entries
+	checkLookups[float32](t, 250, 64) // a byte at a time
+	checkLookups[uint16](t, 256, 64)
+}
+
+func TestALevelThatEachPixelChoosesIsLookedUp(t *testing.T) {
+	in, k := lux.NewInput[uint8]("in", 2), lux.NewVar("k")
+	levels := lux.Define("levels", lux.Vars{k, x, y}, lux.Cast[float32](x.MulK(7).Add(y, k.Mul(k))))
+	level := lux.Cast[int32](in.At(x, y)).ModK(6)
+	out := lux.Define("out", xy, levels.At(level, x.DivK(2), y).Sub(levels.At(level.AddK(1), x.DivK(2).AddK(1), y)))
+	s := vectorized(out, 16)
+	s.Func(levels).ComputeRoot()
+	if program := lowered(t, out, s, nil, "mask", withPermutes); count(kernel(program, 1).Body, ir.OpLookup) == 0 {
+		t.Errorf("nothing is looked up:\n%s", ir.Print(program))
+	}
+	agrees(t, out, s, everyLevel()...)
 }
 
 func checkPacks[T lux.Integer](t *testing.T, lanes int) {

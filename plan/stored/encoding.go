@@ -30,7 +30,7 @@ const (
 )
 
 // format leaves out what only a compiler reads.
-var format = &flat.Format{Omit: []string{"ir.Kernel.Body", "ir.Func.Stages", "ir.Func.Loose", "ir.Expr.depth"}}
+var format = &flat.Format{Omit: []string{"ir.Kernel.Body", "ir.KernelBuffer.Streamed", "ir.Func.Stages", "ir.Func.Loose", "ir.Expr.depth"}}
 
 // Options says how to encode.
 type Options struct {
