@@ -1,6 +1,10 @@
 package lux_test
 
 import (
+	"io"
+	"runtime"
+	"runtime/pprof"
+	"sync"
 	"testing"
 
 	"github.com/lux/lux"
@@ -26,4 +30,24 @@ func TestAWarmRunAllocatesNothing(t *testing.T) {
 			t.Errorf("a run allocates %v times", least)
 		}
 	})
+}
+
+func TestBriefKernelsSurviveTheCollectorAndTheProfiler(t *testing.T) {
+	if pprof.StartCPUProfile(io.Discard) == nil { // unless the test itself is being profiled
+		defer pprof.StopCPUProfile()
+	}
+	_, out := blur()
+	p, dst := compile(t, lux.Options{Target: luxtest.CPU}, out), blank[int32](512, 512)
+	args := []lux.Arg{image.Bind(noisy(blank[int32](512, 512))), out.Into(dst)}
+	var collector sync.WaitGroup
+	collector.Go(func() {
+		for range 20 {
+			runtime.GC()
+		}
+	})
+	for range 2000 {
+		run(t, p, args...)
+	}
+	collector.Wait()
+	expect(t, dst, blurred(512, 512))
 }

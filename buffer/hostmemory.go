@@ -1,6 +1,10 @@
 package buffer
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/lux/lux/internal/pages"
+)
 
 const (
 	hostAlign = 128
@@ -29,7 +33,7 @@ func HostBytes(bytes int) ([]byte, error) {
 		return nil, err
 	}
 	memory := alignedBytes(bytes)
-	preferHugePages(memory)
+	pages.PreferHuge(memory)
 	return memory, nil
 }
 

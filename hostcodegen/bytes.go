@@ -34,7 +34,7 @@ func (f *function) movedBytes(e *ir.Expr) (v value, ok bool) {
 	if isZeroExtension(e) {
 		moved = e.Args[0]
 	}
-	if !f.packs(e) && (moved.Op != ir.OpShuffle || !isPlainVector(e) || moved.Type.Bits > 16 || int(e.Type.Lanes)*e.Type.Bytes() < 32) {
+	if !f.packs(e) && !isNarrowing(e) && (moved.Op != ir.OpShuffle || !isPlainVector(e) || moved.Type.Bits > 16 || int(e.Type.Lanes)*e.Type.Bytes() < 32) {
 		return v, false
 	}
 	for _, deep := range []bool{true, false} {
@@ -48,6 +48,33 @@ func (f *function) movedBytes(e *ir.Expr) (v value, ok bool) {
 }
 
 func isPlainVector(e *ir.Expr) bool { return e.Type.IsVector() && !e.Type.IsBool() }
+
+// isNarrowing reports whether e fills whole registers with bytes of a wider fixed-point sum, or of an index. Other
+// narrowings are left to LLVM, which knows them as averages, high products and saturations.
+func isNarrowing(e *ir.Expr) bool {
+	x := e.Args[0]
+	if e.Op != ir.OpCast || !e.Type.IsInteger() || !x.Type.IsInteger() || e.Type.Bits >= x.Type.Bits || x.Type.IsIndex() || int(e.Type.Lanes)*e.Type.Bytes()%64 != 0 {
+		return false
+	}
+	if from, dropped := unshifted(e); dropped > 0 {
+		return from.Op == ir.OpAdd
+	}
+	if x.Op == ir.OpShr {
+		x = x.Args[0]
+	}
+	lo, hi := e.Type.Limits()
+	return (x.Op == ir.OpMin || x.Op == ir.OpMax) && !x.Args[1].IsInt(lo) && !x.Args[1].IsInt(hi)
+}
+
+// unshifted gives what a cast takes its bytes from, and how many of them a shift drops from each lane.
+func unshifted(cast *ir.Expr) (from *ir.Expr, dropped int) {
+	if from = cast.Args[0]; from.Op == ir.OpShr {
+		if n, ok := from.Args[1].AsInt(); ok && n > 0 && n%8 == 0 && int(n)+int(cast.Type.Bits) <= int(from.Type.Bits) {
+			return from.Args[0], int(n / 8)
+		}
+	}
+	return from, 0
+}
 
 func isZeroExtension(e *ir.Expr) bool {
 	return e.Op == ir.OpCast && e.Args[0].Type.Kind == ir.KindUint && e.Type.IsInteger() && e.Type.Bits > e.Args[0].Type.Bits
@@ -75,13 +102,13 @@ func (t tracer) bytes(e *ir.Expr) (refs []byteRef) {
 			refs = append(refs, t.operand(part)...)
 		}
 	default:
-		from := e.Args[0]
+		from, dropped := unshifted(e)
 		all := t.operand(from)
 		if !t.deep && from.Op == ir.OpShuffle {
 			all = t.bytes(from)
 		}
 		for lane := range slices.Chunk(all, from.Type.Bytes()) {
-			refs = append(refs, append(slices.Clip(lane), make([]byteRef, size)...)[:size]...)
+			refs = append(refs, append(slices.Clip(lane[dropped:]), make([]byteRef, size)...)[:size]...)
 		}
 	}
 	return refs

@@ -124,6 +124,10 @@ func (f *function) emit(e *ir.Expr) value {
 		if v, ok := f.highWords(e); ok {
 			return v
 		}
+	case ir.OpAdd:
+		if v, ok := f.pairedProducts(e); ok {
+			return v
+		}
 	case ir.OpMulHigh:
 		wide := e.Type.WithBits(64)
 		return f.expr(ir.Cast(e.Type, ir.Cast(wide, e.Args[0]).Mul(ir.Cast(wide, e.Args[1])).Shr(ir.Int(wide, 32))))

@@ -57,7 +57,7 @@ func TestMachineCodeRunsAtAnyMultipleOf32(t *testing.T) {
 			loaded, err := native.Load(k.Name, append(bytes.Repeat(nop, offset/len(nop)), code...))
 			must(t, err)
 			got := make([]int32, lanes)
-			must(t, loaded.Host([]unsafe.Pointer{unsafe.Pointer(&got[0]), unsafe.Pointer(new(int32))}, make([]byte, 64), nil, 0, 1))
+			must(t, loaded.Host([]unsafe.Pointer{unsafe.Pointer(&got[0]), unsafe.Pointer(new(int32))}, make([]byte, 64), nil, 0, 1, offset == 0))
 			for i, v := range got {
 				if int(v) != i*i {
 					t.Fatalf("%s at %d: got %v", level, offset, got)

@@ -120,4 +120,5 @@ type Code struct {
 // A HostFunc runs iterations begin to end-1 of a host kernel. It may be called
 // from several goroutines at once, each with its own 64-byte aligned scratch.
 // One address follows the buffers: that of an int32 which is set if the run is cancelled.
-type HostFunc func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error
+// A brief call is expected to end within milliseconds, and may keep other goroutines waiting.
+type HostFunc func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64, brief bool) error

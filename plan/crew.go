@@ -41,6 +41,8 @@ type hostLoop struct {
 	buffers []unsafe.Pointer
 	args    []byte
 	scratch []byte // scratchStride bytes for each seat
+	pace    *pace
+	key     uint32 // of args
 	seats   int
 	taken   int // seats, guarded by the crew
 
@@ -72,9 +74,20 @@ func (l *hostLoop) run() error {
 	if l.task.Count <= 0 {
 		return nil
 	}
+	l.key = scalarsKey(l.args)
+	start, err := time.Now(), error(nil)
 	if l.task.Count == 1 {
-		return l.call(0, 0, 1)
+		err = l.call(0, 0, 1)
+	} else {
+		err = l.share()
 	}
+	if err == nil && l.ctx.Err() == nil {
+		l.pace.set(l.key, time.Since(start)*time.Duration(l.seats), l.task.Count)
+	}
+	return err
+}
+
+func (l *hostLoop) share() error {
 	l.divide()
 	l.working.Store(1)
 	l.post()
@@ -119,6 +132,9 @@ func (l *hostLoop) work(seat int) {
 			most = 8 * (end - begin)
 			if took := time.Since(turn); took > yieldTime && s.next.Load() < s.end {
 				most = min(most, (end-begin)*int64(chunkTime)/int64(took))
+				if took > briefTime { // the data may be harder than the last run's
+					l.pace.set(l.key, took, end-begin)
+				}
 				runtime.Gosched()
 				turn = time.Now()
 			}
@@ -142,7 +158,7 @@ func (l *hostLoop) call(seat int, begin, end int64) (err error) {
 		return routine(l.ctx, l.buffers, l.args)
 	}
 	scratch := unsafe.Pointer(&l.scratch[seat*scratchStride(l.task)])
-	return l.task.Code.Host(l.buffers, l.args, scratch, begin, end)
+	return l.task.Code.Host(l.buffers, l.args, scratch, begin, end, l.pace.isBrief(l.key, end-begin))
 }
 
 // post offers the loop's other seats to the crew.

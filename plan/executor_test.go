@@ -24,7 +24,7 @@ func hostBinding(count int64, kernel HostFunc) *Binding {
 	}
 }
 
-func increment(buffers []unsafe.Pointer, _ []byte, _ unsafe.Pointer, begin, end int64) error {
+func increment(buffers []unsafe.Pointer, _ []byte, _ unsafe.Pointer, begin, end int64, _ bool) error {
 	in, out := unsafe.Slice((*int32)(buffers[0]), end), unsafe.Slice((*int32)(buffers[1]), end)
 	for i := begin; i < end; i++ {
 		out[i] = in[i] + 1
@@ -34,10 +34,10 @@ func increment(buffers []unsafe.Pointer, _ []byte, _ unsafe.Pointer, begin, end 
 
 // gated is increment, after it has announced itself and the gate has opened.
 func gated(entered chan<- struct{}, gate <-chan struct{}) HostFunc {
-	return func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error {
+	return func(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64, _ bool) error {
 		entered <- struct{}{}
 		<-gate
-		return increment(buffers, args, scratch, begin, end)
+		return increment(buffers, args, scratch, begin, end, false)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestEveryIterationRunsOnceWithPrivateScratch(t *testing.T) {
 	for _, count := range []int64{0, 1, 2, 3, 17, 1000, 4099} {
 		all.Go(func() {
 			visits := make([]atomic.Int32, count)
-			b := hostBinding(count, func(_ []unsafe.Pointer, _ []byte, scratch unsafe.Pointer, begin, end int64) error {
+			b := hostBinding(count, func(_ []unsafe.Pointer, _ []byte, scratch unsafe.Pointer, begin, end int64, _ bool) error {
 				owner := (*atomic.Int32)(scratch)
 				if uintptr(scratch)%64 != 0 || owner.Add(1) != 1 {
 					return errors.New("the scratch is misaligned or shared")
@@ -130,8 +130,8 @@ func TestRefusedRunChangesNothing(t *testing.T) {
 func TestFailedRunLeavesItsOutputUnfinished(t *testing.T) {
 	e, good, failure := NewExecutor(nil), hostBinding(64, increment), errors.New("no")
 	for want, kernel := range map[string]HostFunc{
-		"no":                  func([]unsafe.Pointer, []byte, unsafe.Pointer, int64, int64) error { return failure },
-		"kernel panicked: no": func([]unsafe.Pointer, []byte, unsafe.Pointer, int64, int64) error { panic(failure) },
+		"no":                  func([]unsafe.Pointer, []byte, unsafe.Pointer, int64, int64, bool) error { return failure },
+		"kernel panicked: no": func([]unsafe.Pointer, []byte, unsafe.Pointer, int64, int64, bool) error { panic(failure) },
 	} {
 		out, next := zeros(64), zeros(64)
 		if err := e.Run(t.Context(), hostBinding(64, kernel), pair(zeros(64), out), nil); err == nil || err.Error() != want {
@@ -147,7 +147,7 @@ func TestFailedRunLeavesItsOutputUnfinished(t *testing.T) {
 func TestCancelStopsBetweenChunks(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var done atomic.Int64
-	b := hostBinding(1<<20, func(_ []unsafe.Pointer, _ []byte, _ unsafe.Pointer, begin, end int64) error {
+	b := hostBinding(1<<20, func(_ []unsafe.Pointer, _ []byte, _ unsafe.Pointer, begin, end int64, _ bool) error {
 		cancel()
 		done.Add(end - begin)
 		return nil

@@ -125,7 +125,7 @@ func (r *rig) add(lane, scalar int, k kernel, writes int, reads ...int) {
 	if lane == deviceLane {
 		t.Code.SPIRV, r.device.kernels[t.Code] = []uint32{0}, k
 	} else {
-		t.Code.Host = func(buffers []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64) error {
+		t.Code.Host = func(buffers []unsafe.Pointer, args []byte, _ unsafe.Pointer, _, _ int64, _ bool) error {
 			var words []*uint64
 			for _, p := range buffers[:len(buffers)-1] { // the last is the alarm
 				words = append(words, (*uint64)(p))

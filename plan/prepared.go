@@ -20,6 +20,7 @@ const (
 type prepared struct {
 	*route
 	shaders []*sharedShader // by task, and nil for one on the host
+	paces   []pace          // by task
 
 	// Guarded by the executor.
 	users   int // runs, and the executor's own table
@@ -75,7 +76,7 @@ func (e *Executor) prepare(b *Binding) (*prepared, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &prepared{route: r, shaders: e.shareShaders(b.Tasks), users: 1}
+	p := &prepared{route: r, paces: make([]pace, len(b.Tasks)), shaders: e.shareShaders(b.Tasks), users: 1}
 	err = e.compile(p.shaders)
 
 	e.mu.Lock()

@@ -238,7 +238,7 @@ func (x *execution) runLeg(ctx context.Context, i int) error {
 	if !l.onDevice {
 		for _, task := range l.tasks {
 			t, start := &x.binding.Tasks[task], x.profile.Now()
-			if err := x.runOnHost(ctx, x.workers[l.lane], t); err != nil {
+			if err := x.runOnHost(ctx, x.workers[l.lane], t, &x.paces[task]); err != nil {
 				return err
 			}
 			if x.profile != nil && !t.Code.Chore {
@@ -290,9 +290,9 @@ func (x *execution) exchange(slots []int, upload bool) (err error) {
 	return nil
 }
 
-func (x *execution) runOnHost(ctx context.Context, w *worker, t *Task) error {
+func (x *execution) runOnHost(ctx context.Context, w *worker, t *Task, p *pace) error {
 	l := &w.loop
-	l.ctx, l.task, l.seats = ctx, t, seatsFor(t)
+	l.ctx, l.task, l.pace, l.seats = ctx, t, p, seatsFor(t)
 	if err := growHost(&w.scratch, l.seats*scratchStride(t)); err != nil {
 		return err
 	}

@@ -308,3 +308,7 @@ func (n *Nest) Bound(d *Dim) int {
 	}
 	return 0
 }
+
+// MaxOwnBins is the most cells of which each invocation of a software device gets a copy,
+// in the place of atomic writes. Those are a processor's locked instructions, even in shared memory.
+const MaxOwnBins = 1 << 10

@@ -95,7 +95,7 @@ func (e *emitter) bufferOf(f *ir.Func) (ir.KernelBuffer, int) {
 func (e *emitter) load(x *ir.Expr) (result id) {
 	t, index := e.typeOf(x.Type), e.expr(x.Args[0])
 	buf, binding := e.bufferOf(x.Func)
-	if binding > 0 && e.texels>>(binding-1)&1 != 0 {
+	if e.fetches(x.Func) {
 		return e.fetch(binding, x.Type, index)
 	}
 	if buf.Parts == 1 {
@@ -113,12 +113,16 @@ func (e *emitter) store(s *ir.Store) {
 	if e.arrays[s.Func].class != storageClassFunction {
 		index, value = e.finished(ir.Uint32, index), e.finished(s.Value.Type, value)
 	}
+	from := s.Value.Type
+	if e.storesPairs && from.IsVector() {
+		t = ir.Uint64.WithLanes(int(from.Lanes) / 2)
+	}
 	write := func() {
 		e.access(s.Func, t, index, s.Index, func(pointer id) {
 			if s.Atomic != ir.Plain {
 				e.atomic(s.Atomic, s.Value.Type, pointer, value)
 			} else {
-				e.code.add(opStore, pointer, e.bitcast(t, s.Value.Type, value))
+				e.code.add(opStore, pointer, e.bitcast(t, from, value))
 			}
 		})
 	}

@@ -27,12 +27,19 @@ type emitter struct {
 	arrays map[*ir.Func]array
 	// unknownZero, if it is set, is a 0 that the driver cannot foresee.
 	unknownZero id
+	// storesPairs says that the device stores a vector a component at a time, so that a quad is best two 64-bit words.
+	storesPairs bool
+	// testsLast says that it runs a loop's body even once the test has failed, so that the test is best at the end.
+	testsLast bool
+	// fetchesAhead says that it runs a kernel on a processor, which sees only a few instructions ahead.
+	fetchesAhead bool
 }
 
 // Emit compiles a device kernel for a device with the given capabilities.
 func Emit(k *ir.Kernel, caps plan.Capabilities) *plan.Code {
 	e := &emitter{module: module{known: map[string]id{}}, kernel: k, values: ir.NewValues[id](k.Body), arrays: map[*ir.Func]array{}}
 	e.texels = texelBindings(k, caps)
+	e.storesPairs, e.testsLast, e.fetchesAhead = caps.PrefersTexels && caps.Int64, caps.RunsBothBranches, caps.PrefersTexels
 	main := e.newID()
 	e.glsl = e.newID()
 	e.capability(capabilityShader)

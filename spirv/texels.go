@@ -36,3 +36,27 @@ func (e *emitter) fetch(binding int, t ir.Type, index id) id {
 	})
 	return e.value(opImageFetch, e.typeOf(t), e.value(opLoad, image, v), index)
 }
+
+// fetchAhead makes all the fetches of a block's stores before the first of those, so that they wait for memory together.
+func (e *emitter) fetchAhead(block ir.Block) {
+	reads := ir.ReadsMemory()
+	ahead := ir.NewRewriter(func(r *ir.Rewriter, x *ir.Expr) *ir.Expr {
+		if x.Op == ir.OpIf {
+			return x
+		}
+		if r.Operands(x); x.Op == ir.OpLoad && e.fetches(x.Func) && !reads(x.Args[0]) {
+			e.expr(x)
+		}
+		return x
+	})
+	for _, s := range block {
+		if store, ok := s.(*ir.Store); ok {
+			ahead.Expr(store.Value)
+		}
+	}
+}
+
+func (e *emitter) fetches(f *ir.Func) bool {
+	_, binding := e.bufferOf(f)
+	return binding > 0 && e.texels>>(binding-1)&1 != 0
+}

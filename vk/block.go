@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/lux/lux/buffer"
+	"github.com/lux/lux/internal/pages"
+	"github.com/lux/lux/plan"
 	"github.com/lux/lux/vk/internal/raw"
 )
 
@@ -64,6 +66,9 @@ func (d *Device) mapBlock(b *block) (err error) {
 		return err
 	}
 	b.host = unsafe.Slice((*byte)(address), b.size)
+	if d.class == plan.Software { // whose memory is the process's own
+		pages.PreferHuge(b.host)
+	}
 	if d.options.ForceNonCoherent && b.purpose != forSharing {
 		b.behindCache, b.coherent = b.host, false
 		b.host, err = buffer.HostBytes(b.size)

@@ -22,7 +22,7 @@ var assembleAdd = sync.OnceValues(func() (*plan.Code, error) {
 	return &plan.Code{Name: "add", SPIRV: words}, err
 })
 
-var addOnHost = &plan.Code{Name: "add", Host: func(buffers []unsafe.Pointer, args []byte, _ unsafe.Pointer, begin, end int64) error {
+var addOnHost = &plan.Code{Name: "add", Host: func(buffers []unsafe.Pointer, args []byte, _ unsafe.Pointer, begin, end int64, _ bool) error {
 	in, out := unsafe.Slice((*uint32)(buffers[0]), end), unsafe.Slice((*uint32)(buffers[1]), end)
 	for i := begin; i < end; i++ {
 		out[i] = in[i] + binary.LittleEndian.Uint32(args[4:])

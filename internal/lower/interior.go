@@ -23,7 +23,8 @@ type interior struct {
 	// rewriter removes the clamps that are worth it, and thorough all that it can.
 	rewriter, thorough *ir.Rewriter
 	reads              func(*ir.Expr) bool
-	found              bool
+	// found says that the interior is narrower than the loops, and unclamped that it differs by more than guards.
+	found, unclamped bool
 }
 
 type innerLoop struct {
@@ -64,7 +65,8 @@ func (in *interior) body(s ir.Stmt, inVector bool) ir.Stmt {
 func (in *interior) resolve(e *ir.Expr, require func(excess *ir.Expr) bool) *ir.Expr {
 	e = in.s.Expr(e)
 	if e.Op == ir.OpLikely {
-		if rest := in.assume(e.Args[0]); !rest.IsInt(1) {
+		rest := in.assume(e.Args[0])
+		if in.unclamped = in.unclamped || rest != e.Args[0]; !rest.IsInt(1) {
 			return e.With(rest)
 		}
 		return in.s.Expr(ir.True)
@@ -81,6 +83,7 @@ func (in *interior) resolve(e *ir.Expr, require func(excess *ir.Expr) bool) *ir.
 		excess = limit.Sub(x)
 	}
 	if in.varies(x) && !in.varies(limit) && require(excess) {
+		in.unclamped = true
 		return x
 	}
 	return e

@@ -92,12 +92,22 @@ func (l *lowering) deviceHasTypes(body ir.Stmt) bool {
 }
 
 // points is the number of points in the box that the axes span.
-func (l *lowering) points(axes []*ir.Var) *ir.Expr {
+func (l *lowering) points(axes []*ir.Var) *ir.Expr { return l.volume(boxOf(axes)) }
+
+func (l *lowering) volume(box ir.Box) *ir.Expr {
 	n := ir.Coord(1)
-	for _, v := range axes {
-		n = n.Mul(v.Span().Extent().Max(ir.Coord(0)))
+	for _, span := range box {
+		n = n.Mul(span.Extent().Max(ir.Coord(0)))
 	}
 	return l.s.Expr(n)
+}
+
+func boxOf(axes []*ir.Var) ir.Box {
+	box := ir.Box{}
+	for _, v := range axes {
+		box = append(box, v.Span())
+	}
+	return box
 }
 
 // unflatten replaces the axes, innermost first, by the parts of one index over them all.
@@ -124,11 +134,7 @@ func (l *lowering) dispatch(k *ir.Kernel, axes []*ir.Var) *ir.Launch {
 		axes = append(axes[:maxBlockAxes-1], fused)
 	}
 	k.Blocks, k.Body = axes, l.s.Stmt(k.Body)
-	box := ir.Box{}
-	for _, v := range axes {
-		box = append(box, v.Span())
-	}
-	return &ir.Launch{Kernel: k, Blocks: []ir.Box{box}}
+	return &ir.Launch{Kernel: k, Blocks: []ir.Box{boxOf(axes)}}
 }
 
 func (l *lowering) call(k *ir.Kernel, axes []*ir.Var) *ir.Launch {

@@ -76,17 +76,20 @@ var passes = []pass{
 	{name: "lookups", kernel: lookUpGathers, only: onHost},
 	{name: "transpose", kernel: transposeAccesses, only: onHost},
 	{name: "dense loads", kernel: densifyLoads, only: onHost},
+	{name: "taps", kernel: shuffleTaps, only: onHost},
 	{name: "interleave", kernel: interleaveStores, only: onHost},
 	{name: "mask", kernel: maskTails, only: onHost},
 	{name: "words", kernel: accessWords, only: onDevice},
 	// A device's lanes are scalars from here on, so they share as its unrolled rows do.
 	{name: "share", kernel: shareTaps},
+	{name: "read ahead", kernel: readAhead, only: onHost},
 	{name: "atomics", kernel: expandAtomics},
 	// Casts saturate at their own type's limits, which widening forgets.
 	{name: "casts", kernel: expandCasts},
 	{name: "widen", kernel: widen, only: onDevice},
 	{name: "memory", kernel: placeMemory},
 	{name: "trips", kernel: countTrips, only: onDevice},
+	{name: "gang", kernel: gangBlocks, only: onDevice},
 	{name: "pool", program: poolBuffers},
 	// Hoisting hides what is known of shapes, so it follows all that needs that. It
 	// precedes the expansions, so that the host computes uniform values exactly.

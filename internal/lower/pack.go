@@ -64,7 +64,7 @@ func wordBits(value *ir.Expr) *ir.Expr {
 }
 
 // storeWords stores elements that fill a word or a quad. If only some of them are
-// wanted, it stores those one by one.
+// wanted, it stores those a word at a time, or else one by one.
 func (l *lowering) storeWords(group []*ir.Store) ir.Stmt {
 	f, all := group[0].Func, ir.True
 	var words, preds []*ir.Expr
@@ -84,10 +84,28 @@ func (l *lowering) storeWords(group []*ir.Store) ir.Stmt {
 		whole.Pred = preds[0]
 		return out
 	}
-	for _, e := range group {
-		out = append(out, l.storeElement(e, e.Pred.And(all.Not())))
+	for elements := range slices.Chunk(group, int(perWord(f))) {
+		alike := !slices.ContainsFunc(elements, func(e *ir.Store) bool { return e.Pred != elements[0].Pred })
+		for i, e := range elements {
+			switch rest := e.Pred.And(all.Not()); {
+			case implies(e.Pred, all):
+			case !alike:
+				out = append(out, l.storeElement(e, rest))
+			case i == 0:
+				out = append(out, &ir.Store{Func: f, Index: e.Index.DivK(perWord(f)), Value: words[0], Pred: rest})
+			}
+		}
+		words = words[1:]
 	}
 	return out
+}
+
+// implies reports whether each term of the conjunction b is one of a's. Both are simplified.
+func implies(a, b *ir.Expr) bool {
+	if b.Op == ir.OpAnd {
+		return implies(a, b.Args[0]) && implies(a, b.Args[1])
+	}
+	return a == b || a.Op == ir.OpAnd && (implies(a.Args[0], b) || implies(a.Args[1], b))
 }
 
 // storeElement stores one element where pred holds. If that is part of a word that

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/plan"
 )
 
 // partitionLoops gives a host kernel's inner loops an interior with no clamps or guards.
@@ -89,20 +90,35 @@ func partitionGrids(l *lowering, program ir.Stmt) ir.Stmt {
 		for _, span := range k.Spans {
 			in.inner = append(in.inner, innerLoop{v: span.First}, innerLoop{v: span.Last})
 		}
-		fast := l.s.Stmt(in.body(k.Body, false))
+		fast := in.body(k.Body, false)
 		switch {
-		case !in.found:
+		case !in.found, l.Device.Class == plan.Software && !in.unclamped && l.hasCheapTails(k):
 			return s
 		case l.Device.RunsBothBranches:
-			return splitDispatch(launch, in, fast)
+			return splitDispatch(launch, in, l.s.Stmt(fast))
 		}
 		inside := ir.True
 		for i, v := range k.Blocks {
 			inside = inside.And(in.spans[i].Min.Le(v.Expr())).And(v.Expr().Le(in.spans[i].Max))
 		}
-		k.Body = l.s.Stmt(&ir.If{Cond: inside, Then: renameLets(fast), Else: k.Body})
+		k.Body = l.s.Stmt(&ir.If{Cond: inside, Then: renameLets(l.s.Stmt(fast)), Else: k.Body})
 		return s
 	})
+}
+
+// hasCheapTails reports whether k's guards cost too little to be worth compiling a second kernel.
+// Those within a tile must all become predicates, and with constant sizes few of its words can be partly stored.
+func (l *lowering) hasCheapTails(k *ir.Kernel) bool {
+	cheap := l.points(k.Blocks).Op == ir.OpConst
+	ir.WalkStmt(k.Body, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.For)
+		if ok && (loop.Kind == ir.Vectorized || loop.Kind == ir.Unrolled) && !isTile(s) {
+			inTile := ir.Uses(loop.Var)
+			cheap = cheap && !slices.ContainsFunc(ir.All[*ir.If](s), func(guard *ir.If) bool { return inTile(guard.Cond) })
+		}
+		return cheap
+	})
+	return cheap
 }
 
 // splitDispatch makes the interior a kernel of its own, for a device that runs

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lux/lux/ir"
+	"github.com/lux/lux/schedule"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 
 // privatize sends atomic writes that keep meeting in a few cells to a copy of those
 // cells, which is combined with the original at the end. Each call on the host gets
-// a copy; on a device, each invocation if it has one cell, and each workgroup.
+// a copy; on a device, each workgroup, and each invocation if it has one cell, or a few on a software device.
 func privatize(l *lowering, launch *ir.Launch) {
 	k := launch.Kernel
 	funcs := l.atomicOnly(k.Body)
@@ -28,12 +29,16 @@ func privatize(l *lowering, launch *ir.Launch) {
 		}
 		return
 	}
+	own := int64(1)
+	if l.Device.RunsBothBranches {
+		own = schedule.MaxOwnBins
+	}
 	room := int64(l.Device.MaxSharedBytes / 2 / max(len(funcs), 1))
 	if usesShared(k.Body) {
 		room = 0 // the schedule may have counted on all of it
 	}
 	for _, f := range funcs {
-		if c := l.copyOf(f, k.Body, nil, 1); c != nil && c.writes >= deviceReuse {
+		if c := l.copyOf(f, k.Body, nil, own); c != nil && c.writes >= deviceReuse*c.cells {
 			k.Body = c.around(ir.Private, ir.Seq(c.clear(ir.Serial), c.body, c.flush(ir.Serial)))
 		}
 		c := l.copyOf(f, k.Body, k.Thread, room/int64(max(f.Type.Bytes(), wordBytes)))

@@ -23,7 +23,7 @@ func agrees(t *testing.T, out lux.Output, s *schedule.Schedule, targets ...strin
 	results := func(t *testing.T, opts lux.Options) (all []float64) {
 		p := luxtest.Compile(t, program, opts)
 		in, rng := p.Inputs()[0], rand.New(rand.NewPCG(1, 2))
-		for _, size := range [][]int{{64, 32}, {45, 19}} {
+		for _, size := range [][]int{{64, 32}, {45, 19}, {203, 5}} {
 			src, dst := buffer.Must(buffer.NewUntyped(in.Type, buffer.Options{}, size...)), buffer.Must(buffer.NewUntyped(p.Outputs()[0].Type, buffer.Options{}, size...))
 			luxtest.Fill(t, src, func() uint64 { return ir.Int(in.Type, rng.Int64N(16)).Bits })
 			if err := p.Run(t.Context(), in.Bind(src), p.Outputs()[0].Bind(dst)); err != nil {

@@ -57,12 +57,13 @@ type function struct {
 	_ *byte
 }
 
-// call goes through purego, which runs it on the system stack, where it neither
-// overflows a goroutine's nor stalls the collector.
-func (f *function) call(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64) error {
+// call goes through purego, which lets other goroutines and the collector run meanwhile, unless it is brief.
+func (f *function) call(buffers []unsafe.Pointer, args []byte, scratch unsafe.Pointer, begin, end int64, brief bool) error {
 	words, _ := argumentLists.Get().(*[5]uintptr)
 	*words = [5]uintptr{uintptr(unsafe.Pointer(&buffers[0])), uintptr(unsafe.Pointer(&args[0])), uintptr(scratch), uintptr(begin), uintptr(end)}
-	purego.SyscallN(f.address, words[:]...)
+	if !brief || !callDirectly(f.address, words) {
+		purego.SyscallN(f.address, words[:]...)
+	}
 	argumentLists.Put(words)
 	runtime.KeepAlive(f)
 	runtime.KeepAlive(buffers)

@@ -69,6 +69,14 @@ func isSumLike(u *ir.Unit) bool {
 // maxTotals bounds the totals of a block.
 const maxTotals = schedule.MaxCopies / depth
 
+// mostPoints bounds those of a tile, and of its blocks. Only a processor with twice the registers has the widest vectors.
+func (t tile) mostPoints() int64 {
+	if t.lanes == maxLanes {
+		return maxTotals * 3 / 2
+	}
+	return maxTotals
+}
+
 func (s blockSide) extent(tile func(*ir.Var) int64) int64 {
 	if s.v == nil {
 		return s.hi - s.lo + 1
@@ -84,6 +92,14 @@ func (b *block) points(tile func(*ir.Var) int64) int64 {
 	return n
 }
 
+// steps is how many terms each step of its loop takes, if they come in whole numbers of depth.
+func (b *block) steps(tile func(*ir.Var) int64) int {
+	if b.points(tile) > maxTotals {
+		return depth / 2
+	}
+	return depth
+}
+
 // along gives the points of a tile along each of the stage's Vars.
 func (p *stagePlan) along(t tile) func(*ir.Var) int64 {
 	return func(v *ir.Var) int64 { return t.size(p.axisOf(v)) }
@@ -92,7 +108,7 @@ func (p *stagePlan) along(t tile) func(*ir.Var) int64 {
 // heldBy gives the block in which p holds u if it has the tile t, or nil.
 func (m *model) heldBy(p *stagePlan, t tile, u *ir.Unit) *block {
 	i := slices.IndexFunc(m.blocks[p.stage], func(b *block) bool { return b.unit == u })
-	if i < 0 || t.mixed || m.blocks[p.stage][i].points(p.along(t)) > maxTotals {
+	if i < 0 || t.mixed || m.blocks[p.stage][i].points(p.along(t)) > t.mostPoints() {
 		return nil
 	}
 	b := m.blocks[p.stage][i]
@@ -140,7 +156,7 @@ func (l looper) hold(b *block, at schedule.Var) {
 			st.ReorderStorage(slices.Concat(vars[lanes:lanes+1], vars[:lanes], vars[lanes+1:])...)
 		}
 		if s.Update && l.depthOf(s) > 1 {
-			st.Unroll(schedule.Loop{Var: s.Ranges[0].Var}, depth)
+			st.Unroll(schedule.Loop{Var: s.Ranges[0].Var}, b.steps(l.along(l.tile)))
 		}
 		for d, side := range b.sides {
 			if n := int(side.extent(l.along(l.tile))); d == lanes {

@@ -16,6 +16,9 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	c := m.newChooser()
 	open := m.openUnits(c)
 	m.interleave()
+	for _, f := range m.g.Outputs {
+		m.outputPoints += m.cellsOf(f)
+	}
 	m.place(open, c.stored)
 	for _, u := range m.g.Units {
 		c.stored[u] = !m.inlined[u]
@@ -31,7 +34,6 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	m.findBands()
 	m.sharePatches()
 	for _, plan := range m.plans {
-		m.widen(plan)
 		m.direct(plan)
 	}
 	for _, u := range m.g.Units {

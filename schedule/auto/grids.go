@@ -1,22 +1,39 @@
 package auto
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
+	"github.com/lux/lux/ir"
 	"github.com/lux/lux/schedule"
 )
 
 // scatterSteps is how many tiles of a histogram one invocation takes, so that
-// its workgroup's own copy of the bins is worth making.
-const scatterSteps = 8
+// its workgroup's own copy of the bins is worth making; ownSteps is for a copy of its own.
+const scatterSteps, ownSteps = 8, 128
 
 // tilesEach is how many one invocation takes in turn.
 func (p *stagePlan) tilesEach() float64 {
-	if p.atomic {
+	switch {
+	case p.ownsBins:
+		return ownSteps
+	case p.atomic:
 		return scatterSteps
 	}
 	return 1
+}
+
+// shapeWorkgroup gives p its threads. Where it has one, lowering gathers them.
+func (m *model) shapeWorkgroup(p *stagePlan) {
+	w, threads := p.stage.Writes[0], m.class.threads
+	// Other atomics may be loops, too many of which would pass the device's cap.
+	counts := len(p.stage.Writes) == 1 && w.Value.Op == ir.OpAdd && w.Func.Type.IsInteger() && w.Func.Type.Bits == 32
+	p.ownsBins = m.class.gangs && p.atomic && counts && m.size(m.regionsOf().Funcs[w.Func]) <= schedule.MaxOwnBins
+	if p.ownsBins || m.class.gangs && !p.atomic {
+		threads = [2]int{1, 1}
+	}
+	p.threads = cmp.Or(m.pinned[p.stage].Threads, threads)
 }
 
 // threadAxes gives the first one or two axes that are long enough for invocations. Each runs through those before them.
@@ -47,49 +64,22 @@ func (m *model) threadsOf(p *stagePlan, t tile) iter.Seq2[int, float64] {
 	}
 }
 
-// workgroup gives the neighbours in memory that one computes, and the number of such runs.
-func (m *model) workgroup(p *stagePlan, t tile) (across, rows float64) {
-	if p.scansColumns(t) {
-		return float64(m.class.threads[0] * t.lanes), p.rangePoints // those that run together go to the end first
-	}
-	across, rows = 1, 1
-	first := true
-	for axis, threads := range m.threadsOf(p, t) {
-		if points := threads * float64(t.size(axis)); first {
-			across, first = points*volume(p.axes[:axis]), false
-		} else {
-			rows = points
-		}
-	}
-	return across, rows
-}
-
-// widen gives p the flattest workgroup that is quicker, on a device that likes long rows.
-func (m *model) widen(p *stagePlan) {
-	for m.class.scattered > 0 && m.pinned[p.stage].Threads == [2]int{} && p.threads[1] > 1 && p.cost > m.total/100 {
-		wider := *p
-		wider.threads = [2]int{2 * p.threads[0], p.threads[1] / 2}
-		if wider.priced = m.price(&wider, p.tile, p.cost); wider.cost > 0.99*p.cost {
-			return
-		}
-		p.threads, p.priced = wider.threads, wider.priced
-	}
-}
-
 func (l *looper) onGPU() {
 	long := l.threadAxes(l.stagePlan, l.tile)
 	x, xi, yi, size := l.loops[long[0]], schedule.NewLoop("xi"), schedule.NewLoop("yi"), l.threads
 	if l.atomic {
 		last, step := l.loops[len(l.stage.Ranges)-1], schedule.NewLoop("step")
-		l.st.Split(last, last, step, scatterSteps).Reorder(append([]schedule.Var{step}, l.loops...)...)
-		size[0] = max(size[0], 32)
+		l.st.Split(last, last, step, int(l.tilesEach())).Reorder(append([]schedule.Var{step}, l.loops...)...)
+		if !l.ownsBins {
+			size[0] = max(size[0], 32)
+		}
 	}
 	var bands []schedule.Var
 	if l.band != nil && l.band.root == l.stagePlan {
 		bands = append(bands, l.cutBands())
 	}
 	threads := []schedule.Var{xi}
-	if len(long) == 1 {
+	if len(long) == 1 || size[1] == 1 {
 		l.st.Split(x, x, xi, size[0]*size[1])
 	} else {
 		threads = append(threads, yi)

@@ -13,6 +13,8 @@ type model struct {
 	*planner
 	class class
 	env   *eval.Env
+	// outputPoints is the size of all the outputs.
+	outputPoints float64
 	// callers gives the Func whose buffer each input or output is in.
 	callers map[*ir.Func]*ir.Func
 	// inlined and fused hold the choices so far. Whatever is not chosen yet is read from memory.

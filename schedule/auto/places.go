@@ -178,7 +178,7 @@ func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 	}
 	m.inlined[u] = true
 	var tiles []priced
-	inlining := 0.0
+	inlining := m.forfeited(u)
 	for _, h := range hosts {
 		// Another tile seldom makes up for more than this.
 		tiles = append(tiles, m.tune(h, 2*storing-inlining))
@@ -193,6 +193,16 @@ func (m *model) storeOrInline(u *ir.Unit, hosts []*stagePlan) []*stagePlan {
 		h.priced, m.lastTiles[h.stage] = tiles[i], tiles[i].tile
 	}
 	return nil
+}
+
+// forfeited is the time that a GPU takes to clear, load and store the totals that u, were it stored, could hold in registers.
+func (m *model) forfeited(u *ir.Unit) (time float64) {
+	for _, b := range m.blocks[u.Stages[0]] {
+		if f := b.unit.Funcs[0]; m.GPU && !m.inlinable[b.unit] {
+			time += m.cellsOf(f) * (2*m.class.word + m.class.reload) / m.class.processors
+		}
+	}
+	return time
 }
 
 // maxStoredBytes leaves room below what a 32-bit index reaches.

@@ -13,6 +13,8 @@ type class struct {
 	scalarLanes bool
 	// picksWords says that a vector of unknown alignment is picked from the quads around it.
 	picksWords bool
+	// gangs says that invocations are best left for lowering to gather into workgroups, in the order of memory.
+	gangs bool
 	// op is an addition. A load or a store moves a register, or up to 16 bytes on a GPU.
 	op, load, store float64
 	// word is what each further word of a store adds, and reload the price of each word that
@@ -38,12 +40,12 @@ type class struct {
 
 	// These are for the whole machine. A byte of a buffer that fits in the cache has a price of its own.
 	launch, cachedByte, byte, cacheBytes float64
-	// scattered is what is added to the price of memory if a workgroup takes only a little of each of many rows.
-	scattered float64
 	// bandBytes is what the intermediates of one band should take.
 	bandBytes float64
 	// compile is what a node of code adds to each of a thousand runs on a small picture.
 	compile float64
+	// bulk is what it adds for each point of the outputs, which keeps large code for the stages that take the most time.
+	bulk float64
 	// threads is the shape of a workgroup.
 	threads [2]int
 }
@@ -62,9 +64,9 @@ func classOf(m schedule.Machine) class {
 		}
 	case m.Software:
 		return class{
-			scalarLanes: true, picksWords: true, op: 0.018, load: 1.1, store: 0.6, word: 0.3, reload: 7, tile: 2.5, processors: cores, occupancy: 32,
-			registers: 64, freeCode: 2000, code: 20000, maxNodes: 1600, roomyUnits: 64,
-			launch: 20000, cachedByte: 0.014, byte: 0.032, scattered: 4, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, threads: [2]int{8, 4},
+			scalarLanes: true, picksWords: true, gangs: true, op: 0.018, load: 1.1, store: 0.6, word: 0.2, reload: 7, tile: 2.5, processors: cores, occupancy: 32,
+			registers: 64, freeCode: 600, code: 10000, maxNodes: 1600, roomyUnits: 64,
+			launch: 20000, cachedByte: 0.014, byte: 0.032, cacheBytes: 8 << 20, bandBytes: 16 << 20, compile: 100, bulk: 2.5e-5, threads: [2]int{8, 4},
 		}
 	}
 	c := class{
@@ -79,9 +81,9 @@ func classOf(m schedule.Machine) class {
 }
 
 // compiling is the price of a stage's code. Those who give lux large pictures want quick runs above all.
-func (c *class) compiling(nodes, points float64) float64 {
+func (m *model) compiling(nodes, points float64) float64 {
 	const small = 1 << 14
-	return c.compile * nodes * min(small/points, 1)
+	return nodes * (m.class.compile*min(small/points, 1) + m.class.bulk*m.outputPoints)
 }
 
 // traffic is the time to move so many bytes of a buffer of the given size.

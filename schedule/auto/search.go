@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-
-	"github.com/lux/lux/schedule"
 )
 
 // firstTile is where the search for p's tile starts: from its last, or that of a reader of the same
@@ -115,7 +113,7 @@ func (p *stagePlan) fits(t tile) bool {
 		return false
 	}
 	beyond := slices.ContainsFunc(t.unroll[min(len(p.axes), tiledAxes):], func(n int) bool { return n > 1 })
-	most := schedule.MaxCopies / 4
+	most := int(t.mostPoints())
 	if t.mixed {
 		most *= t.copies(p.channels)
 	}
@@ -150,7 +148,10 @@ func (m *model) neighbours(p *stagePlan, from priced) (list []tile) {
 		for _, rows := range []int{8, 6, 5, 4} {
 			block := onePoint
 			block.lanes, block.unroll[1] = m.VectorBytes/2, rows
-			list = append(list, block)
+			if list = append(list, block); !m.GPU && m.VectorBytes == maxLanes {
+				block.lanes *= 2 // such a processor has twice the registers
+				list = append(list, block)
+			}
 		}
 	}
 	for i, a := range p.axes[:min(len(p.axes), tiledAxes)] {

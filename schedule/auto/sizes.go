@@ -177,10 +177,12 @@ func (s side) isInterleaved() bool {
 	return s.exact && s.extent > 1 && s.extent <= maxChannels && s.stride == 1
 }
 
-func (m *model) bytesOf(f *ir.Func) float64 {
-	bytes := float64(f.Type.Bytes())
+func (m *model) bytesOf(f *ir.Func) float64 { return m.cellsOf(f) * float64(f.Type.Bytes()) }
+
+func (m *model) cellsOf(f *ir.Func) float64 {
+	points := 1.0
 	for _, e := range m.layoutOf(f) {
-		bytes *= float64(e.extent)
+		points *= float64(e.extent)
 	}
-	return bytes
+	return points
 }

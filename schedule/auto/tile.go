@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -64,6 +63,8 @@ type stagePlan struct {
 	// atomic says that the axes start with the stage's ranges. Otherwise those have rangePoints.
 	atomic      bool
 	rangePoints float64
+	// ownsBins says that each invocation counts into its own copy of what it writes.
+	ownsBins bool
 	// prefixes says that it is a running sum along memory, which lowering gives vectors if the tile has none.
 	prefixes bool
 	// threads is the shape of a workgroup, on a GPU.
@@ -91,9 +92,6 @@ type priced struct {
 
 func (m *model) newPlan(s *ir.Stage) *stagePlan {
 	p := &stagePlan{stage: s, rangePoints: 1, row: -1, strip: int64(m.pinned[s].Strip), priced: priced{tile: onePoint}}
-	if m.GPU {
-		p.threads = cmp.Or(m.pinned[s].Threads, m.class.threads)
-	}
 	order := m.storageOrder(s.Writes[0].Func)
 	for i, v := range s.Vars {
 		p.axes = append(p.axes, axis{v, m.estimate(m.regionsOf().Stages[s][i])})
@@ -102,6 +100,9 @@ func (m *model) newPlan(s *ir.Stage) *stagePlan {
 	slices.SortStableFunc(p.axes, func(a, b axis) int { return density(a) - density(b) })
 	// A GPU would be idle with so few histograms, each counted in order.
 	p.atomic = (len(s.Vars) == 0 || m.GPU && volume(p.axes) < m.class.processors*m.class.occupancy) && m.isScatter(s)
+	if m.GPU {
+		m.shapeWorkgroup(p)
+	}
 	for i, r := range m.rangesOf(s) {
 		switch {
 		case p.atomic:

@@ -31,7 +31,7 @@ func (m *model) timeOf(p *stagePlan, t tile, tally *tally) float64 {
 	each *= (1 + max(tally.nodes-c.freeCode, tally.nodes/8)/c.code) * (1 + 2*max(tally.accumulators/c.registers-1, 0)) * m.tailFactor(p, t)
 	// A tile that leaves a mosaic's phase open pays for every phase of whatever it goes on to inline.
 	each *= 1 + 0.15*float64(bits.OnesCount8(tally.phases))
-	return tiles*each/min(c.processors, max(tiles/c.occupancy, 1))*p.recomputed() + c.compiling(tally.nodes, tiles*float64(t.points())) + m.moving(p, t, tally, tiles)
+	return tiles*each/min(c.processors, max(tiles/c.occupancy, 1))*p.recomputed() + m.compiling(tally.nodes, tiles*float64(t.points())) + m.moving(p, t, tally, tiles)
 }
 
 // loopTrips counts the iterations of a tile's inlined loops. Lanes share theirs, unless a tail runs them one by one.
@@ -61,12 +61,10 @@ func (m *model) tailFactor(p *stagePlan, t tile) float64 {
 }
 
 // streamFactor allows for the planes that a core updates at once, which compete for
-// its cache, and for the short pieces of rows that a workgroup takes.
+// its cache, and for the order in which a software device goes through memory.
 func (m *model) streamFactor(p *stagePlan, t tile) float64 {
 	if m.GPU {
-		const shortBytes, manyRows = 256, 32
-		across, rows := m.workgroup(p, t)
-		return 1 + m.class.scattered/(1+across*float64(p.stage.Writes[0].Func.Type.Bytes())/shortBytes)*min(rows/manyRows, 1)
+		return m.hopFactor(p, t)
 	}
 	planes := 1
 	for i, a := range p.axes {
@@ -75,6 +73,25 @@ func (m *model) streamFactor(p *stagePlan, t tile) float64 {
 		}
 	}
 	return 1 + 0.1*float64(planes-1)
+}
+
+// hopFactor allows for the accesses that a software device's core does not foresee: those of lanes
+// that are more than a cache line apart, and those to many rows at once.
+func (m *model) hopFactor(p *stagePlan, t tile) float64 {
+	if !m.class.gangs || len(p.axes) == 0 {
+		return 1
+	}
+	const lineBytes = 64
+	first := m.threadAxes(p, t)[0]
+	across, rows := float64(t.size(first))*volume(p.axes[:first]), 1.0
+	for i := first + 1; i < len(p.axes); i++ {
+		rows *= float64(t.size(i))
+	}
+	lines := across * float64(p.stage.Writes[0].Func.Type.Bytes()) / lineBytes
+	if p.scansColumns(t) {
+		return 1 + max(lines, 1/lines)/2
+	}
+	return 1 + 0.5*min(max(lines-1, 0), 4) + (rows-1)*0.06
 }
 
 // borderShare is the part of p's tiles that run the code for its edges.

@@ -149,7 +149,7 @@ func (m *model) otherGrids() (list []variation) {
 	}
 	for _, scale := range [][2]float64{{2, 1}, {0.5, 1}, {1, 2}, {1, 0.5}, {2, 0.5}, {0.5, 2}} {
 		scaled := func(n int, by float64, most int) int { return min(max(int(float64(n)*by), min(n, 1)), most) }
-		if m.GPU || scale[1] == 1 && len(m.fused) > 0 {
+		if m.GPU && !m.class.gangs || !m.GPU && scale[1] == 1 && len(m.fused) > 0 {
 			list = append(list, variation{func(c *Choice) {
 				c.Strip = scaled(c.Strip, scale[0], maxStrip)
 				c.Threads = [2]int{scaled(c.Threads[0], scale[0], maxThreads), scaled(c.Threads[1], scale[1], maxThreads)}

@@ -162,9 +162,11 @@ func (x *decoder) bitcast(in instruction) {
 	switch {
 	case from.shape.width == to.width:
 		x.alias(in, from.scalars...)
-	case from.shape.width == 32 && len(from.scalars) == 2:
+	case from.shape.width == 32 && to.width == 64:
 		join := binary(func(low, high uint64) uint64 { return low | high<<32 }, func(_ *site, low, high, _ value) uint64 { return low.unknown | high.unknown<<32 })
-		x.apply(x.site(in.args[1], join, 32, 64), x.result(in, 1).scalars[0], from.scalars...)
+		for i, whole := range x.result(in, len(from.scalars)/2).scalars {
+			x.apply(x.site(in.args[1], join, 32, 64), whole, from.scalars[2*i:][:2]...)
+		}
 	default:
 		Unsupported.trap("a bitcast from %d to %d bits", from.shape.width, to.width)
 	}

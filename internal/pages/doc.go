@@ -1,0 +1,2 @@
+// Package pages tells the system how memory will be used.
+package pages

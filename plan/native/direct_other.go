@@ -1,0 +1,5 @@
+//go:build !(linux && amd64)
+
+package native
+
+func callDirectly(uintptr, *[5]uintptr) bool { return false }
