@@ -32,6 +32,7 @@ func (m *model) choose() (*ir.Graph, *schedule.Schedule, error) {
 	// Now that all is known of what each stage inlines, its tile and its group can be settled.
 	m.place(nil, c.stored)
 	m.findBands()
+	m.narrowSweeps()
 	m.sharePatches()
 	for _, plan := range m.plans {
 		m.direct(plan)

@@ -163,8 +163,18 @@ func (l *looper) inPatches() schedule.Var {
 		l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, without(l.order, across, row), []schedule.Var{across, row})...).Parallel(across, row)
 		return across
 	}
-	l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, l.ranges, l.order)...)
+	if l.sweptSteps(l.group) > 0 {
+		l.inSweeps(xi, yi)
+	} else {
+		l.inSteps(xi, yi)
+	}
 	l.spread(l.order...)
+	return l.order[0]
+}
+
+// inSteps takes a patch, whose loops are xi and yi, through one step after another. The members are made anew for each.
+func (l *looper) inSteps(xi, yi schedule.Var) {
+	l.st.Reorder(slices.Concat([]schedule.Var{xi, yi}, l.ranges, l.order)...)
 	for _, p := range l.group.members {
 		at := l.ranges[0]
 		if l.isReadRowForRow(p) {
@@ -172,7 +182,6 @@ func (l *looper) inPatches() schedule.Var {
 		}
 		l.s.Func(p.definition()).ComputeAt(l.definition(), at)
 	}
-	return l.order[0]
 }
 
 // isReadRowForRow reports whether each row of tiles reads rows of a member that nothing else does.

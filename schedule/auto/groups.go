@@ -26,6 +26,8 @@ type member struct {
 	inside bool
 	// stepped marks, by dimension, those that the root's ranges fix.
 	stepped []bool
+	// swept is the Var that the first of them fixes, if that is sure.
+	swept *ir.Var
 	// scale is its rows for each of the root's. Across is the same for its axis column, which follows the root's columns.
 	scale, across float64
 	column        int
@@ -100,6 +102,9 @@ func (m *model) join(u *ir.Unit, hosts []*stagePlan) *stagePlan {
 		}
 		if h.group.root.stage.Update && !p.followSteps(r) || !h.group.root.stage.Update && !m.followRows(p, h, r) {
 			return nil
+		}
+		if p.stepped != nil {
+			p.followSweep(h, r)
 		}
 		p.group = h.group
 	}

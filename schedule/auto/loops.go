@@ -84,6 +84,7 @@ func (l *looper) shape() {
 	if l.tile.lanes > 1 {
 		l.st.Vectorize(l.loops[l.tile.vector], l.width(l.tile))
 	}
+	l.unrollSweep()
 	switch {
 	case l.prefixes && l.tile == onePoint:
 	case l.walksRows() && l.GPU:

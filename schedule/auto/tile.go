@@ -173,7 +173,7 @@ func (p *stagePlan) points(t tile, scalarLanes bool) iter.Seq[[]symbol] {
 		for offsets := range product(p.axes, count) {
 			point := make([]symbol, len(vars))
 			for i := range vars {
-				point[i] = counter(mix(uint64(i), 3), 0, 1, alongRanges, 1)
+				point[i] = counter(variableID(i), 0, 1, alongRanges, 1)
 			}
 			for i, a := range p.axes {
 				at, step := slices.Index(vars, a.v), float32(1)
@@ -193,6 +193,9 @@ func (p *stagePlan) points(t tile, scalarLanes bool) iter.Seq[[]symbol] {
 		}
 	}
 }
+
+// variableID is that of the symbol for one of variablesOf a stage.
+func variableID(i int) uint64 { return mix(uint64(i), 3) }
 
 // far is the step of a mixed tile's pixels from lane to lane.
 const far = 64
