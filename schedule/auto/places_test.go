@@ -68,6 +68,18 @@ var placings = map[string]struct {
 		[]int{530, 200}, cpu,
 		[]string{`n.Stage("cost")).ComputeAt(n.Stage("add"), shift)`, `n.Stage("total")).ComputeAt(n.Stage("out"), x)`},
 	},
+	"a row of a search window is swept at once": {
+		func() lux.Output {
+			dx, dy, edge := lux.NewVar("dx"), lux.NewVar("dy"), lux.RepeatEdge(counts)
+			across, down, tap := lux.Range("across", lux.I(-2), lux.I(5)), lux.Range("down", lux.I(-1), lux.I(3)), lux.Range("tap", lux.I(0), reach)
+			cost := lux.Define("cost", lux.Vars{x, y, dx, dy}, mixed(edge.At(x, y).Sub(edge.At(x.Add(dx), y.Add(dy)))))
+			total := whole("total", lux.I(0))
+			lux.Update("add", lux.Over{across, down}, total.Cell(x, y).Set(total.At(x, y).MulK(3).Xor(lux.Sum(cost.At(x, y.Add(tap), across, down), tap))))
+			return total
+		},
+		[]int{203, 90}, cpu,
+		[]string{`n.Stage("cost")).StoreAt(n.Stage("add"), down)`, "Unroll(dx, 5)"},
+	},
 	"totals are held for a tile and its halo": {
 		func() lux.Output {
 			r, total := lux.Range("r", lux.I(0), lux.I(32)), whole("total", lux.I(0))
