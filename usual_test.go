@@ -42,7 +42,7 @@ func TestLargeResultsStreamAtAnyAlignment(t *testing.T) {
 		expect(t, out, func(at ...int) int32 { return noise(at...) + 1 })
 		inside, err := p.Inspect(image.Bind(in), f.Into(out))
 		check(t, err)
-		if code := inside.Kernels[0].Assembly; strings.Contains(code, "zmm") && !(strings.Contains(code, "movnt") && strings.Contains(code, "sfence")) {
+		if code := inside.Kernels[0].Assembly; strings.Contains(code, "zmm") && (!strings.Contains(code, "movnt") || !strings.Contains(code, "sfence")) {
 			t.Errorf("with Dynamic %v, the stores are not streamed and fenced:\n%s", dynamic, code)
 		}
 	}

@@ -75,12 +75,8 @@ func (l *hostLoop) run() error {
 		return nil
 	}
 	l.key = scalarsKey(l.args)
-	start, err := time.Now(), error(nil)
-	if l.task.Count == 1 {
-		err = l.call(0, 0, 1)
-	} else {
-		err = l.share()
-	}
+	start := time.Now()
+	err := l.share()
 	if err == nil && l.ctx.Err() == nil {
 		l.pace.set(l.key, time.Since(start)*time.Duration(l.seats), l.task.Count)
 	}
@@ -88,6 +84,9 @@ func (l *hostLoop) run() error {
 }
 
 func (l *hostLoop) share() error {
+	if l.task.Count == 1 {
+		return l.call(0, 0, 1)
+	}
 	l.divide()
 	l.working.Store(1)
 	l.post()

@@ -1,6 +1,9 @@
 package interp
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // An operand is what an id with a value stands for.
 type operand struct {
@@ -57,7 +60,7 @@ func (x *decoder) site(name id, op operation, from, to width) *site {
 
 // apply adds a step that computes one register from up to three.
 func (x *decoder) apply(s *site, dst *register, from ...*register) {
-	from = append(from, x.zero, x.zero)
+	from = append(slices.Clip(from), x.zero, x.zero)
 	a, b, c := from[0], from[1], from[2]
 	x.add(func(w *workgroup) {
 		if s.undefined != nil || a.doubts != nil || b.doubts != nil || c.doubts != nil || dst.doubts != nil {
