@@ -1,10 +1,14 @@
 package lower_test
 
 import (
+	"math/rand/v2"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lux/lux"
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/lower"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/ir"
@@ -67,4 +71,31 @@ func TestSingleInvocationsAreGangedOnASoftwareDevice(t *testing.T) {
 		}
 	}
 	agrees(t, out, s, luxtest.Vulkan)
+}
+
+func TestStreamedChannelsStayWholeVectors(t *testing.T) {
+	const side = 1216 // two such pictures are past the cache
+	c, in := lux.NewVar("c"), lux.NewInput[float32]("in", 3)
+	out, s := lux.Define("out", lux.Vars{c, x, y}, in.At(c, x, y).Add(in.At(c, x, y.AddK(1)))), schedule.New()
+	s.Func(out).Fuse(c, x, x).Vectorize(x, 48).Unroll(y, 2).Parallel(y)
+	src := buffer.Must(buffer.New[float32](3, side, side+1))
+	rng := rand.New(rand.NewPCG(1, 2))
+	luxtest.Fill(t, src.Untyped(), func() uint64 { return ir.Int(ir.Float32, rng.Int64N(4096)).Bits })
+	values := buffer.Must(src.Values())
+	luxtest.Each(t, everyLevel(), func(t *testing.T, opts lux.Options) {
+		opts.Schedule = s
+		p, dst := luxtest.Compile(t, lux.Program{Outputs: []lux.Output{out}}, opts), buffer.Must(buffer.New[float32](3, side, side))
+		if err := p.Run(t.Context(), in.Bind(src), out.Into(dst)); err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range buffer.Must(dst.Values()) {
+			if want := values[i] + values[i+3*side]; got != want {
+				t.Fatalf("value %d is %v, want %v", i, got, want)
+			}
+		}
+		code := buffer.Must(p.Inspect(in.Bind(src), out.Into(dst))).Kernels[0].Assembly
+		if runtime.GOARCH == "amd64" && (!strings.Contains(code, "movntps") || strings.Contains(code, "insertps")) {
+			t.Errorf("the stores are not streamed from whole registers:\n%s", code)
+		}
+	})
 }
