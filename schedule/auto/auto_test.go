@@ -110,6 +110,11 @@ func TestStencilsAreLineBufferedOnCores(t *testing.T) {
 	expect(t, define("out", stencil(lux.Mirror(costly().SizedLike(in)))), nil, cpu, `!n.Stage("costly")).StoreAt`)
 }
 
+func TestAStripAdvancesByFewRows(t *testing.T) {
+	out := define("out", stencil(costly()))
+	expect(t, out, nil, schedule.Machine{VectorBytes: 64, Cores: 2}, "Parallel(strip)", "!Unroll(y, 8)")
+}
+
 func TestChannelsShareTheirWork(t *testing.T) {
 	out := lux.Define("out", lux.Vars{x, y, c}, costly().At(x, y).Mul(lux.Cast[float32](c)))
 	for _, m := range machines {

@@ -16,6 +16,8 @@ type group struct {
 	members []*stagePlan
 	// cores is how many share the strips.
 	cores float64
+	// expectsStrips says that the root should keep its tile as short as line buffers like it.
+	expectsStrips bool
 	window
 }
 
@@ -45,7 +47,10 @@ func (p *stagePlan) isStepped(axis int) bool {
 
 // allowsRows reports whether a tile may have n rows.
 func (p *stagePlan) allowsRows(n int64) bool {
-	return n == 1 || !p.inside || (p.stepped != nil || float64(n)/p.scale <= maxStepRows) && n&(n-1) == 0
+	if !p.inside {
+		return p.group == nil || !p.group.expectsStrips || n <= maxStepRows
+	}
+	return n == 1 || (p.stepped != nil || float64(n)/p.scale <= maxStepRows) && n&(n-1) == 0
 }
 
 // recomputed is how many times over each point is computed.
@@ -85,7 +90,7 @@ func (m *model) lead(p *stagePlan) {
 	if p.row < 0 || !lines && (p.rangePoints == 1 || steps > maxSteps || scatters(p.stage)) {
 		return
 	}
-	p.member = member{group: &group{root: p, cores: m.class.processors}, scale: 1, across: 1, column: p.columns()}
+	p.member = member{group: &group{root: p, cores: m.class.processors, expectsStrips: m.hadStrips[p.stage]}, scale: 1, across: 1, column: p.columns()}
 }
 
 // join gives a plan for u inside the group of its hosts, or nil if it cannot be there.

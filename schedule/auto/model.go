@@ -52,6 +52,8 @@ type model struct {
 	works    map[*ir.Stage][2]float64
 	// lastTiles holds the last that was adopted for each stage.
 	lastTiles map[*ir.Stage]tile
+	// hadStrips marks the stages that were given line buffers in an earlier walk.
+	hadStrips map[*ir.Stage]bool
 	// These are lent to each trial.
 	done         *table
 	expansions   map[*ir.Stage]float64
@@ -65,6 +67,7 @@ func (p *planner) newModel() *model {
 		planner: p, class: classOf(p.Machine), env: guess(p.g), callers: map[*ir.Func]*ir.Func{},
 		formulas: map[*ir.Stage]*formula{}, ranges: map[*ir.Stage][]axis{}, layouts: map[*ir.Func][]side{},
 		numbers: map[name]uint64{}, done: new(table), expansions: map[*ir.Stage]float64{}, lastTiles: map[*ir.Stage]tile{},
+		hadStrips:   map[*ir.Stage]bool{},
 		interleaved: map[*ir.Func]bool{}, weighed: map[*ir.Unit]weighing{}, pinned: map[*ir.Stage]Choice{}, packing: schedule.New(),
 		inlinable: map[*ir.Unit]bool{}, movable: map[*ir.Unit]bool{}, blocks: map[*ir.Stage][]*block{}, densest: map[*ir.Func]int{}, works: map[*ir.Stage][2]float64{},
 	}

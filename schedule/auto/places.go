@@ -80,7 +80,9 @@ func (m *model) adopt(plans []*stagePlan) {
 			p.host.guests = append(p.host.guests, u)
 		} else if p.inside {
 			p.group.members, p.group.window = append(p.group.members, p), p.group.with(p.window)
-			if root := p.group.root; p.stepped != nil && len(p.group.members) == 1 {
+			if root := p.group.root; p.stepped == nil {
+				m.hadStrips[root.stage] = true
+			} else if len(p.group.members) == 1 {
 				root.priced = m.tune(root, math.Inf(1))
 			}
 		}
