@@ -61,6 +61,9 @@ func (n *nester) sweepEdges(d *domain, i int, r *bounds.Regions) ir.Stmt {
 
 func (n *nester) sweepOf(d *domain, i int) *sweep {
 	loops := d.nest.Loops[:i+1]
+	if len(d.nest.Loops)-i <= n.shared[d.nest] {
+		return nil
+	}
 	if d.onDevice || d.stage.Update || loops[i].Kind != ir.Serial || i == 0 || loops[i-1].Kind != ir.Vectorized || slices.ContainsFunc(loops, func(dim *schedule.Dim) bool {
 		site := schedule.Site{Nest: d.nest, Loop: dim}
 		return len(n.computed[site])+len(n.stored[site])+len(dim.Prefetches) > 0 || dim != loops[i] && dim != loops[i-1] && dim.Kind != ir.Unrolled

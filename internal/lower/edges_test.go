@@ -64,3 +64,12 @@ func TestSweepsCoverEveryPointOfARow(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopThatStagesShareIsNoSweep(t *testing.T) {
+	edge := lux.RepeatEdge(lux.NewInput[int32]("in", 2))
+	a, b := lux.Define("a", xy, edge.At(x.SubK(1), y)), lux.Define("b", xy, edge.At(x.AddK(2), y))
+	out, s := lux.Define("out", xy, a.At(x, y).Sub(b.At(x, y))), schedule.New()
+	s.Func(a).ComputeRoot().Vectorize(x, 8)
+	s.Func(b).ComputeRoot().Vectorize(x, 8).ComputeWith(a, x)
+	agrees(t, out, s, luxtest.CPU)
+}

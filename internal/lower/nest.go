@@ -16,6 +16,8 @@ type nester struct {
 	within map[schedule.Site][]*ir.Unit
 	order  map[*ir.Unit]int
 	folds  map[*ir.Func]fold
+	// shared is how many of a nest's outermost loops other stages run in too.
+	shared map[*schedule.Nest]int
 }
 
 // A fold says that a Func keeps only a window of one dimension.
@@ -27,7 +29,7 @@ type fold struct {
 func nest(l *lowering, _ ir.Stmt) ir.Stmt {
 	n := &nester{
 		lowering: l, computed: map[schedule.Site][]*ir.Unit{}, stored: map[schedule.Site][]*ir.Unit{},
-		within: map[schedule.Site][]*ir.Unit{}, order: map[*ir.Unit]int{}, folds: map[*ir.Func]fold{},
+		within: map[schedule.Site][]*ir.Unit{}, order: map[*ir.Unit]int{}, folds: map[*ir.Func]fold{}, shared: map[*schedule.Nest]int{},
 	}
 	var checks ir.Block
 	for i, u := range l.Graph.Units {

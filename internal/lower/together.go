@@ -26,7 +26,11 @@ func (n *nester) produceInSequence(site schedule.Site, sequence [][]*schedule.Ne
 			var parts []*ir.If
 			shared := 0
 			for _, nest := range group {
-				parts, shared = append(parts, &ir.If{Cond: ir.True, Then: n.produce(stages[nest], r.Stages[stages[nest]], r)}), max(shared, nest.Shared)
+				shared = max(shared, nest.Shared)
+			}
+			for _, nest := range group {
+				n.shared[nest] = shared
+				parts = append(parts, &ir.If{Cond: ir.True, Then: n.produce(stages[nest], r.Stages[stages[nest]], r)})
 			}
 			list = append(list, n.together(parts, shared))
 		} else if stages[group[0]] == u.Stages[0] {
