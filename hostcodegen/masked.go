@@ -13,7 +13,9 @@ func (f *function) maskedAccess(t ir.Type, memory *ir.Func, index *ir.Expr, dens
 	if index.IsDense() {
 		return "masked." + dense + suffix(t) + ".p0", f.address(t, memory, index)
 	}
-	at = f.inst(fmt.Sprintf("<%d x ptr>", t.Lanes), "getelementptr %s, %v, %v", laneType(t), f.memory[memory], f.expr(index))
+	// LLVM 15 does not see that a vector of addresses reaches a memory's own, and moves its other accesses past this one.
+	base := f.opaque(f.memory[memory], "r")
+	at = f.inst(fmt.Sprintf("<%d x ptr>", t.Lanes), "getelementptr %s, %v, %v", laneType(t), base, f.expr(index))
 	return fmt.Sprintf("masked.%s%s.v%dp0", scattered, suffix(t), t.Lanes), at
 }
 

@@ -104,3 +104,10 @@ func TestAGatherKeepsACastThatChangesTheSign(t *testing.T) {
 	lookUp[uint16, int16](t)
 	lookUp[int16, uint16](t)
 }
+
+func TestALoadWaitsForAMaskedScatter(t *testing.T) {
+	one, out, r := lux.Define("one", lux.Vars{x}, lux.I(1)), lux.Define("out", lux.Vars{x}, lux.I(0)), lux.Range("r", lux.I(0), lux.I(17))
+	s, last := schedule.New(), lux.Update("last", lux.Over{r}, out.Cell(x).Set(one.At(lux.I(0))))
+	s.Func(one).Split(x, x, inner, 2).Tail(x, schedule.Predicate).Vectorize(x, 3).ComputeAt(last, r).StoreIn(schedule.Heap)
+	compare(t, "cpu", s, out, 1)
+}

@@ -18,6 +18,7 @@ for library; do
 	echo "With $library:"
 	LUX_LLVM=$library go test -count 1 ./shaders_test -run 'TestConformance$/cpu'
 	LUX_LLVM=$library go test -count 1 ./samples -run "$samples"
+	LUX_LLVM=$library go test -count 1 ./internal/fuzz -skip Random
 	LUX_LLVM=$library build/luxfuzz -targets cpu -seeds "$seeds"
 done
 
