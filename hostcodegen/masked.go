@@ -19,18 +19,26 @@ func (f *function) maskedAccess(t ir.Type, memory *ir.Func, index *ir.Expr, dens
 	return fmt.Sprintf("masked.%s%s.v%dp0", scattered, suffix(t), t.Lanes), at
 }
 
+// mask gives the lanes of an access, in a form that LLVM cannot find to be constant.
+// LLVM 22 makes a narrowing store of one known lane a store of the whole wide value.
+func (f *function) mask(lanes *ir.Expr) value {
+	set := f.inst("i1", "trunc %v to i1", f.opaqueConstant(value{"i32", "1"}, "r"))
+	all := f.splat(lanes.Type, set)
+	return f.inst(all.t, "and %v, %s", f.expr(lanes), all.name)
+}
+
 func alignment(t ir.Type) value { return value{"i32", strconv.Itoa(t.Bytes())} }
 
 // maskedLoad touches no memory, and gives zero, in the lanes that its second operand leaves out.
 func (f *function) maskedLoad(e *ir.Expr) value {
 	name, at := f.maskedAccess(e.Type, e.Func, e.Args[0], "load", "gather")
-	return f.intrinsic(typeOf(e.Type), name, at, alignment(e.Type), f.expr(e.Args[1]), value{typeOf(e.Type), "zeroinitializer"})
+	return f.intrinsic(typeOf(e.Type), name, at, alignment(e.Type), f.mask(e.Args[1]), value{typeOf(e.Type), "zeroinitializer"})
 }
 
 func (f *function) maskedStore(s *ir.Store) {
 	t := s.Value.Type
 	name, at := f.maskedAccess(t, s.Func, s.Index, "store", "scatter")
-	f.procedure(name, f.expr(s.Value), at, alignment(t), f.expr(s.Pred))
+	f.procedure(name, f.expr(s.Value), at, alignment(t), f.mask(s.Pred))
 }
 
 // procedure calls one of LLVM's own functions that has no result.

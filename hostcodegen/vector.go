@@ -73,6 +73,10 @@ func (f *function) broadcast(t ir.Type, scalar *ir.Expr) value {
 	if v.t != laneType(t) {
 		v = f.inst(laneType(t), "trunc %v to %s", v, laneType(t))
 	}
+	return f.splat(t, v)
+}
+
+func (f *function) splat(t ir.Type, v value) value {
 	one := f.inst(typeOf(t), "insertelement %s poison, %v, i32 0", typeOf(t), v)
 	return f.shuffle(t, one, value{one.t, "poison"}, make([]int, t.Lanes))
 }

@@ -111,3 +111,12 @@ func TestALoadWaitsForAMaskedScatter(t *testing.T) {
 	s.Func(one).Split(x, x, inner, 2).Tail(x, schedule.Predicate).Vectorize(x, 3).ComputeAt(last, r).StoreIn(schedule.Heap)
 	compare(t, "cpu", s, out, 1)
 }
+
+func TestAMaskedStoreOfOneNarrowLaneLeavesItsNeighbours(t *testing.T) {
+	wide := lux.Define("wide", lux.Vars{x}, lux.NewInput[int32]("in", 1).At(x))
+	out, s := lux.Define("out", lux.Vars{x}, lux.Cast[uint8](wide.At(x))), schedule.New()
+	// The even points come first, so that a stray write from an odd one stays.
+	s.Func(out).Split(x, x, inner, 1).Tail(x, schedule.Predicate).Vectorize(inner, 4).Unroll(inner, 3).Split(x, outer, x, 2).Reorder(outer, x)
+	s.Func(wide).ComputeRoot()
+	compare(t, "cpu", s, out, 24)
+}
