@@ -5,6 +5,7 @@ package diskcache
 import (
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -85,7 +86,16 @@ func TestAPipeForAFolderIsNotWaitedFor(t *testing.T) {
 }
 
 // A limit on the size of files fails a write as a full disk does.
+// It holds for the whole process, and so for the go command's log of the tests, which a child does not have.
 func TestAFailedWriteLeavesNothing(t *testing.T) {
+	if os.Getenv("LUX_TEST_CHILD") == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "LUX_TEST_CHILD=1")
+		if said, err := child.CombinedOutput(); err != nil {
+			t.Errorf("%v: %s", err, said)
+		}
+		return
+	}
 	f := folder(t, 1<<20)
 	var limit syscall.Rlimit
 	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
