@@ -36,6 +36,7 @@ func Open(title string, size image.Point, emit func(Event)) (Window, error) {
 	if err := connect(); err != nil {
 		return nil, err
 	}
+	greet()
 	w := &window{emit: emit}
 	if err := w.create(title, size); err != nil {
 		disconnect()
