@@ -34,14 +34,16 @@ func compareGenerated(b *testing.B, e cli.Entry, target string, interleaved bool
 	if opts.Layouts = []string{"planar"}; interleaved {
 		opts.Layouts = append(opts.Layouts, map[int]string{3: "rgb", 4: "rgba"}[step])
 	}
+	var size bench.Size
 	if target == "vulkan" {
+		size = bench.Size{Width: 1920, Height: 1080} // no stage passes lavapipe's binding range, which would send a run to the CPU
 		device, kinds := luxtest.Compile(b, source, lux.Options{Target: target}).Device().Capabilities(), aot.DeviceKinds()
 		opts.Vulkan = kinds[slices.IndexFunc(kinds, func(kind string) bool { return device.Runs(aot.Device(kind)) }):][:1]
 	}
 	var runs [2]func() time.Duration
 	for i, program := range []lux.Program{aottest.Program(b, opts, aot.Pipeline{Name: e.Name, Program: source}), source} {
 		p := luxtest.Compile(b, program, lux.Options{Target: target, Dynamic: true})
-		inputs, err := e.Bench.Inputs(p, bench.Size{})
+		inputs, err := e.Bench.Inputs(p, size)
 		var args []lux.Arg
 		bind := func(infos []lux.BufferInfo, buffers []*buffer.Untyped) {
 			for j, values := range buffers {
