@@ -3,7 +3,11 @@
 package main
 
 import (
+	"errors"
+	"image"
+	"image/png"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,6 +58,20 @@ func (n newcomer) compare(words ...string) {
 	n.Log(words[4:], strings.TrimSpace(said))
 }
 
+// writeTranslucent writes noise, whose alpha is at least a half, since dividing by less would magnify rounding.
+func (n newcomer) writeTranslucent(name string) {
+	picture, random := image.NewNRGBA(image.Rect(0, 0, 320, 200)), rand.New(rand.NewPCG(1, 2))
+	for i := range picture.Pix {
+		if picture.Pix[i] = uint8(random.Uint32()); i%4 == 3 {
+			picture.Pix[i] |= 128
+		}
+	}
+	file := must(os.Create(filepath.Join(n.home, name)))
+	if err := errors.Join(png.Encode(file, picture), file.Close()); err != nil {
+		n.Fatal(err)
+	}
+}
+
 func TestTheArchiveIsQuickOnABareMachine(t *testing.T) {
 	t.Chdir("../..")
 	n := newcomer{t, t.TempDir()}
@@ -68,11 +86,15 @@ func TestTheArchiveIsQuickOnABareMachine(t *testing.T) {
 		t.Errorf("the version is %q", said)
 	}
 	n.run(bare, "./lux", "run", "camera", "photo.dng", "-o", "photo.png")
+	n.writeTranslucent("translucent.png")
 	for _, v := range precompile.Common {
 		for _, settings := range v.Settings() {
 			words := []string{"./lux", "run", v.Entry, "photo.png"}
 			if v.Entry == "camera" {
 				words[3] = "photo.dng"
+			}
+			if settings["alpha"] == "yes" {
+				words[3] = "translucent.png"
 			}
 			for choice, value := range settings {
 				words = append(words, "--set", choice+"="+value)
