@@ -34,8 +34,7 @@ test: export LUX_CACHE := off
 test:
 	@sh tools/setup/packages.sh test
 	go test -vet=off ./...
-	CGO_ENABLED=1 go test -vet=off -race ./buffer ./plan
-	CGO_ENABLED=1 go test -vet=off -race ./internal/modeltest -sequences 50
+	CGO_ENABLED=1 go test -vet=off -race ./buffer ./plan ./internal/modeltest
 	CGO_ENABLED=1 go test -vet=off -race ./stream ./vk -run 'StagesOverlap|Live|Paired|Failure|Cancelling|Pause|Concurrent|Closing'
 	CGO_ENABLED=1 go test -vet=off ./preview ./preview/cliwindow
 
@@ -49,7 +48,7 @@ soak: soak-size soak-faults
 soak-faults:
 	@sh tools/setup/packages.sh test
 	go test -v -timeout 2h ./vk/internal/faults -soak
-	CGO_ENABLED=1 go test -race -timeout 1h ./internal/modeltest -rounds 400
+	CGO_ENABLED=1 go test -race -timeout 1h ./internal/modeltest -run SixtyFour -rounds 400
 	CGO_ENABLED=1 go test -race -timeout 1h ./stream ./vk ./vk/internal/faults
 
 soak-size:

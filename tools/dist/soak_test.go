@@ -3,9 +3,6 @@
 package main
 
 import (
-	"errors"
-	"image"
-	"image/png"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -15,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lux/lux/buffer"
 	"github.com/lux/lux/internal/luxtest"
 	"github.com/lux/lux/media"
 	"github.com/lux/lux/tools/dist/precompile"
@@ -58,16 +56,11 @@ func (n newcomer) compare(words ...string) {
 	n.Log(words[4:], strings.TrimSpace(said))
 }
 
-// writeTranslucent writes noise, whose alpha is at least a half, since dividing by less would magnify rounding.
+// writeTranslucent writes noise in four channels.
 func (n newcomer) writeTranslucent(name string) {
-	picture, random := image.NewNRGBA(image.Rect(0, 0, 320, 200)), rand.New(rand.NewPCG(1, 2))
-	for i := range picture.Pix {
-		if picture.Pix[i] = uint8(random.Uint32()); i%4 == 3 {
-			picture.Pix[i] |= 128
-		}
-	}
-	file := must(os.Create(filepath.Join(n.home, name)))
-	if err := errors.Join(png.Encode(file, picture), file.Close()); err != nil {
+	picture := must(buffer.New[uint8](320, 200, 4)).Untyped()
+	luxtest.Fill(n, picture, rand.New(rand.NewPCG(1, 2)).Uint64)
+	if err := media.Write(filepath.Join(n.home, name), picture, media.WriteOptions{}); err != nil {
 		n.Fatal(err)
 	}
 }
