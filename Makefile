@@ -45,8 +45,11 @@ fuzz:
 
 .PHONY: soak soak-size soak-faults
 soak: soak-size soak-faults
+# With a partly warm cache, Mesa would page in its compiler late, which looks like a leak.
+soak-faults: export MESA_SHADER_CACHE_DIR := $(CURDIR)/build/mesa
 soak-faults:
 	@sh tools/setup/packages.sh test
+	rm -rf build/mesa && mkdir -p build/mesa
 	go test -v -timeout 2h ./vk/internal/faults -soak
 	CGO_ENABLED=1 go test -race -timeout 1h ./internal/modeltest -run SixtyFour -rounds 400
 	CGO_ENABLED=1 go test -race -timeout 1h ./stream ./vk ./vk/internal/faults
